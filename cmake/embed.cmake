@@ -1,0 +1,17 @@
+# Writes OUTPUT, a C file that defines the tg_embedded table SYMBOL from the files in FOLDER.
+file(GLOB_RECURSE files RELATIVE "${FOLDER}" "${FOLDER}/*")
+list(FILTER files EXCLUDE REGEX "(^|/)\\.|~$")
+list(SORT files)
+set(arrays "")
+set(table "")
+set(index 0)
+foreach(file IN LISTS files)
+  file(READ "${FOLDER}/${file}" hex HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+  string(REGEX REPLACE "\\.tg$" "" name "${file}")
+  string(APPEND arrays "static const unsigned char file${index}[] = {${bytes}0};\n")
+  string(APPEND table "  {\"${name}\", (const char *)file${index}, sizeof file${index} - 1},\n")
+  math(EXPR index "${index} + 1")
+endforeach()
+file(WRITE "${OUTPUT}"
+  "#include \"base/embedded.h\"\n${arrays}const tg_embedded ${SYMBOL}[] = {\n${table}  {0}};\n")

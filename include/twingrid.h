@@ -1,0 +1,213 @@
+/* twingrid: write a grid rule once, and get the same bits from the GPU and the CPU.
+ *
+ * Compile a model, create a simulation from it, step it, and read its fields.
+ *
+ * Errors. A function that can fail takes a tg_error last (NULL is allowed), and returns false or NULL.
+ * Descriptors. Zero means "the default" in every *_desc, so fill them with designated initialisers.
+ * Threads. There is no global state. A model is immutable and may be shared between threads. A device, and
+ *   every simulation on it, belongs to one thread at a time.
+ * Layout. A field is width * height floats, row by row from the top.
+ */
+#ifndef TWINGRID_H
+#define TWINGRID_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define TG_API __attribute__((visibility("default")))
+#else
+#define TG_API
+#endif
+
+/** The library's version, as "MAJOR.MINOR.PATCH". */
+TG_API const char *tg_version(void);
+
+/* ---- Errors ---- */
+
+typedef enum tg_status {
+  TG_OK,
+  TG_ERROR_STATE,  /**< A mismatch, a broken invariant, or a NaN or infinity in the state. */
+  TG_ERROR_INPUT,  /**< A bad argument, model or file. */
+  TG_ERROR_DEVICE, /**< The device cannot do it, or failed. */
+  TG_ERROR_MEMORY, /**< An allocation failed. */
+} tg_status;
+
+typedef struct tg_error {
+  tg_status status;
+  int line, column, length; /**< Where in a model's or shader's source, from 1; 0 if nowhere. */
+  char message[2048];       /**< Ready to print, with no final newline. It may span lines. */
+} tg_error;
+
+/* ---- Models ---- */
+
+typedef struct tg_model tg_model;
+
+/** Compiles `size` bytes of source. `name` stands in error messages. Fails with TG_ERROR_INPUT. */
+TG_API tg_model *tg_model_compile(const char *source, size_t size, const char *name, tg_error *error);
+
+/** Compiles the file at `path_or_name`, or else the shipped model of that name. */
+TG_API tg_model *tg_model_open(const char *path_or_name, tg_error *error);
+
+/** Frees a model, which must outlive its simulations. NULL is allowed. */
+TG_API void tg_model_destroy(tg_model *model);
+
+/** The name of shipped model `index`, or NULL past the last. */
+TG_API const char *tg_shipped_model(int index);
+
+/** The model's declarations as JSON: title, grids, fields, parameters, presets, passes, brushes, keys and
+ * views. The text lives as long as the model. */
+TG_API const char *tg_model_describe(const tg_model *model);
+
+/* ---- Devices ---- */
+
+/** An OpenGL ES 3 context. */
+typedef struct tg_device tg_device;
+
+typedef void (*tg_gl_function)(void);
+
+typedef struct tg_device_desc {
+  /** Which EGL device to open: its index in decimal, or a part of its name. NULL prefers real hardware. */
+  const char *choice;
+  /** To work inside your own context instead, give its loader (glfwGetProcAddress, for one). That context
+   * must be current during every call, and its state is left as it was. */
+  tg_gl_function (*get_proc_address)(const char *name);
+} tg_device_desc;
+
+/** Opens a device. `desc` may be NULL. Fails with TG_ERROR_DEVICE. */
+TG_API tg_device *tg_device_create(const tg_device_desc *desc, tg_error *error);
+
+/** Closes a device, after everything made on it is destroyed. NULL is allowed. */
+TG_API void tg_device_destroy(tg_device *device);
+
+/** The renderer's name, as the driver gives it. */
+TG_API const char *tg_device_name(const tg_device *device);
+
+/* ---- Rasters ---- */
+
+/** The values of one field, outside any simulation. */
+typedef struct tg_raster {
+  int width, height;
+  float *values;
+  uint8_t *missing;              /**< 1 where the source had no data, or NULL if it had none such. */
+  float cell_width, cell_height; /**< In metres, or 0 if unknown. */
+  void *georeference;            /**< Opaque, pointer-free bytes that place it on the Earth, or NULL. */
+  size_t georeference_size;
+} tg_raster;
+
+/** Frees the arrays of a raster that the library filled, and zeroes it. */
+TG_API void tg_raster_free(tg_raster *raster);
+
+/* ---- Simulations ---- */
+
+typedef struct tg_sim tg_sim;
+
+typedef enum tg_backend {
+  TG_BACKEND_AUTO, /**< The fastest that is exact here. tg_sim_backend tells which. */
+  TG_BACKEND_CPU,
+  TG_BACKEND_FRAGMENT,
+  TG_BACKEND_COMPUTE,
+} tg_backend;
+
+/** "auto", "cpu", "fragment" or "compute". */
+TG_API const char *tg_backend_name(tg_backend backend);
+
+typedef struct tg_setting {
+  const char *name;
+  float value;
+} tg_setting;
+
+/** Stands in for a field's initial value. The raster is copied. */
+typedef struct tg_load {
+  const char *field;
+  const tg_raster *raster;
+} tg_load;
+
+/** A fragment shader to run in place of a pass. */
+typedef struct tg_shader {
+  const char *pass;
+  const char *source;
+  const char *name; /**< Stands in error messages. */
+  bool y_up;        /**< The shader counts rows from the bottom. */
+} tg_shader;
+
+typedef struct tg_sim_desc {
+  const tg_model *model;
+  int width, height;          /**< Of the main grid. Default: a loaded raster's size, or else the model's. */
+  const char *preset;         /**< Applied before `settings`. */
+  const tg_setting *settings; /**< Parameter values. */
+  int setting_count;
+  const tg_load *loads;
+  int load_count;
+  const tg_shader *shaders; /**< These imply the fragment back end. */
+  int shader_count;
+  uint32_t seed;
+  tg_backend backend; /**< A named back end runs or fails; it never falls back. */
+  tg_device *device;  /**< Must outlive the simulation. Default: it opens its own when it needs one. */
+  int threads;        /**< For the CPU back end. Default: one a core. */
+  bool reverse;       /**< The CPU back end visits cells last to first. The result is the same. */
+} tg_sim_desc;
+
+/** Creates a simulation at step 0. Fails with TG_ERROR_INPUT for an unknown name or an impossible size, and
+ * with TG_ERROR_DEVICE where the named back end cannot run. */
+TG_API tg_sim *tg_sim_create(const tg_sim_desc *desc, tg_error *error);
+
+/** NULL is allowed. */
+TG_API void tg_sim_destroy(tg_sim *sim);
+
+/** Runs `steps` steps. A GPU may still be working on them when this returns; reading waits for it. */
+TG_API bool tg_sim_step(tg_sim *sim, uint64_t steps, tg_error *error);
+
+/** Waits until the device has done every step asked for. */
+TG_API bool tg_sim_finish(tg_sim *sim, tg_error *error);
+
+/** Returns to step 0 with `seed`, keeping the parameters' present values and the loaded rasters. */
+TG_API bool tg_sim_reset(tg_sim *sim, uint32_t seed, tg_error *error);
+
+/** Sets a parameter for the steps to come. Fails for a value that is not finite, and for a change that
+ * would resize a grid. */
+TG_API bool tg_sim_set(tg_sim *sim, const char *name, float value, tg_error *error);
+
+TG_API bool tg_sim_get(const tg_sim *sim, const char *name, float *value, tg_error *error);
+
+/** Sets the parameters that a preset names. */
+TG_API bool tg_sim_preset(tg_sim *sim, const char *name, tg_error *error);
+
+/** Applies one of the model's brushes now, for a pointer that moved from (x0, y0) to (x1, y1). Positions
+ * are in cells of the main grid, whose centres lie at whole numbers. */
+TG_API bool tg_sim_brush(tg_sim *sim, const char *name, float x0, float y0, float x1, float y1,
+                         tg_error *error);
+
+/** Gives the size of a field's grid, or of the main grid if `field` is NULL. */
+TG_API bool tg_sim_size(const tg_sim *sim, const char *field, int *width, int *height, tg_error *error);
+
+/** Copies a field out. `count` must be its width * height. A vector's parts are named like "velocity.x". */
+TG_API bool tg_sim_read(tg_sim *sim, const char *field, float *values, size_t count, tg_error *error);
+
+/** Replaces a field. Subnormal values become zero; a NaN or an infinity is refused. */
+TG_API bool tg_sim_write(tg_sim *sim, const char *field, const float *values, size_t count, tg_error *error);
+
+/** The state hash: the same for a model, a seed and a step count on every back end and device. */
+TG_API bool tg_sim_hash(tg_sim *sim, uint64_t *hash, tg_error *error);
+
+/** Steps completed. */
+TG_API uint64_t tg_sim_steps(const tg_sim *sim);
+
+TG_API uint32_t tg_sim_seed(const tg_sim *sim);
+
+/** The back end in use; never TG_BACKEND_AUTO. */
+TG_API tg_backend tg_sim_backend(const tg_sim *sim);
+
+/** The GPU's name, or a description of the CPU back end. */
+TG_API const char *tg_sim_device_name(const tg_sim *sim);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

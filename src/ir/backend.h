@@ -1,0 +1,84 @@
+// What a back end does: hold the fields, and run maps, reductions and scatters over them.
+// Control flow, names, inputs and the checking of arguments belong to sim/, above this.
+#pragma once
+
+#include "base/bits.h"
+#include "ir/model.h"
+
+// Stages to run next, none of them a block. With `rounds` above 1, they are a whole loop's body, and nothing
+// else happens between its rounds.
+typedef struct tg_work {
+  const tg_stage *stages;
+  int count;
+  uint64_t rounds;
+  bool rounds_are_steps; // each round adds one to uniforms.step; otherwise to uniforms.iteration
+  tg_uniforms uniforms;  // for the first round
+} tg_work;
+
+// An order-free checksum of a field: the wrapping sums, over its cells, of tg_digest_term for lanes 0 and 1.
+typedef struct tg_digest {
+  uint32_t lane[2];
+} tg_digest;
+
+// One-to-one in the value, so a single wrong cell always shows. `cell` is y * width + x.
+static inline uint32_t tg_digest_term(uint32_t bits, uint32_t cell, int lane) {
+  uint32_t h = tg_canonical_bits(bits) + cell * (lane ? 0x7feb352du : 0x9e3779b1u);
+  h = (h ^ h >> 16) * (lane ? 0xc2b2ae35u : 0x85ebca6bu);
+  return h ^ h >> 15;
+}
+
+typedef struct tg_executor tg_executor;
+
+// The caller brackets calls on a GPU back end with tg_device_enter and tg_device_leave.
+typedef struct tg_executor_ops {
+  void (*destroy)(tg_executor *self);
+
+  // Returns to how it was created: both copies of every field zero, and in their first roles.
+  bool (*clear)(tg_executor *self, tg_error *error);
+
+  // Does the start of `work` as one dispatch, and gives the number of stages done: fewer than work->count,
+  // or a multiple of it. Gives 0 on failure. Afterwards every field that those stages write can be read,
+  // except that a field outside the state need only be there for a later stage, block or view that reads it.
+  uint64_t (*dispatch)(tg_executor *self, const tg_work *work, tg_error *error);
+
+  // Copy `rows` whole rows, from row `y`. Written values are finite and never subnormal.
+  bool (*read)(tg_executor *self, int field, int y, int rows, float *values, tg_error *error);
+  bool (*write)(tg_executor *self, int field, int y, int rows, const float *values, tg_error *error);
+
+  // Waits for the device, and reports any error that it has met.
+  bool (*finish)(tg_executor *self, tg_error *error);
+
+  // Optional: the digests of `count` fields, without reading them back.
+  bool (*digest)(tg_executor *self, const int *fields, int count, tg_digest *digests, tg_error *error);
+
+  // Sets *found if the state holds a NaN or an infinity, or if a stage has written one to a field that
+  // `heals` since the last call, `clear` included. The second part applies only if created with `watch`.
+  bool (*nonfinite)(tg_executor *self, bool *found, tg_error *error);
+
+  // GPU only: copies up to four fields of one grid into the channels of an RGBA32F or RGBA32UI texture of
+  // that grid's size, with row 0 at texel row 0. Channels past `count` become zero.
+  bool (*pack)(tg_executor *self, const int *fields, int count, unsigned texture, bool as_uint,
+               tg_error *error);
+} tg_executor_ops;
+
+// The first member of each back end's own struct.
+struct tg_executor {
+  const tg_executor_ops *ops;
+  const char *device_name;
+};
+
+// Everything here outlives the executor. Sizes are within base/limits.h. Fields start at zero.
+typedef struct tg_executor_desc {
+  const tg_model *model;
+  const tg_size *sizes; // of each grid
+  bool watch;           // see `nonfinite`
+  tg_device *device;
+  const tg_shader *shaders;
+  int shader_count;
+  int threads;
+  bool reverse;
+} tg_executor_desc;
+
+tg_executor *tg_cpu_create(const tg_executor_desc *desc, tg_error *error);
+tg_executor *tg_fragment_create(const tg_executor_desc *desc, tg_error *error);
+tg_executor *tg_compute_create(const tg_executor_desc *desc, tg_error *error);

@@ -1,0 +1,172 @@
+// A compiled model: per-field buffers on named grids, and schedules of stages over them.
+// The language's vectors, sampling, equations and boundary conditions are all gone by this point.
+// A model does not depend on its grids' sizes. Structs that have a name start with it, for TG_FIND.
+#pragma once
+
+#include "ir/kernel.h"
+#include "twingrid.h"
+
+// Where a LOAD off the grid lands. Other conditions are a SELECT on BEYOND over one of these.
+typedef enum tg_edge { TG_EDGE_WRAP, TG_EDGE_CLAMP, TG_EDGE_MIRROR } tg_edge;
+
+// The cell, in 0 .. size - 1, that any `position` along an axis stands for.
+static inline int tg_edge_resolve(tg_edge edge, int position, int size) {
+  if (edge == TG_EDGE_CLAMP) return position < 0 ? 0 : position < size ? position : size - 1;
+  const int period = edge == TG_EDGE_WRAP ? size : 2 * size;
+  const int phase = (position % period + period) % period;
+  return phase < size ? phase : period - 1 - phase;
+}
+
+// Grid 0 is the main grid, whose size the user may override.
+typedef struct tg_grid {
+  const char *name;
+  tg_kernel size; // a formula for width and height, rounded down; it may read the sizes of earlier grids
+} tg_grid;
+
+typedef enum tg_field_use {
+  TG_USE_PLAIN,
+  TG_USE_ELEVATION, // a picture loads as terrain, not as brightness
+  TG_USE_MISSING,   // loading an elevation sets this to 1 where the file has no data, and 0 elsewhere
+} tg_field_use;
+
+// The first `state_count` fields are the state, in declared order. The others are the compiler's own: each
+// is written before it is read, within one step or one other schedule, and is never hashed or stored.
+typedef struct tg_field {
+  const char *name; // "h", or "velocity.x" for part of a vector
+  const char *help;
+  int grid;
+  tg_edge edge_x, edge_y;
+  tg_field_use use;
+  bool on_demand; // the step never touches it, so it needs no memory until something else does
+  bool heals;     // a NaN or infinity in this state field might be gone after a later stage
+} tg_field;
+
+typedef enum tg_param_use { TG_PARAM_PLAIN, TG_PARAM_CELL_WIDTH, TG_PARAM_CELL_HEIGHT } tg_param_use;
+
+typedef struct tg_param {
+  const char *name, *help;
+  float value;
+  bool has_range;
+  float low, high;
+  const char **choices; // names for the values 0, 1, ...
+  int choice_count;
+  tg_param_use use; // a loaded raster's cell size sets it, unless the user does
+  bool sizes_grid;  // a grid's size depends on it
+} tg_param;
+
+typedef struct tg_schedule {
+  struct tg_stage *stages;
+  int count;
+} tg_schedule;
+
+typedef enum tg_stage_kind {
+  // Each cell of `grid` computes the outputs: distinct fields of that grid, in ascending order.
+  TG_STAGE_MAP,
+  // Each cell of `grid` computes the outputs, and each is folded into its field, which is 1 x 1.
+  // The order is a tree: every 2 x 2 block becomes (top left + top right) + (bottom left + bottom right),
+  // leaving out cells off the grid, until one value is left.
+  TG_STAGE_REDUCE,
+  // Each cell of `grid` computes three outputs, all whole numbers: a column and a row on the target's grid,
+  // and 0 to 255 quanta. Every cell of the third output's field becomes the quanta that landed on it, or
+  // 2^24 if that is less. The first two outputs have target -1.
+  TG_STAGE_SCATTER,
+  // `body` runs `count` times. If `until` is a field, it stops after a round that leaves that 1 x 1 field at
+  // zero, and running out of rounds is an error.
+  TG_STAGE_REPEAT,
+  // `body` runs if the step counter is a multiple of `count`. Only at the top level of the step.
+  TG_STAGE_EVERY,
+} tg_stage_kind;
+
+typedef enum tg_fold { TG_FOLD_SUM, TG_FOLD_MIN, TG_FOLD_MAX } tg_fold;
+
+typedef struct tg_stage {
+  const char *name; // the pass, brush, view or field that it came from; one pass may give several stages
+  tg_stage_kind kind;
+  int id; // maps, reductions and scatters count from 0 through the whole model, for back ends' tables
+  int grid;
+  tg_kernel kernel;
+  tg_fold fold;
+  tg_schedule body;
+  tg_kernel count; // a formula that does not vary by round, rounded down
+  int until;       // or -1
+} tg_stage;
+
+static inline bool tg_stage_is_block(const tg_stage *stage) { return stage->kind >= TG_STAGE_REPEAT; }
+
+typedef struct tg_assignment {
+  int param;
+  float value;
+} tg_assignment;
+
+typedef struct tg_preset {
+  const char *name, *help;
+  tg_assignment *values;
+  int value_count;
+} tg_preset;
+
+typedef struct tg_brush {
+  const char *name, *help;
+  tg_schedule schedule;
+} tg_brush;
+
+// Pressing a key applies its preset, then its formula, then restarts if it reseeds.
+typedef struct tg_key {
+  const char *name, *help; // the name is one digit or capital letter
+  int preset;              // or -1
+  tg_kernel formula;       // its targets are parameters; ITERATION counts the presses
+  bool reseeds;
+} tg_key;
+
+// One `name = ...` line of a view: words, numbers that are the same in every cell, or a value for each cell.
+typedef struct tg_view_setting {
+  const char *name;
+  const char **words; // for "text" or ["a", "list"]
+  int word_count;
+  int components;    // 1 to 4, or 0 for words
+  tg_kernel formula; // has outputs if no component varies by cell; a range `a .. b` has two
+  int fields[4];     // otherwise these, all on one grid, hold the components once the view's schedule has run
+} tg_view_setting;
+
+typedef struct tg_view_decl {
+  const char *name, *help;
+  const char *kind; // "field", "water", "ribbons" or "terrain"
+  tg_view_setting *settings;
+  int setting_count;
+  tg_schedule schedule; // writes no state
+} tg_view_decl;
+
+// After its schedule has run, `field` holds a measure of the invariant. For a condition, it is 0 in every
+// cell where that holds and 1 elsewhere. For a conserved quantity it is the quantity, on a 1 x 1 grid.
+typedef struct tg_invariant {
+  const char *name;
+  const char *text; // as the model wrote it
+  tg_schedule schedule;
+  int field;
+  bool conserved;
+  tg_kernel tolerance; // a formula: the absolute drift that a conserved quantity is allowed
+} tg_invariant;
+
+struct tg_model {
+  tg_arena arena; // owns everything below
+  const char *name, *title, *about, *source;
+  const char *description; // tg_model_describe
+
+  tg_grid *grids;
+  tg_field *fields;
+  tg_param *params;
+  tg_preset *presets;
+  tg_brush *brushes;
+  tg_key *keys;
+  tg_view_decl *views; // at least one; the first is the default
+  tg_invariant *invariants;
+  int grid_count, field_count, state_count, param_count, preset_count, brush_count, key_count, view_count;
+  int invariant_count;
+
+  tg_schedule *initial; // one for each state field, run in order; each writes no other state field
+  tg_schedule setup;    // once, after the initial values
+  tg_schedule step;
+  int stage_count; // one more than the largest id
+
+  uint64_t default_steps;
+  float speed; // steps a second, when watched
+};

@@ -1,0 +1,92 @@
+// A simulation's insides, for the layers above it: verify, io, view and play.
+#pragma once
+
+#include "ir/backend.h"
+#include "sim/cursor.h"
+
+// A raster that stands in for a field's initial value.
+typedef struct tg_loaded {
+  int field;
+  tg_raster raster;
+} tg_loaded;
+
+struct tg_sim {
+  tg_arena arena;
+  const tg_model *model;
+  tg_backend backend;
+  tg_executor *executor;
+  tg_device *device; // NULL on the CPU back end, unless the user gave one
+  bool owns_device;
+
+  tg_size *sizes; // of each grid
+  float *params;
+  tg_loaded *loaded;
+  int loaded_count;
+  uint32_t seed;
+  tg_cursor cursor; // the step counter, and the place within a step
+
+  uint64_t revision;           // grows whenever the state or a parameter changes, for caches
+  uint64_t steps_per_dispatch; // the most that one dispatch has done
+};
+
+// What tg_sim_desc does not offer to users.
+typedef struct tg_sim_options {
+  bool watch;    // see tg_executor_ops.nonfinite
+  bool deferred; // leave every field at zero: the caller resets, or writes the state itself
+} tg_sim_options;
+
+tg_sim *tg_sim_create_with(const tg_sim_desc *desc, tg_sim_options options, tg_error *error);
+
+// A deferred simulation with the same model, sizes, parameters, seed and loaded rasters as `sim`.
+tg_sim *tg_sim_create_twin(const tg_sim *sim, tg_backend backend, tg_error *error);
+
+// Makes the device current, if there is one. Calls nest. The functions here do it themselves; use it around
+// direct calls on sim->executor.
+bool tg_sim_enter(tg_sim *sim, tg_error *error);
+void tg_sim_leave(tg_sim *sim);
+
+tg_uniforms tg_sim_uniforms(const tg_sim *sim);
+
+// The index of a state field, or -1 and an error with a suggestion.
+int tg_sim_find_field(const tg_sim *sim, const char *name, tg_error *error);
+
+static inline tg_size tg_sim_field_size(const tg_sim *sim, int field) {
+  return sim->sizes[sim->model->fields[field].grid];
+}
+
+static inline size_t tg_sim_field_cells(const tg_sim *sim, int field) {
+  const tg_size size = tg_sim_field_size(sim, field);
+  return (size_t)size.width * (size_t)size.height;
+}
+
+// Rows of any field, hidden ones included. Writing flushes subnormals and refuses what is not finite.
+bool tg_sim_read_rows(tg_sim *sim, int field, int y, int rows, float *values, tg_error *error);
+bool tg_sim_write_rows(tg_sim *sim, int field, int y, int rows, const float *values, tg_error *error);
+
+// A whole field in memory from malloc, or NULL.
+float *tg_sim_read_field(tg_sim *sim, int field, tg_error *error);
+
+// Passes a field to `visit` a few rows at a time, so that a large grid needs no copy. Stops if it fails.
+typedef bool tg_visit_rows(void *context, const float *values, size_t first_cell, size_t count,
+                           tg_error *error);
+bool tg_sim_visit(tg_sim *sim, int field, tg_visit_rows *visit, void *context, tg_error *error);
+
+// Sets the step counter, as when resuming, and drops any part of a step.
+void tg_sim_set_steps(tg_sim *sim, uint64_t steps);
+
+// Runs a schedule other than the step, such as a view's or an invariant's, at the present step.
+bool tg_sim_run(tg_sim *sim, const tg_schedule *schedule, tg_error *error);
+
+// What one dispatch did.
+typedef struct tg_dispatched {
+  const tg_stage *stages; // the stages that ran, in each round
+  int count;
+  uint64_t rounds; // 0 if there was nothing left to do
+  uint64_t step;   // the step counter at the start
+  uint32_t iteration;
+  bool rounds_are_steps;
+} tg_dispatched;
+
+// Makes one dispatch of at most `stage_limit` stages, going no further than step counter `until`.
+// tg_sim_step is a loop around this, and the verifier drives two simulations through it side by side.
+bool tg_sim_dispatch(tg_sim *sim, uint64_t until, uint64_t stage_limit, tg_dispatched *done, tg_error *error);

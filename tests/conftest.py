@@ -1,0 +1,47 @@
+"""Fixtures for tests that drive the built program."""
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("TWINGRID_BUILD", ROOT / "build"))
+
+
+class Program:
+    """Runs twingrid in a scratch folder with no display, and checks its exit status."""
+
+    root = ROOT
+    build = BUILD
+    path = BUILD / "twingrid"
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *arguments, status=0, env=None):
+        environment = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY")}
+        result = subprocess.run([self.path, *map(str, arguments)], cwd=self.folder, capture_output=True,
+                                text=True, env={**environment, **(env or {})}, stdin=subprocess.DEVNULL)
+        assert result.returncode == status, result.stdout + result.stderr
+        return result
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+
+@pytest.fixture
+def twingrid(tmp_path):
+    return Program(tmp_path)
+
+
+@pytest.fixture
+def data():
+    """Gives the path of a file of outside data, or skips the test visibly."""
+    def find(name):
+        path = ROOT.parent / "shared" / "data" / name
+        if not path.exists():
+            pytest.skip(f"{path} is absent")
+        return path
+    return find

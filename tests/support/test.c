@@ -1,0 +1,35 @@
+#include "support/test.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void test_stop(const char *what, const char *why, const char *file, int line) {
+  print_error("%s\n%s\n", what, why);
+  _fail(file, line);
+  abort();
+}
+
+void test_contains(const char *text, const char *part, const char *file, int line) {
+  if (strstr(text, part)) return;
+  print_error("expected to find \"%s\" in:", part);
+  test_stop("", text, file, line);
+}
+
+const char *test_data_path(const char *name) {
+  static char path[4096];
+  snprintf(path, sizeof path, "%s/../shared/data/%s", TG_SOURCE_DIR, name);
+  if (access(path, R_OK) != 0) {
+    print_message("skipped: %s is absent\n", path);
+    skip();
+  }
+  return path;
+}
+
+uint32_t test_random(uint64_t *state) {
+  uint64_t z = *state += 0x9e3779b97f4a7c15u;
+  z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9u;
+  z = (z ^ z >> 27) * 0x94d049bb133111ebu;
+  return (uint32_t)(z >> 32);
+}
