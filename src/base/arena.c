@@ -15,7 +15,8 @@ typedef struct tg_arena_block {
 
 void *tg_arena_alloc(tg_arena *arena, size_t count, size_t size) {
   if (size && count > SIZE_MAX / 2 / size) return NULL;
-  const size_t bytes = (count * size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
+  const size_t bytes =
+      (count * size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
   block *head = arena->blocks;
   if (!head || head->size - head->used < bytes) {
     const size_t capacity = bytes > BLOCK_SIZE ? bytes : BLOCK_SIZE;

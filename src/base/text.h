@@ -49,4 +49,5 @@ void tg_suggest(tg_suggestion *suggestion, const char *candidate);
 // Otherwise gives -1, and fails with "no KIND named ..." and a suggestion or the list.
 int tg_find_name(const char *kind, const char *name, const void *items, int count, size_t stride,
                  tg_error *error);
-#define TG_FIND(kind, name, items, count, error) tg_find_name(kind, name, items, count, sizeof *(items), error)
+#define TG_FIND(kind, name, items, count, error)                                                             \
+  tg_find_name(kind, name, items, count, sizeof *(items), error)

@@ -6,7 +6,8 @@
 typedef enum tg_input_kind { TG_INPUT_SET, TG_INPUT_BRUSH, TG_INPUT_RESET } tg_input_kind;
 
 typedef struct tg_input {
-  uint64_t step; // applied when this many steps have run since the recording began; a reset does not rewind it
+  uint64_t
+      step; // applied when this many steps have run since the recording began; a reset does not rewind it
   tg_input_kind kind;
   int index;      // of the parameter or the brush
   float value[4]; // the parameter's value, or the stroke's x0, y0, x1, y1
