@@ -103,6 +103,26 @@ typedef struct tg_raster {
 /** Frees the arrays of a raster that the library filled, and zeroes it. */
 TG_API void tg_raster_free(tg_raster *raster);
 
+/** How a picture's colours stand for heights. */
+typedef enum tg_encoding {
+  TG_ENCODING_AUTO, /**< Told from the picture; one that is ambiguous is refused. */
+  TG_ENCODING_TERRARIUM,
+  TG_ENCODING_TERRAIN_RGB,
+  TG_ENCODING_GREY, /**< The grey level is the height in metres. */
+} tg_encoding;
+
+typedef struct tg_raster_desc {
+  bool elevation; /**< A picture is terrain, not brightness in 0..1, and a NaN is a cell with no data. */
+  tg_encoding encoding; /**< For a picture of terrain. */
+} tg_raster_desc;
+
+/** Reads an npy, CSV, ESRI ASCII, PNG or JPEG file. `desc` may be NULL. Fails with TG_ERROR_INPUT. */
+TG_API bool tg_raster_read(const char *path, const tg_raster_desc *desc, tg_raster *raster, tg_error *error);
+
+/** Writes .npy, .csv, .png or .vti, by the extension. `name` labels the values where the format has a place
+ * for that, and may be NULL. A failure leaves any file already at `path` as it was. */
+TG_API bool tg_raster_write(const char *path, const tg_raster *raster, const char *name, tg_error *error);
+
 /* ---- Simulations ---- */
 
 typedef struct tg_sim tg_sim;

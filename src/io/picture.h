@@ -1,0 +1,25 @@
+// Pictures in and out. Rows run from the top. Samples are as stored: gamma and colour profiles are ignored.
+#pragma once
+
+#include "base/error.h"
+
+typedef struct tg_picture {
+  int width, height;
+  int bits;       // 8 or 16: samples run to 255 or to 65535
+  bool grey;      // stored as grey, so red, green and blue are equal
+  uint16_t *rgba; // four samples a pixel; alpha is full where the file has none
+} tg_picture;
+
+void tg_picture_free(tg_picture *picture);
+
+// Rec. 709 luma in 0..1. Alpha is ignored.
+bool tg_picture_brightness(const tg_picture *picture, tg_raster *raster, tg_error *error);
+
+bool tg_png_decode(const void *bytes, size_t size, tg_picture *picture, tg_error *error);
+bool tg_jpeg_decode(const void *bytes, size_t size, tg_picture *picture, tg_error *error);
+
+// Four bytes a pixel. A picture that is opaque everywhere is stored without alpha.
+bool tg_png_write(const char *path, const uint8_t *rgba, int width, int height, tg_error *error);
+
+// The same, into memory from malloc.
+uint8_t *tg_png_encode(const uint8_t *rgba, int width, int height, size_t *size, tg_error *error);

@@ -1,0 +1,45 @@
+// Rasters in files. Each format has its own source file, so a program links only those that it names.
+// Text given to a decoder need not end in a NUL. A decoder that fails leaves the raster zeroed.
+// Decoders keep a NaN or an infinity; a simulation is what refuses one.
+#pragma once
+
+#include "base/file.h"
+
+#define TG_MAX_DATA_BYTES ((size_t)(sizeof(size_t) > 4 ? 1ull << 34 : 1ull << 30))
+
+// Checks the size against base/limits.h, and allocates zeroed values.
+bool tg_raster_allocate(tg_raster *raster, int64_t width, int64_t height, tg_error *error);
+bool tg_raster_check_size(int64_t width, int64_t height, tg_error *error);
+
+// tg_raster_read, from memory. The format is told from the contents; `name` stands in messages.
+bool tg_raster_decode(const void *bytes, size_t size, const char *name, const tg_raster_desc *desc,
+                      tg_raster *raster, tg_error *error);
+
+// Fails if tg_raster_write would refuse the extension or the path.
+bool tg_raster_check_writable(const char *path, tg_error *error);
+
+bool tg_npy_decode(const void *bytes, size_t size, tg_raster *raster, tg_error *error);
+bool tg_csv_decode(const void *bytes, size_t size, tg_raster *raster, tg_error *error);
+bool tg_esri_decode(const void *bytes, size_t size, tg_raster *raster, tg_error *error);
+
+// Whether the text starts like an ESRI ASCII grid.
+bool tg_esri_recognise(const void *bytes, size_t size);
+
+void tg_npy_put(tg_output *output, const tg_raster *raster);
+void tg_csv_put(tg_output *output, const tg_raster *raster);
+void tg_vtk_put(tg_output *output, const tg_raster *raster, const char *name);
+
+// An .npy of `<f4` with shape (height, width) is this header, and then the values as they lie in memory.
+enum { TG_NPY_HEADER_BYTES = 128 };
+void tg_npy_header(char header[TG_NPY_HEADER_BYTES], int width, int height);
+
+// Several fields of one grid, as another program saves them.
+typedef struct tg_dump {
+  int width, height, channels;
+  float *values; // channel c of cell (x, y) is values[(y * width + x) * channels + c]; free it with free()
+} tg_dump;
+
+// Reads an .npy of shape (height, width, channels); raw little-endian floats (.raw, .bin, .f32 or .rgba32f),
+// whose size must be given and whose length gives the channels; or anything that tg_raster_read does.
+bool tg_dump_read(const char *path, int raw_width, int raw_height, tg_dump *dump, tg_error *error);
+bool tg_npy_decode_dump(const void *bytes, size_t size, tg_dump *dump, tg_error *error);
