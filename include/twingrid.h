@@ -77,6 +77,8 @@ typedef struct tg_device_desc {
   /** To work inside your own context instead, give its loader (glfwGetProcAddress, for one). That context
    * must be current during every call, and its state is left as it was. */
   tg_gl_function (*get_proc_address)(const char *name);
+  /** Nothing else in that context relies on its state, so skip the cost of saving and restoring it. */
+  bool exclusive;
 } tg_device_desc;
 
 /** Opens a device. `desc` may be NULL. Fails with TG_ERROR_DEVICE. */

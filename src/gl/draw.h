@@ -1,0 +1,80 @@
+// The one draw function. It sets all the GL state that a draw depends on, so nothing left over can matter.
+// There are no vertex buffers: vertex shaders work from gl_VertexID, gl_InstanceID and textures.
+#pragma once
+
+#include "gl/device.h"
+
+// Values for a uniform: every component of every element. Write these with the macros below.
+typedef struct tg_uniform {
+  const char *name;
+  GLenum scalar; // GL_FLOAT, GL_INT (for bool too) or GL_UNSIGNED_INT
+  const void *values;
+  int count; // of scalars; matrices are column by column
+} tg_uniform;
+
+#define TG_UNIFORM_OF(name, scalar, type, ...)                                                               \
+  { name, scalar, (const type[]){__VA_ARGS__}, (int)(sizeof((type[]){__VA_ARGS__}) / sizeof(type)) }
+#define TG_FLOATS(name, ...) TG_UNIFORM_OF(name, GL_FLOAT, float, __VA_ARGS__)
+#define TG_INTS(name, ...) TG_UNIFORM_OF(name, GL_INT, int32_t, __VA_ARGS__)
+#define TG_UINTS(name, ...) TG_UNIFORM_OF(name, GL_UNSIGNED_INT, uint32_t, __VA_ARGS__)
+#define TG_FLOAT_ARRAY(name, pointer, count)                                                                 \
+  { name, GL_FLOAT, pointer, count }
+
+// A 2-D texture for the sampler uniform `name`. Linear filtering of 32-bit floats needs device->float_linear.
+typedef struct tg_binding {
+  const char *name;
+  GLuint texture;
+  tg_filter filter;
+  tg_wrap wrap;
+} tg_binding;
+
+typedef enum tg_primitive {
+  TG_TRIANGLES,
+  TG_TRIANGLE_STRIP,
+  TG_LINES,
+  TG_LINE_STRIP,
+  TG_POINTS
+} tg_primitive;
+
+typedef enum tg_blend {
+  TG_BLEND_NONE,
+  TG_BLEND_ADD,           // source + target
+  TG_BLEND_ALPHA,         // source over target
+  TG_BLEND_PREMULTIPLIED, // the same, for colours already multiplied by their alpha
+  TG_BLEND_MAX,
+} tg_blend;
+
+// Nearer or equal passes the test.
+typedef enum tg_depth { TG_DEPTH_NONE, TG_DEPTH_TEST, TG_DEPTH_TEST_AND_WRITE } tg_depth;
+
+// Front faces wind anticlockwise.
+typedef enum tg_cull { TG_CULL_NONE, TG_CULL_BACK, TG_CULL_FRONT } tg_cull;
+
+// Zero means the default throughout.
+typedef struct tg_draw_desc {
+  const tg_program *program;
+  const tg_target *target;
+  tg_rect viewport;
+  // Between them these must give every active uniform. Names that the program lacks are passed over, since
+  // a compiler may drop any uniform.
+  const tg_binding *textures;
+  int texture_count;
+  const tg_uniform *uniforms;
+  int uniform_count;
+  tg_primitive primitive;
+  int first_vertex;
+  int vertex_count;   // default 3
+  int instance_count; // default 1
+  tg_blend blend;
+  tg_depth depth;
+  tg_cull cull;
+  unsigned keep_channels; // bits 0 to 3 protect r, g, b and a from being written
+} tg_draw_desc;
+
+// Refuses to sample a texture of its own target, and a uniform that is missing or of the wrong type. It does
+// not call tg_device_check.
+bool tg_draw(tg_device *device, const tg_draw_desc *desc, tg_error *error);
+
+// Fills `rect` of every attachment with `colour`, and sets the depth there to 1. Integer attachments take
+// the floats' bits.
+void tg_clear(tg_device *device, const tg_target *target, tg_rect rect, const float colour[4]);

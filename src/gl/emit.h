@@ -1,0 +1,12 @@
+// A pass as a fragment shader for people to read, edit and hand back as a tg_shader. docs/shaders.md
+// describes its interface.
+#pragma once
+
+#include "ir/model.h"
+
+// The GLSL ES 3.00 source, to be freed with free(). It needs no device. `pass` may be NULL if the step has
+// only one. Fails with TG_ERROR_INPUT for an unknown pass, or one that a single shader cannot stand in for.
+char *tg_emit_pass(const tg_model *model, const char *pass, tg_error *error);
+
+// The name of pass `index` of the step, or NULL past the last.
+const char *tg_pass_name(const tg_model *model, int index);
