@@ -228,6 +228,38 @@ TG_API tg_backend tg_sim_backend(const tg_sim *sim);
 /** The GPU's name, or a description of the CPU back end. */
 TG_API const char *tg_sim_device_name(const tg_sim *sim);
 
+/* ---- Views ---- */
+
+/** Draws a simulation. It keeps a camera, and trails from one picture to the next. */
+typedef struct tg_view tg_view;
+
+typedef struct tg_view_desc {
+  tg_sim *sim;         /**< Must outlive the view. */
+  const char *name;    /**< One of the model's views, or a field. Default: the first view. */
+  const char *colours; /**< A colour map's name, or colours as in "#001,#f80,#fff". Default: the view's. */
+  float low, high;     /**< The values at the ends of the colour map. Default, if equal: the view's. */
+} tg_view_desc;
+
+/** Fails with TG_ERROR_INPUT for an unknown name, or a setting that the kind of view does not take. */
+TG_API tg_view *tg_view_create(const tg_view_desc *desc, tg_error *error);
+
+/** NULL is allowed. */
+TG_API void tg_view_destroy(tg_view *view);
+
+/** The picture's natural size: one pixel a cell for a field, and 1280 x 720 for a plot or a scene. */
+TG_API void tg_view_size(const tg_view *view, int *width, int *height);
+
+/** Fills `rgba` with width * height * 4 bytes of sRGB, top row first. `elapsed` is the seconds since the
+ * last picture, by which trails fade. A field needs no GL, and is the same on every back end; a scene uses
+ * the simulation's device, or else opens one, and fails with TG_ERROR_DEVICE if there is none. */
+TG_API bool tg_view_render(tg_view *view, int width, int height, float elapsed, uint8_t *rgba,
+                           tg_error *error);
+
+/** Draws into the bottom left width x height pixels of a GL framebuffer (0 is the window's), on the device
+ * that the simulation was given. */
+TG_API bool tg_view_draw(tg_view *view, unsigned framebuffer, int width, int height, float elapsed,
+                         tg_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,130 @@
+// Everything interactive that is not a window: a model, its simulation and its view, driven by a clock, a
+// pointer and keys. The desktop window and the web page are thin shells around it.
+//
+// Each frame: pass on the events, call tg_player_advance, then tg_player_draw. Places are fractions of the
+// picture, (0, 0) at its top left. A call that fails leaves the player usable.
+#pragma once
+
+#include "play/pace.h"
+#include "sim/input.h"
+#include "view/view.h"
+
+typedef struct tg_player tg_player;
+
+typedef struct tg_player_desc {
+  // Passed on whole to each simulation, so its shaders and device must outlive the player; its preset,
+  // settings and loads are used only at first. The player takes sim.model, and frees it even if creation
+  // fails. Give a device to draw with, whatever the back end; with none there is no tg_player_draw.
+  tg_sim_desc sim;
+  tg_sim *resumed;   // optional: a simulation of sim.model to take over, in place of a new one
+  tg_view_desc view; // its `sim` is ignored
+  tg_fit fit;
+
+  // Optional: called just before the history ends (see tg_history), while model and simulation still stand.
+  void (*history_ends)(tg_player *player, void *context);
+  void *context;
+} tg_player_desc;
+
+// The run so far, as inputs. It ends, and another begins, when the simulation is replaced (by a reload, a
+// loaded raster or a resized grid) or a field is written directly.
+typedef struct tg_history {
+  uint64_t number; // counts histories
+  bool replayable; // it began at step 0 of a new simulation, so `params`, `seed` and `inputs` reproduce it
+  float params[TG_MAX_PARAMS]; // at its start
+  uint32_t seed;
+  tg_inputs inputs;
+  uint64_t steps; // run since it began; a reset does not rewind this
+} tg_history;
+
+typedef enum tg_button {
+  TG_BUTTON_PRIMARY,   // paints; where it misses the grid, or there is no brush, it moves the camera
+  TG_BUTTON_SECONDARY, // turns an orbit camera, or pans a flat one
+  TG_BUTTON_MIDDLE,    // pans
+} tg_button;
+
+// Read any member. Those in the second group may be set too.
+struct tg_player {
+  tg_model *model;
+  tg_sim *sim;
+  tg_view *view;
+  tg_history history;
+
+  bool paused;
+  float speed;      // a multiple of the model's own steps a second
+  int brush;        // the brush that the pointer applies, or -1 to move the camera instead
+  bool adapt_scale; // lower view->scale while frames are slow; true at first
+  tg_pace pace;
+
+  struct tg_player_private *private_;
+};
+
+tg_player *tg_player_create(const tg_player_desc *desc, tg_error *error);
+void tg_player_destroy(tg_player *player);
+
+// ---- Time ----
+
+// Runs the fixed steps that are due at `now`, in seconds on any clock, and the strokes of a held pointer.
+// The work is bounded however far the clock has jumped. A failure pauses the player.
+bool tg_player_advance(tg_player *player, double now, tg_error *error);
+
+// Runs exactly `steps` steps, paused or not.
+bool tg_player_step(tg_player *player, uint64_t steps, tg_error *error);
+
+// Draws into the bottom left `width` x `height` pixels of a framebuffer. An empty size draws nothing.
+bool tg_player_draw(tg_player *player, unsigned framebuffer, int width, int height, tg_error *error);
+
+// ---- Parameters. One that sizes a grid makes a new simulation, keeping the fields that still fit. ----
+
+bool tg_player_set(tg_player *player, const char *name, float value, tg_error *error);
+bool tg_player_preset(tg_player *player, const char *name, tg_error *error);
+bool tg_player_reset(tg_player *player, uint32_t seed, tg_error *error);
+
+// Does what the model declares for a digit or a letter of either case. *handled tells whether it declares it.
+bool tg_player_key(tg_player *player, char key, bool *handled, tg_error *error);
+
+// ---- The pointer. `aspect` is the picture's width over its height. ----
+
+bool tg_player_press(tg_player *player, tg_button button, float x, float y, float aspect, tg_error *error);
+bool tg_player_move(tg_player *player, float x, float y, float aspect, tg_error *error);
+bool tg_player_release(tg_player *player, tg_error *error);
+
+// Applies a brush along a stroke in cells, as a recorded input.
+bool tg_player_stroke(tg_player *player, int brush, const float from[2], const float to[2], tg_error *error);
+
+// The cell of the main grid under a place, and the exact values there of that grid's state fields.
+typedef struct tg_hover {
+  bool hit;
+  int x, y;
+  int count;
+  int fields[TG_MAX_FIELDS];
+  float values[TG_MAX_FIELDS];
+} tg_hover;
+
+bool tg_player_hover(tg_player *player, float x, float y, float aspect, tg_hover *hover, tg_error *error);
+
+// ---- Changing what runs. On failure, what ran before goes on running. ----
+
+// Shows one of the model's views, or a state field. NULL is the default view.
+bool tg_player_show(tg_player *player, const char *name, tg_error *error);
+
+// Takes another model, even on failure, and starts it afresh at its own size.
+bool tg_player_open(tg_player *player, tg_model *model, tg_error *error);
+
+// Takes an edited version of the model, even on failure. It keeps the step counter, the camera, each field
+// whose name and size still match, and each parameter that the user has moved and the edit has not.
+bool tg_player_reload(tg_player *player, tg_model *model, tg_error *error);
+
+// Restarts with a raster as a field's initial value; the grid takes its size. If `field` is NULL, it is
+// tg_player_load_target's.
+bool tg_player_load(tg_player *player, const char *field, const tg_raster *raster, tg_error *error);
+
+// The field that a dropped file is most likely meant for: an elevation, or else one that no pass of the step
+// assigns, or else the one on show.
+int tg_player_load_target(const tg_player *player);
+
+// Restarts on a main grid of another size.
+bool tg_player_resize(tg_player *player, int width, int height, tg_error *error);
+
+// As tg_sim_write. It ends the history.
+bool tg_player_write(tg_player *player, const char *field, const float *values, size_t count,
+                     tg_error *error);

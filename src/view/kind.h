@@ -1,0 +1,86 @@
+// A kind of view, such as "water", and what the core does for it. To add one, define a tg_view_kind, declare
+// it below and give it a row in kinds.c.
+#pragma once
+
+#include "view/view.h"
+
+// One picture to draw. The device is current. As usual in GL, row 0 of the target is the picture's bottom.
+typedef struct tg_frame {
+  unsigned framebuffer; // RGBA8, with depth if the kind asks; cover all of it, with alpha 1
+  int width, height;    // the render scale is already applied
+  float aspect;         // of the final picture
+  float elapsed;        // seconds since the last picture, for trails; 0 while paused
+  bool fresh;           // the first picture, or the first after tg_view_forget: drop any trails
+} tg_frame;
+
+typedef struct tg_view_kind {
+  const char *name;
+  const char *const *settings; // the names it takes, ending in NULL; the core refuses any other
+  size_t state_size;           // view->state is this many zeroed bytes
+  bool orbits;                 // it uses view->orbit, not view->flat
+  bool needs_depth;
+  bool supersample; // stills and video are drawn at twice the size and averaged, for want of anti-aliasing
+
+  // Checks the settings, and fills view->shows if it is not a scene. It makes no GL call, since there may be
+  // no device yet: make GL objects in the first `draw`. Optional.
+  bool (*create)(tg_view *view, tg_error *error);
+
+  // Frees what the kind made itself. If there is a device, it is current. Also runs if `create` failed.
+  void (*destroy)(tg_view *view);
+
+  // Fills view->orbit with the opening shot and its limits. Only for a kind that orbits.
+  void (*home)(tg_view *view);
+
+  bool (*draw)(tg_view *view, const tg_frame *frame, tg_error *error);
+
+  // Optional: the same picture with no GL, top row first. tg_view_render prefers it.
+  bool (*paint)(tg_view *view, const tg_frame *frame, uint8_t *rgba, tg_error *error);
+
+  // Optional: the size of a picture when nobody asks for one. The default is 1280 x 720.
+  tg_size (*size)(const tg_view *view);
+
+  // Optional: `pick` starts as a miss with brush -1, or during a drag as a copy of the grab. The default
+  // maps the main grid through view->flat.
+  bool (*pick)(tg_view *view, const tg_pick_query *query, tg_pick *pick, tg_error *error);
+} tg_view_kind;
+
+extern const tg_view_kind tg_field_view;
+
+// NULL, and an error, if there is none of that name.
+const tg_view_kind *tg_view_kind_find(const char *name, tg_error *error);
+
+// ---- Settings. What varies by cell is worked out when first asked for, and kept until the state changes.
+// ----
+
+// NULL if the view has none of that name.
+const tg_view_setting *tg_view_setting_find(const tg_view *view, const char *name);
+
+// Gives `count` numbers of a setting that is the same in every cell; a single number fills them all, and a
+// "#rrggbb" gives three. If the view leaves the setting out, `values` keeps the defaults that you put there.
+bool tg_view_numbers(tg_view *view, const char *name, float *values, int count, tg_error *error);
+
+// The first word of a setting, or `otherwise`.
+const char *tg_view_word(const tg_view *view, const char *name, const char *otherwise);
+
+// A setting on the device: an RGBA32UI texture of float bits, with grid row 0 at texel row 0 and zero in the
+// channels past `components`. A setting that is the same in every cell gives 1 x 1.
+typedef struct tg_view_texture {
+  unsigned texture; // the view owns it
+  int width, height, components;
+  uint64_t revision; // changes when the contents do, so that you can keep what you derive from them
+} tg_view_texture;
+
+// Only during `draw`. Fails if the view leaves the setting out.
+bool tg_view_get_texture(tg_view *view, const char *name, tg_view_texture *texture, tg_error *error);
+
+// A setting in memory. From a GPU this waits for a read-back, so keep it for picking and for small grids.
+typedef struct tg_view_values {
+  const float *component[4]; // the view owns them; valid until the state changes
+  int width, height, components;
+} tg_view_values;
+
+bool tg_view_get_values(tg_view *view, const char *name, tg_view_values *values, tg_error *error);
+
+// view->look.palette as a 256 x 1 RGBA8 texture with linear filtering. The core fills the look from the
+// settings `colours`, `range`, `smooth` and `relief`, for any kind that lists them. Only during `draw`.
+bool tg_view_get_palette(tg_view *view, unsigned *texture, tg_error *error);
