@@ -2,15 +2,16 @@
 // it below and give it a row in kinds.c.
 #pragma once
 
+#include "gl/draw.h"
 #include "view/view.h"
 
 // One picture to draw. The device is current. As usual in GL, row 0 of the target is the picture's bottom.
 typedef struct tg_frame {
-  unsigned framebuffer; // RGBA8, with depth if the kind asks; cover all of it, with alpha 1
-  int width, height;    // the render scale is already applied
-  float aspect;         // of the final picture
-  float elapsed;        // seconds since the last picture, for trails; 0 while paused
-  bool fresh;           // the first picture, or the first after tg_view_forget: drop any trails
+  const tg_target *target; // RGBA8, with depth if the kind asks; cover all of it, with alpha 1
+  int width, height;       // the render scale is already applied
+  float aspect;            // of the final picture
+  float elapsed;           // seconds since the last picture, for trails; 0 while paused
+  bool fresh;              // the first picture, or the first after tg_view_forget: drop any trails
 } tg_frame;
 
 typedef struct tg_view_kind {
@@ -63,7 +64,8 @@ bool tg_view_numbers(tg_view *view, const char *name, float *values, int count, 
 const char *tg_view_word(const tg_view *view, const char *name, const char *otherwise);
 
 // A setting on the device: an RGBA32UI texture of float bits, with grid row 0 at texel row 0 and zero in the
-// channels past `components`. A setting that is the same in every cell gives 1 x 1.
+// channels past `components`. A setting that is the same in every cell gives 1 x 1. shaders/view/cells.glsl
+// reads and interpolates these.
 typedef struct tg_view_texture {
   unsigned texture; // the view owns it
   int width, height, components;
@@ -84,3 +86,16 @@ bool tg_view_get_values(tg_view *view, const char *name, tg_view_values *values,
 // view->look.palette as a 256 x 1 RGBA8 texture with linear filtering. The core fills the look from the
 // settings `colours`, `range`, `smooth` and `relief`, for any kind that lists them. Only during `draw`.
 bool tg_view_get_palette(tg_view *view, unsigned *texture, tg_error *error);
+
+// ---- For passes of a kind's own. ----
+
+// A texture that can be drawn to. Start from {0}.
+typedef struct tg_canvas {
+  tg_texture colour, depth;
+  tg_target target;
+} tg_canvas;
+
+// Makes the canvas anew, cleared to zero, unless it already has this size and format.
+bool tg_canvas_ensure(tg_device *device, tg_canvas *canvas, GLenum format, int width, int height, bool depth,
+                      tg_error *error);
+void tg_canvas_free(tg_device *device, tg_canvas *canvas);
