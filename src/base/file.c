@@ -97,15 +97,15 @@ static int follow_links(char **path) {
 }
 
 // mkstemp would ignore the umask, which cannot be read without changing it.
-static int create_temporary(tg_output *output, mode_t mode, int *file) {
+static int create_temporary(tg_writer *writer, mode_t mode, int *file) {
   for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     char name[64];
     tg_format(name, sizeof name, ".twingrid-%ld-%d.tmp", (long)getpid(), attempt);
-    char *path = beside(output->target, name);
+    char *path = beside(writer->target, name);
     if (!path) return ENOMEM;
     *file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (*file >= 0) {
-      output->temporary = path;
+      writer->temporary = path;
       return 0;
     }
     const int code = errno;
@@ -123,49 +123,49 @@ static void copy_permissions(int file, const struct stat *old) {
 }
 
 // Gives an errno, or 0. With `probing`, a device or a pipe is left unopened, since its reader would notice.
-static int open_descriptor(tg_output *output, bool probing, int *file) {
-  if (!output->path[0]) return ENOENT;
-  int code = follow_links(&output->target);
+static int open_descriptor(tg_writer *writer, bool probing, int *file) {
+  if (!writer->path[0]) return ENOENT;
+  int code = follow_links(&writer->target);
   if (code) return code;
   struct stat old;
-  const bool exists = stat(output->target, &old) == 0;
+  const bool exists = stat(writer->target, &old) == 0;
   if (!exists && errno != ENOENT) return errno;
   if (exists && S_ISDIR(old.st_mode)) return EISDIR;
-  if (exists && access(output->target, W_OK) != 0) return errno;
-  if (exists && (!S_ISREG(old.st_mode) || is_descriptor(output->target))) {
+  if (exists && access(writer->target, W_OK) != 0) return errno;
+  if (exists && (!S_ISREG(old.st_mode) || is_descriptor(writer->target))) {
     if (probing) return 0;
-    *file = open(output->target, O_WRONLY | O_APPEND | O_CLOEXEC);
+    *file = open(writer->target, O_WRONLY | O_APPEND | O_CLOEXEC);
     return *file < 0 ? errno : 0;
   }
-  code = create_temporary(output, exists ? 0600 : 0666, file);
+  code = create_temporary(writer, exists ? 0600 : 0666, file);
   if (!code && exists) copy_permissions(*file, &old);
   return code;
 }
 
-static bool open_output(tg_output *output, const char *path, bool probing, tg_error *error) {
-  *output = (tg_output){.path = strdup(path), .target = strdup(path)};
+static bool open_writer(tg_writer *writer, const char *path, bool probing, tg_error *error) {
+  *writer = (tg_writer){.path = strdup(path), .target = strdup(path)};
   int file = -1;
-  int code = output->path && output->target ? open_descriptor(output, probing, &file) : ENOMEM;
-  if (file >= 0) output->file = fdopen(file, "wb");
-  if (file >= 0 && !output->file) {
+  int code = writer->path && writer->target ? open_descriptor(writer, probing, &file) : ENOMEM;
+  if (file >= 0) writer->file = fdopen(file, "wb");
+  if (file >= 0 && !writer->file) {
     code = ENOMEM;
     close(file);
   }
   if (code == 0) return true;
-  tg_output_discard(output);
+  tg_writer_discard(writer);
   return fail_system("write", path, code, error);
 }
 
-bool tg_output_open(tg_output *output, const char *path, tg_error *error) {
-  return open_output(output, path, false, error);
+bool tg_writer_open(tg_writer *writer, const char *path, tg_error *error) {
+  return open_writer(writer, path, false, error);
 }
 
-void tg_output_write(tg_output *output, const void *bytes, size_t size) {
-  if (output->failure || size == 0) return;
-  if (fwrite(bytes, 1, size, output->file) != size) output->failure = errno ? errno : EIO;
+void tg_writer_write(tg_writer *writer, const void *bytes, size_t size) {
+  if (writer->failure || size == 0) return;
+  if (fwrite(bytes, 1, size, writer->file) != size) writer->failure = errno ? errno : EIO;
 }
 
-void tg_output_text(tg_output *output, const char *text) { tg_output_write(output, text, strlen(text)); }
+void tg_writer_text(tg_writer *writer, const char *text) { tg_writer_write(writer, text, strlen(text)); }
 
 // Makes the rename outlast a power cut. The file is whole either way, so a failure here is not reported.
 static void sync_folder(const char *path) {
@@ -177,48 +177,48 @@ static void sync_folder(const char *path) {
   close(file);
 }
 
-static int close_and_replace(tg_output *output) {
-  if (output->failure) return output->failure;
-  if (fflush(output->file) != 0) return errno;
-  if (output->temporary && fsync(fileno(output->file)) != 0 && errno != EINVAL) return errno;
-  FILE *file = output->file;
-  output->file = NULL;
+static int close_and_replace(tg_writer *writer) {
+  if (writer->failure) return writer->failure;
+  if (fflush(writer->file) != 0) return errno;
+  if (writer->temporary && fsync(fileno(writer->file)) != 0 && errno != EINVAL) return errno;
+  FILE *file = writer->file;
+  writer->file = NULL;
   if (fclose(file) != 0) return errno;
-  if (!output->temporary) return 0;
-  if (rename(output->temporary, output->target) != 0) return errno;
-  free(output->temporary);
-  output->temporary = NULL;
-  sync_folder(output->target);
+  if (!writer->temporary) return 0;
+  if (rename(writer->temporary, writer->target) != 0) return errno;
+  free(writer->temporary);
+  writer->temporary = NULL;
+  sync_folder(writer->target);
   return 0;
 }
 
-bool tg_output_commit(tg_output *output, tg_error *error) {
-  const int code = close_and_replace(output);
-  if (code) fail_system("write", output->path, code, error);
-  tg_output_discard(output);
+bool tg_writer_commit(tg_writer *writer, tg_error *error) {
+  const int code = close_and_replace(writer);
+  if (code) fail_system("write", writer->path, code, error);
+  tg_writer_discard(writer);
   return code == 0;
 }
 
-void tg_output_discard(tg_output *output) {
-  if (output->file) fclose(output->file);
-  if (output->temporary) unlink(output->temporary);
-  free(output->temporary);
-  free(output->target);
-  free(output->path);
-  *output = (tg_output){0};
+void tg_writer_discard(tg_writer *writer) {
+  if (writer->file) fclose(writer->file);
+  if (writer->temporary) unlink(writer->temporary);
+  free(writer->temporary);
+  free(writer->target);
+  free(writer->path);
+  *writer = (tg_writer){0};
 }
 
 bool tg_file_write(const char *path, const void *bytes, size_t size, tg_error *error) {
-  tg_output output;
-  if (!tg_output_open(&output, path, error)) return false;
-  tg_output_write(&output, bytes, size);
-  return tg_output_commit(&output, error);
+  tg_writer writer;
+  if (!tg_writer_open(&writer, path, error)) return false;
+  tg_writer_write(&writer, bytes, size);
+  return tg_writer_commit(&writer, error);
 }
 
 bool tg_file_check_writable(const char *path, tg_error *error) {
-  tg_output output;
-  if (!open_output(&output, path, true, error)) return false;
-  tg_output_discard(&output);
+  tg_writer writer;
+  if (!open_writer(&writer, path, true, error)) return false;
+  tg_writer_discard(&writer);
   return true;
 }
 

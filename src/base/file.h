@@ -12,31 +12,31 @@ char *tg_file_read(const char *path, size_t limit, size_t *size, tg_error *error
 
 // A file being written. Bytes go to a temporary file beside the target, which takes its place on commit. The
 // target keeps its permissions, and a symbolic link is followed. A device or a pipe is written directly.
-typedef struct tg_output {
+typedef struct tg_writer {
   FILE *file;
   char *path;      // as the user gave it
   char *target;    // with links followed
   char *temporary; // NULL when writing directly
   int failure;     // the errno of the first write that failed
-} tg_output;
+} tg_writer;
 
-// After a success, end with either tg_output_commit or tg_output_discard.
-bool tg_output_open(tg_output *output, const char *path, tg_error *error);
+// After a success, end with either tg_writer_commit or tg_writer_discard.
+bool tg_writer_open(tg_writer *writer, const char *path, tg_error *error);
 
-// A failure sticks, and tg_output_commit reports it.
-void tg_output_write(tg_output *output, const void *bytes, size_t size);
-void tg_output_text(tg_output *output, const char *text);
+// A failure sticks, and tg_writer_commit reports it.
+void tg_writer_write(tg_writer *writer, const void *bytes, size_t size);
+void tg_writer_text(tg_writer *writer, const char *text);
 
 // Flushes to the disk, then replaces the target. On failure the target is as it was.
-bool tg_output_commit(tg_output *output, tg_error *error);
+bool tg_writer_commit(tg_writer *writer, tg_error *error);
 
 // Harmless after a commit or a failed open.
-void tg_output_discard(tg_output *output);
+void tg_writer_discard(tg_writer *writer);
 
 // Opens, writes and commits.
 bool tg_file_write(const char *path, const void *bytes, size_t size, tg_error *error);
 
-// Fails if tg_output_open would, and changes nothing. Call it before a long run.
+// Fails if tg_writer_open would, and changes nothing. Call it before a long run.
 bool tg_file_check_writable(const char *path, tg_error *error);
 
 // Whether `path` ends in `extension`, in any letter case. Give it in lower case, with its dot.

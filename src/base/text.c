@@ -72,7 +72,7 @@ tg_number_text tg_float_text(float value) {
     tg_format(result.text, sizeof result.text, "%.0f", (double)value);
     return result;
   }
-  for (int digits = 1; digits <= FLT_DECIMAL_DIG; digits++) {
+  for (int digits = FLT_DIG; digits <= FLT_DECIMAL_DIG; digits++) { // %g drops trailing zeros
     tg_format(result.text, sizeof result.text, "%.*g", digits, (double)value);
     if (tg_parse_float(result.text, NULL) == value) break;
   }

@@ -10,6 +10,9 @@ typedef struct tg_picture {
   uint16_t *rgba; // four samples a pixel; alpha is full where the file has none
 } tg_picture;
 
+enum { TG_MAX_PIXELS = 1 << 28 };
+bool tg_picture_check_size(int64_t width, int64_t height, tg_error *error);
+
 void tg_picture_free(tg_picture *picture);
 
 // Rec. 709 luma in 0..1. Alpha is ignored.

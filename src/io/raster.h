@@ -25,13 +25,16 @@ bool tg_esri_decode(const void *bytes, size_t size, tg_raster *raster, tg_error 
 // Whether the text starts like an ESRI ASCII grid.
 bool tg_esri_recognise(const void *bytes, size_t size);
 
-void tg_npy_put(tg_output *output, const tg_raster *raster);
-void tg_csv_put(tg_output *output, const tg_raster *raster);
-void tg_vtk_put(tg_output *output, const tg_raster *raster, const char *name);
+void tg_npy_put(tg_writer *writer, const tg_raster *raster);
+void tg_csv_put(tg_writer *writer, const tg_raster *raster);
+void tg_vtk_put(tg_writer *writer, const tg_raster *raster, const char *name);
+bool tg_png_put(tg_writer *writer, const tg_raster *raster, tg_error *error);
 
 // An .npy of `<f4` with shape (height, width) is this header, and then the values as they lie in memory.
 enum { TG_NPY_HEADER_BYTES = 128 };
 void tg_npy_header(char header[TG_NPY_HEADER_BYTES], int width, int height);
+// The same for another type and shape, such as "<u8" and "()".
+void tg_npy_typed_header(char header[TG_NPY_HEADER_BYTES], const char *type, const char *shape);
 
 // Several fields of one grid, as another program saves them.
 typedef struct tg_dump {

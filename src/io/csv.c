@@ -1,0 +1,195 @@
+// A table of numbers, one row of the grid to a line. Three passes find where the table is, learn its decimal
+// mark, and read it. Whatever could be read in two ways is refused.
+#include "base/text.h"
+#include "io/csv_rows.h"
+#include "io/raster.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct csv_table {
+  tg_csv start;       // of the first row of numbers
+  int64_t first, end; // its columns
+  int64_t height;
+  bool labelled; // the column before `first` names the rows
+  char mark;
+} csv_table;
+
+// pandas and R leave the corner above the row labels empty.
+static bool labels_rows_below(const tg_csv_row *header, const tg_csv_row *row) {
+  return header->first == row->first + 1 && header->end == row->end && row->words <= row->starts_with_word &&
+         (header->numbers == 0 || header->counts_from >= 0);
+}
+
+static bool is_list_of_points(const tg_csv_row *header) {
+  tg_csv csv = header->start;
+  tg_span x, y;
+  return header->end == 3 && tg_csv_cell(&csv, &x) && tg_csv_cell(&csv, &y) && tg_span_is(x, "x") &&
+         tg_span_is(y, "y");
+}
+
+static void start_at(csv_table *table, const tg_csv_row *row, bool labelled) {
+  table->start = row->start;
+  table->labelled = labelled;
+  table->first = row->first + labelled;
+  table->end = row->end;
+}
+
+// Passes over titles and headers.
+static bool find_table(tg_csv csv, csv_table *table, tg_error *error) {
+  tg_csv_row above = {0}, mixed = {0}, row, below;
+  for (; tg_csv_next_row(&csv, &row); above = row) {
+    if (row.numbers && !mixed.end) mixed = row;
+    const bool labelled = labels_rows_below(&above, &row);
+    if (row.words && !labelled) continue;
+    tg_csv rest = csv;
+    if (!labelled && tg_csv_next_row(&rest, &below) && labels_rows_below(&row, &below)) continue;
+    if (is_list_of_points(&above))
+      return tg_fail(error, TG_ERROR_INPUT,
+                     "line %d: this is a list of x, y points; save it as a table, with a line for each row",
+                     above.start.line);
+    // A row of numbers with a slip in it is not a header: reading it will name the slip.
+    const bool slipped = !labelled && mixed.words && mixed.numbers >= mixed.words && mixed.end == row.end;
+    start_at(table, slipped ? &mixed : &row, labelled);
+    return true;
+  }
+  if (!mixed.end) return tg_fail(error, TG_ERROR_INPUT, "it holds no numbers");
+  start_at(table, &mixed, false);
+  return true;
+}
+
+static bool measure_table(csv_table *table, tg_error *error) {
+  tg_csv csv = table->start;
+  tg_csv_row row;
+  bool numbered = false; // the first row is 0, 1, 2, ..., and no other cell is written like those
+  for (; tg_csv_next_row(&csv, &row); table->height++) {
+    numbered = table->height ? numbered && !row.plain : row.counts_from == 0 && row.numbers > 2;
+    if (row.end != table->end || row.first < table->first - table->labelled)
+      return tg_fail(error, TG_ERROR_INPUT, "line %d has %lld values, but line %d has %lld", row.start.line,
+                     (long long)(row.numbers + row.words - table->labelled), table->start.line,
+                     (long long)(table->end - table->first));
+  }
+  if (numbered && table->height > 1 && !table->labelled)
+    return tg_fail(error, TG_ERROR_INPUT,
+                   "line %d may be column numbers or values; remove it, or write its 0 as 0.0 to keep it",
+                   table->start.line);
+  return true;
+}
+
+typedef struct csv_cell {
+  tg_span text;
+  int line;
+  int64_t column; // from 1
+  tg_numeral numeral;
+} csv_cell;
+
+static bool fail_at(const csv_cell *cell, const char *problem, tg_error *error) {
+  return tg_fail(error, TG_ERROR_INPUT, "line %d, column %lld: '%s' %s", cell->line, (long long)cell->column,
+                 tg_span_shown(cell->text).text, problem);
+}
+
+typedef bool cell_visitor(void *context, csv_cell *cell, tg_error *error);
+
+static bool visit_cells(const csv_table *table, cell_visitor *visit, void *context, tg_error *error) {
+  tg_csv csv = table->start;
+  tg_csv_row row;
+  csv_cell cell;
+  while (tg_csv_next_row(&csv, &row))
+    for (cell.column = 1; cell.column <= table->end; cell.column++) {
+      cell.line = row.start.line;
+      tg_csv_cell(&row.start, &cell.text);
+      if (cell.column <= table->first) continue;
+      if (tg_span_empty(cell.text))
+        return tg_fail(error, TG_ERROR_INPUT,
+                       "line %d, column %lld is empty; write nan where there is no data", cell.line,
+                       (long long)cell.column);
+      if (!tg_numeral_read(cell.text, &cell.numeral)) return fail_at(&cell, "is not a number", error);
+      if (!visit(context, &cell, error)) return false;
+    }
+  return true;
+}
+
+typedef struct evidence {
+  char certain;     // the first mark that can only be decimal
+  char doubtful;    // the first that may separate thousands
+  csv_cell example; // where that was
+  bool has_plain;   // some number has no mark
+  csv_cell padded;  // the first number like 05, which may be what follows a decimal comma
+} evidence;
+
+static bool gather_evidence(void *context, csv_cell *cell, tg_error *error) {
+  (void)error;
+  evidence *seen = context;
+  bool certain;
+  const char mark = tg_numeral_mark(&cell->numeral, &certain), *text = cell->numeral.text;
+  if (certain && !seen->certain) seen->certain = mark;
+  if (mark && !certain && (!seen->doubtful || (mark == ',' && seen->doubtful == '.'))) {
+    seen->doubtful = mark;
+    seen->example = *cell;
+  }
+  if (!mark && !seen->padded.line && cell->column == 2 && text[0] == '0' && text[1]) seen->padded = *cell;
+  seen->has_plain |= !mark;
+  return true;
+}
+
+static bool find_mark(csv_table *table, tg_error *error) {
+  evidence seen = {0};
+  if (!visit_cells(table, gather_evidence, &seen, error)) return false;
+  const char delimiter = table->start.delimiter;
+  table->mark = seen.certain ? seen.certain : seen.doubtful ? seen.doubtful : '.';
+  if (seen.certain) return true;
+  if (delimiter == ',' && table->end == 2 && !seen.doubtful && seen.padded.line)
+    return fail_at(&seen.padded, "may be a value or follow a decimal comma; use decimal points", error);
+  // Semicolons go with decimal commas, and so with points between thousands.
+  const bool ambiguous = delimiter == ';' ? seen.doubtful == '.' && seen.has_plain : seen.doubtful == ',';
+  if (!ambiguous) return true;
+  return fail_at(&seen.example,
+                 "may be a fraction or thousands; save it with commas between values, decimal points, and "
+                 "nothing between thousands",
+                 error);
+}
+
+typedef struct filling {
+  char mark;
+  float *next;
+} filling;
+
+static bool store_value(void *context, csv_cell *cell, tg_error *error) {
+  filling *fill = context;
+  if (!tg_numeral_settle(&cell->numeral, fill->mark))
+    return fail_at(cell,
+                   fill->mark == ',' ? "is not a number in a file with decimal commas"
+                                     : "is not a number in a file with decimal points",
+                   error);
+  return tg_numeral_float(&cell->numeral, fill->next++) ||
+         fail_at(cell, "is too large for a 32-bit float", error);
+}
+
+static bool decode_text(tg_span text, tg_raster *raster, tg_error *error) {
+  csv_table table = {0};
+  return find_table(tg_csv_begin(text), &table, error) && measure_table(&table, error) &&
+         find_mark(&table, error) &&
+         tg_raster_allocate(raster, table.end - table.first, table.height, error) &&
+         visit_cells(&table, store_value, &(filling){table.mark, raster->values}, error);
+}
+
+bool tg_csv_decode(const void *bytes, size_t size, tg_raster *raster, tg_error *error) {
+  *raster = (tg_raster){0};
+  tg_span text;
+  char *owned;
+  const bool ok = tg_scan_text(bytes, size, &text, &owned, error) && decode_text(text, raster, error);
+  free(owned);
+  if (!ok) tg_raster_free(raster);
+  return ok;
+}
+
+void tg_csv_put(tg_writer *writer, const tg_raster *raster) {
+  const float *value = raster->values;
+  for (int y = 0; y < raster->height && !writer->failure; y++)
+    for (int x = 0; x < raster->width; x++, value++) {
+      tg_writer_text(writer, tg_float_text(*value).text);
+      // Keeps a first row of 0, 1, 2, ... from looking like column numbers.
+      if (!x && !y && raster->width > 2 && value[0] == 0 && value[1] == 1) tg_writer_text(writer, ".0");
+      tg_writer_text(writer, x + 1 < raster->width ? "," : "\n");
+    }
+}

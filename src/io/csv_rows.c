@@ -1,0 +1,131 @@
+#include "io/csv_rows.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROWS_SAMPLED = 50 };
+
+static void count_line(tg_csv *csv) { csv->line += csv->line < INT32_MAX; }
+
+static bool at_cell_end(const tg_csv *csv) {
+  if (tg_span_empty(csv->text)) return true;
+  const char c = *csv->text.at;
+  return c == csv->delimiter || c == '\n' || c == '\r';
+}
+
+static void skip_spaces(tg_csv *csv) {
+  while (!tg_span_empty(csv->text) && *csv->text.at == ' ') csv->text.at++;
+}
+
+// False, having taken nothing, unless the quotes enclose the whole cell.
+static bool take_quoted(tg_csv *csv, tg_span *cell) {
+  if (tg_span_empty(csv->text) || *csv->text.at != '"') return false;
+  tg_csv rest = *csv;
+  *cell = (tg_span){++rest.text.at, NULL};
+  while (!cell->end) {
+    if (tg_span_empty(rest.text)) return false;
+    if (tg_scan_line_end(&rest.text))
+      count_line(&rest);
+    else if (*rest.text.at++ != '"')
+      continue;
+    else if (!tg_span_empty(rest.text) && *rest.text.at == '"')
+      rest.text.at++;
+    else
+      cell->end = rest.text.at - 1;
+  }
+  if (rest.delimiter != ' ') skip_spaces(&rest);
+  if (!at_cell_end(&rest)) return false;
+  *csv = rest;
+  return true;
+}
+
+bool tg_csv_cell(tg_csv *csv, tg_span *cell) {
+  skip_spaces(csv);
+  if (!take_quoted(csv, cell)) {
+    cell->at = csv->text.at;
+    while (!at_cell_end(csv)) csv->text.at++;
+    cell->end = csv->text.at;
+  }
+  *cell = tg_span_trim(*cell);
+  if (tg_span_empty(csv->text)) return false;
+  if (!tg_scan_line_end(&csv->text)) {
+    csv->text.at++;
+    return true;
+  }
+  count_line(csv);
+  return false;
+}
+
+static void note_cell(tg_csv_row *row, tg_span cell, int64_t column) {
+  tg_numeral numeral;
+  const bool is_number = tg_numeral_read(cell, &numeral);
+  const size_t digits = is_number ? strspn(numeral.text, "0123456789") : 0;
+  const long whole = digits && digits < 9 && !numeral.text[digits] ? strtol(numeral.text, NULL, 10) : -1;
+  if (!row->end) {
+    row->first = column;
+    row->starts_with_word = !is_number;
+    row->counts_from = whole <= 1 ? (int)whole : -1;
+  }
+  if (whole != row->counts_from + column - row->first) row->counts_from = -1;
+  row->end = column + 1;
+  row->numbers += is_number;
+  row->words += !is_number;
+  row->plain += whole >= 0;
+}
+
+static bool skip_comment(tg_csv *csv) {
+  tg_csv rest = *csv;
+  skip_spaces(&rest);
+  if (tg_span_empty(rest.text) || *rest.text.at != '#') return false;
+  tg_span cell;
+  tg_numeral numeral;
+  tg_csv_cell(&rest, &cell);
+  if (tg_numeral_read(cell, &numeral)) return false; // #N/A
+  tg_scan_line(&csv->text);
+  count_line(csv);
+  return true;
+}
+
+bool tg_csv_next_row(tg_csv *csv, tg_csv_row *row) {
+  while (!tg_span_empty(csv->text)) {
+    if (skip_comment(csv)) continue;
+    *row = (tg_csv_row){.start = *csv};
+    bool more = true;
+    for (int64_t column = 0; more; column++) {
+      tg_span cell;
+      more = tg_csv_cell(csv, &cell);
+      if (!tg_span_empty(cell)) note_cell(row, cell, column);
+    }
+    if (row->end) return true;
+  }
+  return false;
+}
+
+// How many of the first rows `delimiter` cuts into several cells that are mostly numbers.
+static int rows_cut_by(tg_span text, char delimiter) {
+  tg_csv csv = {text, 1, delimiter};
+  tg_csv_row row;
+  int rows = 0;
+  for (int i = 0; i < ROWS_SAMPLED && tg_csv_next_row(&csv, &row); i++)
+    rows += row.end > 1 && row.numbers >= row.words;
+  return rows;
+}
+
+tg_csv tg_csv_begin(tg_span text) {
+  tg_span rest = text;
+  const tg_span line = tg_scan_line(&rest);
+  if (line.end - line.at == 5 && tg_span_is((tg_span){line.at, line.at + 4}, "sep="))
+    return (tg_csv){rest, 2, line.at[4]};
+
+  // A comma or a space may be part of a number, so the others win a tie.
+  tg_csv csv = {text, 1, ','};
+  int most = 0;
+  for (const char *delimiter = ";|\t, "; *delimiter; delimiter++) {
+    const int rows = rows_cut_by(text, *delimiter);
+    if (rows <= most) continue;
+    most = rows;
+    csv.delimiter = *delimiter;
+    if (*delimiter == ',') break; // ", " would otherwise count for both
+  }
+  return csv;
+}

@@ -1,0 +1,233 @@
+// NumPy's .npy, versions 1 to 3: a magic string, a Python dictionary, and the array's bytes.
+#include "base/bits.h"
+#include "base/text.h"
+#include "io/raster.h"
+#include "io/scan.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "stored floats are written as they lie in memory");
+
+enum { MOST_AXES = 3, MOST_CHANNELS = 256 };
+
+typedef struct npy_array {
+  char kind; // 'f', 'i', 'u' or 'b'
+  int item_size;
+  bool big_endian, fortran_order;
+  int axes;
+  int64_t shape[MOST_AXES];
+  const uint8_t *data;
+  size_t data_size;
+} npy_array;
+
+static bool take(tg_span *text, const char *token) {
+  *text = tg_span_trim(*text);
+  const size_t length = strlen(token);
+  if ((size_t)(text->end - text->at) < length || memcmp(text->at, token, length) != 0) return false;
+  text->at += length;
+  return true;
+}
+
+static bool take_string(tg_span *text, tg_span *string) {
+  if (!take(text, "'") && !take(text, "\"")) return false;
+  *string = (tg_span){text->at, memchr(text->at, text->at[-1], (size_t)(text->end - text->at))};
+  if (string->end) text->at = string->end + 1;
+  return string->end != NULL;
+}
+
+static bool fail_header(tg_error *error) {
+  return tg_fail(error, TG_ERROR_INPUT, "its npy header is damaged");
+}
+
+static bool read_type(tg_span *text, npy_array *array, tg_error *error) {
+  if (take(text, "["))
+    return tg_fail(error, TG_ERROR_INPUT, "it is a structured array; save one of its columns");
+  tg_span type;
+  if (!take_string(text, &type)) return fail_header(error);
+  static const char *const known[] = {"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "b1"};
+  tg_span rest = type;
+  array->big_endian = take(&rest, ">");
+  if (!array->big_endian && !take(&rest, "<") && !take(&rest, "|")) take(&rest, "=");
+  for (int i = 0; i < TG_COUNT(known); i++)
+    if (rest.end - rest.at == 2 && memcmp(rest.at, known[i], 2) == 0) {
+      array->kind = known[i][0];
+      array->item_size = known[i][1] - '0';
+      return true;
+    }
+  return tg_fail(error, TG_ERROR_INPUT, "its type '%s' is not a float of up to 64 bits, an integer or a bool",
+                 tg_span_shown(type).text);
+}
+
+static bool read_shape(tg_span *text, npy_array *array, tg_error *error) {
+  if (!take(text, "(")) return fail_header(error);
+  for (array->axes = 0; !take(text, ")"); array->axes++) {
+    if (array->axes == MOST_AXES)
+      return tg_fail(error, TG_ERROR_INPUT, "it has more than three axes; a field has shape (height, width)");
+    const char *start = text->at;
+    int64_t length = 0;
+    for (; text->at < text->end && *text->at >= '0' && *text->at <= '9' && text->at - start < 18; text->at++)
+      length = 10 * length + (*text->at - '0');
+    if (text->at == start) return fail_header(error);
+    array->shape[array->axes] = length;
+    take(text, "L"); // Python 2
+    take(text, ",");
+  }
+  return true;
+}
+
+static bool read_dictionary(tg_span text, npy_array *array, tg_error *error) {
+  bool has_order = false;
+  array->axes = -1;
+  if (!take(&text, "{")) return fail_header(error);
+  while (!take(&text, "}")) {
+    tg_span key;
+    if (!take_string(&text, &key) || !take(&text, ":")) return fail_header(error);
+    if (tg_span_is(key, "descr")) {
+      if (!read_type(&text, array, error)) return false;
+    } else if (tg_span_is(key, "shape")) {
+      if (!read_shape(&text, array, error)) return false;
+    } else {
+      array->fortran_order = take(&text, "True");
+      has_order = tg_span_is(key, "fortran_order") && (array->fortran_order || take(&text, "False"));
+      if (!has_order) return fail_header(error);
+    }
+    take(&text, ",");
+  }
+  return (array->kind && array->axes >= 0 && has_order) || fail_header(error);
+}
+
+static uint64_t read_unsigned(const uint8_t *bytes, int size, bool big_endian) {
+  uint64_t value = 0;
+  for (int i = 0; i < size; i++) value = value << 8 | bytes[big_endian ? i : size - 1 - i];
+  return value;
+}
+
+static bool read_header(const uint8_t *bytes, size_t size, npy_array *array, tg_error *error) {
+  *array = (npy_array){0};
+  if (size < 6 || memcmp(bytes, "\x93NUMPY", 6) != 0)
+    return tg_fail(error, TG_ERROR_INPUT, "it is not an npy file");
+  if (size < 12) return fail_header(error);
+  if (bytes[6] < 1 || bytes[6] > 3)
+    return tg_fail(error, TG_ERROR_INPUT, "npy version %d is not known", bytes[6]);
+  const size_t start = bytes[6] == 1 ? 10 : 12, length = read_unsigned(bytes + 8, (int)start - 8, false);
+  if (length > size - start) return fail_header(error);
+  array->data = bytes + start + length;
+  array->data_size = size - start - length;
+  return read_dictionary((tg_span){(const char *)bytes + start, (const char *)array->data}, array, error);
+}
+
+static float from_half(unsigned bits) {
+  const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+  const float magnitude = exponent == 31 ? (fraction ? NAN : INFINITY)
+                          : exponent     ? ldexpf((float)(fraction + 1024), exponent - 25)
+                                         : ldexpf((float)fraction, -24);
+  return bits & 0x8000 ? -magnitude : magnitude;
+}
+
+// False if the item is finite, but too large for a float.
+static bool read_item(const npy_array *array, size_t index, float *value) {
+  const int size = array->item_size;
+  const uint64_t bits = read_unsigned(array->data + index * (size_t)size, size, array->big_endian);
+  if (array->kind == 'f' && size == 8) {
+    double wide;
+    memcpy(&wide, &bits, sizeof wide);
+    *value = (float)wide;
+    return !isinf(*value) || isinf(wide);
+  }
+  const uint64_t sign = 1ull << (8 * size - 1);
+  switch (array->kind) {
+  case 'f': *value = size == 4 ? tg_from_bits((uint32_t)bits) : from_half((unsigned)bits); break;
+  case 'i': *value = (float)(int64_t)((bits ^ sign) - sign); break;
+  case 'u': *value = (float)bits; break;
+  default: *value = bits != 0;
+  }
+  return true;
+}
+
+static bool convert(const npy_array *array, const tg_dump *dump, tg_error *error) {
+  if (array->kind == 'f' && array->item_size == 4 && !array->big_endian && !array->fortran_order) {
+    memcpy(dump->values, array->data, array->data_size);
+    return true;
+  }
+  const size_t width = (size_t)dump->width, height = (size_t)dump->height;
+  size_t index = 0;
+  for (size_t y = 0; y < height; y++)
+    for (size_t x = 0; x < width; x++)
+      for (size_t channel = 0; channel < (size_t)dump->channels; channel++, index++)
+        if (!read_item(array, array->fortran_order ? y + height * (x + width * channel) : index,
+                       &dump->values[index]))
+          return tg_fail(error, TG_ERROR_INPUT,
+                         "the value at x = %zu, y = %zu is too large for a 32-bit float", x, y);
+  return true;
+}
+
+static bool decode(const npy_array *array, tg_dump *dump, tg_error *error) {
+  const int64_t height = array->axes > 1 ? array->shape[0] : 1;
+  const int64_t width = array->axes > 0 ? array->shape[array->axes > 1] : 1;
+  const int64_t channels = array->axes > 2 ? array->shape[2] : 1;
+  if (!tg_raster_check_size(width, height, error)) return false;
+  if (channels < 1 || channels > MOST_CHANNELS)
+    return tg_fail(error, TG_ERROR_INPUT, "its last axis has %lld channels; 1 to %d are allowed",
+                   (long long)channels, MOST_CHANNELS);
+  const uint64_t count = (uint64_t)(width * height * channels), expected = count * (uint64_t)array->item_size;
+  if (expected != array->data_size)
+    return tg_fail(error, TG_ERROR_INPUT, "it is %s: its shape needs %llu bytes of data, and it has %zu",
+                   expected > array->data_size ? "cut short" : "too long", (unsigned long long)expected,
+                   array->data_size);
+  *dump = (tg_dump){(int)width, (int)height, (int)channels, calloc((size_t)count, sizeof(float))};
+  if (!dump->values) return tg_fail_memory(error);
+  if (convert(array, dump, error)) return true;
+  free(dump->values);
+  *dump = (tg_dump){0};
+  return false;
+}
+
+bool tg_npy_decode_dump(const void *bytes, size_t size, tg_dump *dump, tg_error *error) {
+  *dump = (tg_dump){0};
+  npy_array array;
+  return read_header(bytes, size, &array, error) && decode(&array, dump, error);
+}
+
+bool tg_npy_decode(const void *bytes, size_t size, tg_raster *raster, tg_error *error) {
+  *raster = (tg_raster){0};
+  npy_array array;
+  if (!read_header(bytes, size, &array, error)) return false;
+  const int64_t *shape = array.shape;
+  if (array.axes == 3 && shape[2] != 1) {
+    if (shape[0] != 1)
+      return tg_fail(error, TG_ERROR_INPUT,
+                     "its shape is (%lld, %lld, %lld), but a field's is (height, width)", (long long)shape[0],
+                     (long long)shape[1], (long long)shape[2]);
+    // One band, as GDAL and rasterio give it.
+    memmove(array.shape, shape + 1, 2 * sizeof *shape);
+    array.axes = 2;
+  }
+  tg_dump dump;
+  if (!decode(&array, &dump, error)) return false;
+  *raster = (tg_raster){.width = dump.width, .height = dump.height, .values = dump.values};
+  return true;
+}
+
+void tg_npy_typed_header(char header[TG_NPY_HEADER_BYTES], const char *type, const char *shape) {
+  static const char start[] = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, TG_NPY_HEADER_BYTES - 10, 0};
+  memcpy(header, start, sizeof start);
+  const size_t used =
+      sizeof start + (size_t)tg_format(header + sizeof start, TG_NPY_HEADER_BYTES - sizeof start,
+                                       "{'descr': '%s', 'fortran_order': False, 'shape': %s, }", type, shape);
+  memset(header + used, ' ', TG_NPY_HEADER_BYTES - used);
+  header[TG_NPY_HEADER_BYTES - 1] = '\n';
+}
+
+void tg_npy_header(char header[TG_NPY_HEADER_BYTES], int width, int height) {
+  char shape[32];
+  tg_format(shape, sizeof shape, "(%d, %d)", height, width);
+  tg_npy_typed_header(header, "<f4", shape);
+}
+
+void tg_npy_put(tg_writer *writer, const tg_raster *raster) {
+  char header[TG_NPY_HEADER_BYTES];
+  tg_npy_header(header, raster->width, raster->height);
+  tg_writer_write(writer, header, sizeof header);
+  tg_writer_write(writer, raster->values, (size_t)raster->width * (size_t)raster->height * sizeof(float));
+}

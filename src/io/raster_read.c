@@ -1,0 +1,119 @@
+// Choosing a decoder: by a file's first bytes, since names often lie.
+#include "base/float_mode.h"
+#include "io/elevation.h"
+#include "io/picture.h"
+#include "io/raster.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define STARTS_WITH(bytes, size, magic)                                                                      \
+  ((size) >= sizeof(magic) - 1 && memcmp(bytes, magic, sizeof(magic) - 1) == 0)
+
+static bool decode_picture(const void *bytes, size_t size, bool is_png, const tg_raster_desc *desc,
+                           tg_raster *raster, tg_error *error) {
+  if (!is_png && desc->elevation && desc->encoding != TG_ENCODING_GREY)
+    return tg_fail(error, TG_ERROR_INPUT,
+                   "a JPEG cannot hold encoded heights, since it changes colours; use a PNG");
+  tg_picture picture;
+  if (!(is_png ? tg_png_decode : tg_jpeg_decode)(bytes, size, &picture, error)) return false;
+  const bool ok = desc->elevation ? tg_elevation_from_picture(&picture, desc, raster, error)
+                                  : tg_picture_brightness(&picture, raster, error);
+  tg_picture_free(&picture);
+  return ok;
+}
+
+// What to say about a format that is known but not read, or NULL.
+static const char *refusal(const char *bytes, size_t size) {
+  if (size == 0) return "it is empty";
+  if (STARTS_WITH(bytes, size, "II*\0") || STARTS_WITH(bytes, size, "MM\0*") ||
+      STARTS_WITH(bytes, size, "II+\0") || STARTS_WITH(bytes, size, "MM\0+"))
+    return "it is a TIFF, which the twingrid program reads but the library does not";
+  if (STARTS_WITH(bytes, size, "PK\3\4"))
+    return "it is a zip archive, such as a checkpoint or a workbook; give one field, as npy or CSV";
+  if (STARTS_WITH(bytes, size, "\x1f\x8b")) return "it is compressed with gzip; unpack it first";
+  const bool utf16 = STARTS_WITH(bytes, size, "\xff\xfe") || STARTS_WITH(bytes, size, "\xfe\xff");
+  if (!utf16 && memchr(bytes, 0, size < 4096 ? size : 4096))
+    return "it is not npy, CSV, ESRI ASCII, PNG or JPEG";
+  return NULL;
+}
+
+static bool decode(const void *bytes, size_t size, const tg_raster_desc *desc, tg_raster *raster,
+                   tg_error *error) {
+  const bool is_png = STARTS_WITH(bytes, size, "\x89PNG");
+  if (is_png || STARTS_WITH(bytes, size, "\xff\xd8\xff"))
+    return decode_picture(bytes, size, is_png, desc, raster, error);
+  if (STARTS_WITH(bytes, size, "\x93NUMPY")) return tg_npy_decode(bytes, size, raster, error);
+  const char *reason = refusal(bytes, size);
+  if (reason) return tg_fail(error, TG_ERROR_INPUT, "%s", reason);
+  return (tg_esri_recognise(bytes, size) ? tg_esri_decode : tg_csv_decode)(bytes, size, raster, error);
+}
+
+bool tg_raster_decode(const void *bytes, size_t size, const char *name, const tg_raster_desc *desc,
+                      tg_raster *raster, tg_error *error) {
+  *raster = (tg_raster){0};
+  const tg_raster_desc chosen = desc ? *desc : (tg_raster_desc){0};
+  const fenv_t host = tg_float_mode_enter();
+  const bool ok = decode(bytes, size, &chosen, raster, error) &&
+                  (!chosen.elevation || tg_raster_fill_missing(raster, error));
+  tg_float_mode_leave(&host);
+  if (ok) return true;
+  tg_raster_free(raster);
+  tg_error_prefix(error, "cannot read '%.1000s': ", name);
+  return false;
+}
+
+bool tg_raster_read(const char *path, const tg_raster_desc *desc, tg_raster *raster, tg_error *error) {
+  *raster = (tg_raster){0};
+  size_t size;
+  char *bytes = tg_file_read(path, TG_MAX_DATA_BYTES, &size, error);
+  const bool ok = bytes && tg_raster_decode(bytes, size, path, desc, raster, error);
+  free(bytes);
+  return ok;
+}
+
+static bool is_raw(const char *path) {
+  static const char *const extensions[] = {".raw", ".bin", ".f32", ".rgba32f"};
+  for (int i = 0; i < TG_COUNT(extensions); i++)
+    if (tg_path_has_extension(path, extensions[i])) return true;
+  return false;
+}
+
+static bool shape_raw_dump(size_t size, int width, int height, tg_dump *dump, tg_error *error) {
+  if (!width || !height)
+    return tg_fail(error, TG_ERROR_INPUT, "raw floats have no size of their own; give one");
+  if (!tg_raster_check_size(width, height, error)) return false;
+  const uint64_t channel_bytes = (uint64_t)width * (uint64_t)height * sizeof(float);
+  if (size == 0 || size % channel_bytes || size / channel_bytes > 4)
+    return tg_fail(error, TG_ERROR_INPUT, "%zu bytes are not %d x %d cells of one to four 32-bit floats",
+                   size, width, height);
+  *dump = (tg_dump){.width = width, .height = height, .channels = (int)(size / channel_bytes)};
+  return true;
+}
+
+bool tg_dump_read(const char *path, int raw_width, int raw_height, tg_dump *dump, tg_error *error) {
+  *dump = (tg_dump){0};
+  size_t size;
+  char *bytes = tg_file_read(path, TG_MAX_DATA_BYTES, &size, error);
+  if (!bytes) return false;
+  const fenv_t host = tg_float_mode_enter();
+  tg_raster raster = {0};
+  bool ok;
+  if (STARTS_WITH(bytes, size, "\x93NUMPY")) {
+    ok = tg_npy_decode_dump(bytes, size, dump, error);
+  } else if (is_raw(path)) {
+    ok = shape_raw_dump(size, raw_width, raw_height, dump, error);
+    if (ok) dump->values = (float *)bytes;
+    if (ok) bytes = NULL;
+  } else {
+    ok = decode(bytes, size, &(tg_raster_desc){0}, &raster, error);
+    if (ok) *dump = (tg_dump){raster.width, raster.height, 1, raster.values};
+    if (ok) raster.values = NULL;
+  }
+  tg_float_mode_leave(&host);
+  tg_raster_free(&raster);
+  free(bytes);
+  if (!ok) tg_error_prefix(error, "cannot read '%.1000s': ", path);
+  return ok;
+}
