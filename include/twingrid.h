@@ -116,6 +116,7 @@ typedef enum tg_encoding {
 typedef struct tg_raster_desc {
   bool elevation; /**< A picture is terrain, not brightness in 0..1, and a NaN is a cell with no data. */
   tg_encoding encoding; /**< For a picture of terrain. */
+  float black, white; /**< If they differ, the picture is grey, and these are the heights at its two ends. */
 } tg_raster_desc;
 
 /** Reads an npy, CSV, ESRI ASCII, PNG or JPEG file. `desc` may be NULL. Fails with TG_ERROR_INPUT. */

@@ -1,4 +1,4 @@
-target_sources(twingrid_core PRIVATE georeference.c)
+target_sources(twingrid_core PRIVATE elevation.c georeference.c resample.c tiles.c)
 target_sources(twingrid_core PRIVATE csv.c csv_rows.c npy.c raster.c scan.c vtk.c)
 
 # The web build has no files, and leaves pictures to the page.

@@ -6,8 +6,7 @@
 
 _Static_assert(sizeof(tg_georeference) == 5976, "checkpoints store this layout");
 
-// WGS 84.
-static const double earth_radius = 6378137, eccentricity_squared = 0.00669437999014;
+static const double eccentricity_squared = 0.00669437999014; // of WGS 84
 static const double radians_per_degree = M_PI / 180;
 
 tg_georeference tg_georeference_north_up(double left, double top, double cell_width, double cell_height) {
@@ -42,12 +41,12 @@ void tg_georeference_set_epsg(tg_georeference *place, int code, tg_map_unit unit
 static void ground_scale(const tg_georeference *place, double northing, double scale[2]) {
   scale[0] = scale[1] = place->unit_metres;
   if (place->unit == TG_MAP_WEB_MERCATOR) {
-    scale[0] = scale[1] = 1 / cosh(northing / earth_radius);
+    scale[0] = scale[1] = 1 / cosh(northing / TG_EARTH_RADIUS);
   } else if (place->unit == TG_MAP_DEGREES) {
     const double latitude = northing * radians_per_degree;
     const double w = 1 - eccentricity_squared * sin(latitude) * sin(latitude);
-    scale[0] = radians_per_degree * earth_radius * cos(latitude) / sqrt(w);
-    scale[1] = radians_per_degree * earth_radius * (1 - eccentricity_squared) / (w * sqrt(w));
+    scale[0] = radians_per_degree * TG_EARTH_RADIUS * cos(latitude) / sqrt(w);
+    scale[1] = radians_per_degree * TG_EARTH_RADIUS * (1 - eccentricity_squared) / (w * sqrt(w));
   }
 }
 

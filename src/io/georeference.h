@@ -12,6 +12,8 @@ typedef enum tg_map_unit {
 
 enum { TG_GEOREFERENCE_VERSION = 1 };
 
+#define TG_EARTH_RADIUS 6378137.0 // metres, at the equator of WGS 84
+
 // Checkpoints store these bytes as they are, so the layout has no pointers and no padding, and a change to it
 // needs a new version.
 typedef struct tg_georeference {
