@@ -36,6 +36,7 @@ typedef enum tg_status {
   TG_ERROR_INPUT,  /**< A bad argument, model or file. */
   TG_ERROR_DEVICE, /**< The device cannot do it, or failed. */
   TG_ERROR_MEMORY, /**< An allocation failed. */
+  TG_ERROR_INTERRUPTED, /**< tg_sim_desc.interrupted said to stop. */
 } tg_status;
 
 typedef struct tg_error {
@@ -174,6 +175,10 @@ typedef struct tg_sim_desc {
   tg_device *device;  /**< Must outlive the simulation. Default: it opens its own when it needs one. */
   int threads;        /**< For the CPU back end. Default: one a core. */
   bool reverse;       /**< The CPU back end visits cells last to first. The result is the same. */
+  /** Asked before each dispatch, during creation too. True fails the call with TG_ERROR_INTERRUPTED, perhaps
+   * in the middle of a step, which the next tg_sim_step completes and counts. */
+  bool (*interrupted)(void *context);
+  void *context;
 } tg_sim_desc;
 
 /** Creates a simulation at step 0. Fails with TG_ERROR_INPUT for an unknown name or an impossible size, and
@@ -217,6 +222,19 @@ TG_API bool tg_sim_write(tg_sim *sim, const char *field, const float *values, si
 
 /** The state hash: the same for a model, a seed and a step count on every back end and device. */
 TG_API bool tg_sim_hash(tg_sim *sim, uint64_t *hash, tg_error *error);
+
+typedef struct tg_statistics {
+  double minimum, maximum, mean;
+  double energy; /**< The sum of the squares. */
+} tg_statistics;
+
+/** Summarises a field, with the same result on every back end. All four are NaN if any cell is. */
+TG_API bool tg_sim_statistics(tg_sim *sim, const char *field, tg_statistics *statistics, tg_error *error);
+
+/** Gives the GL name of an RGBA32F texture whose channels hold the present values of one to four fields of
+ * one grid, with the top row at texel row 0. It needs a device, but any back end. The simulation owns the
+ * texture, and the next call with the same first field updates it. Gives 0 on failure. */
+TG_API unsigned tg_sim_texture(tg_sim *sim, const char *const *fields, int count, tg_error *error);
 
 /** Steps completed. */
 TG_API uint64_t tg_sim_steps(const tg_sim *sim);

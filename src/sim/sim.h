@@ -17,6 +17,12 @@ struct tg_sim {
   tg_executor *executor;
   tg_device *device; // NULL on the CPU back end, unless the user gave one
   bool owns_device;
+  const char *passed_over; // why `auto` did not take a faster back end, or NULL
+  unsigned *textures;      // for each state field, what tg_sim_texture has made, or 0
+  int threads;
+  bool reverse;
+  bool (*interrupted)(void *context);
+  void *context;
 
   tg_size *sizes; // of each grid
   float *params;
@@ -25,6 +31,7 @@ struct tg_sim {
   uint32_t seed;
   tg_cursor cursor; // the step counter, and the place within a step
 
+  bool pristine;               // a reset would change nothing
   uint64_t revision;           // grows whenever the state or a parameter changes, for caches
   uint64_t steps_per_dispatch; // the most that one dispatch has done
 };
@@ -39,6 +46,25 @@ tg_sim *tg_sim_create_with(const tg_sim_desc *desc, tg_sim_options options, tg_e
 
 // A deferred simulation with the same model, sizes, parameters, seed and loaded rasters as `sim`.
 tg_sim *tg_sim_create_twin(const tg_sim *sim, tg_backend backend, tg_error *error);
+
+// Copies the state, parameters, seed and step counter between two simulations of one model and size.
+bool tg_sim_copy(tg_sim *to, tg_sim *from, tg_error *error);
+
+// Fails unless a grid of this size is within the limits.
+bool tg_size_check(double width, double height, const char *what, tg_error *error);
+
+// Fills `sizes` from a model's formulas. A `main` size that is not zero stands in for the first.
+bool tg_sizes_evaluate(const tg_model *model, const float *params, tg_size main, tg_size *sizes,
+                       tg_error *error);
+
+// A copy that owns its arrays, for tg_raster_free.
+bool tg_raster_copy(tg_raster *to, const tg_raster *from, tg_error *error);
+
+// Notes that the state or a parameter has changed.
+static inline void tg_sim_touch(tg_sim *sim) {
+  sim->revision++;
+  sim->pristine = false;
+}
 
 // Makes the device current, if there is one. Calls nest. The functions here do it themselves; use it around
 // direct calls on sim->executor.
@@ -76,6 +102,9 @@ void tg_sim_set_steps(tg_sim *sim, uint64_t steps);
 
 // Runs a schedule other than the step, such as a view's or an invariant's, at the present step.
 bool tg_sim_run(tg_sim *sim, const tg_schedule *schedule, tg_error *error);
+
+// As tg_sim_run, for a pointer's stroke from (x0, y0) to (x1, y1).
+bool tg_sim_run_stroke(tg_sim *sim, const tg_schedule *schedule, const float stroke[4], tg_error *error);
 
 // What one dispatch did.
 typedef struct tg_dispatched {

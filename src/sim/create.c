@@ -1,0 +1,257 @@
+// Making a simulation: settling its parameters, loads and sizes, and choosing its back end.
+#include "base/text.h"
+#include "gl/device.h"
+#include "sim/sim.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const char *tg_version(void) { return TG_VERSION; }
+
+const char *tg_backend_name(tg_backend backend) {
+  static const char *const names[] = {"auto", "cpu", "fragment", "compute"};
+  return (unsigned)backend < TG_COUNT(names) ? names[backend] : "unknown";
+}
+
+bool tg_size_check(double width, double height, const char *what, tg_error *error) {
+  if (width >= 1 && height >= 1 && width <= TG_MAX_SIDE && height <= TG_MAX_SIDE && width * height <= TG_MAX_CELLS)
+    return true;
+  return tg_fail(error, TG_ERROR_INPUT,
+                 "%s cannot have the size %.10g x %.10g: each side must be from 1 to %d, and the whole at most %d cells",
+                 what, width, height, TG_MAX_SIDE, TG_MAX_CELLS);
+}
+
+bool tg_sizes_evaluate(const tg_model *model, const float *params, tg_size main, tg_size *sizes,
+                       tg_error *error) {
+  const tg_uniforms uniforms = {.params = params, .sizes = sizes};
+  for (int i = 0; i < model->grid_count; i++) {
+    float formula[2] = {0};
+    const bool given = i == 0 && (main.width || main.height);
+    if (!given && !tg_formula_evaluate(&model->grids[i].size, &uniforms, formula)) return tg_fail_memory(error);
+    const double width = given ? (double)main.width : floorf(formula[0]);
+    const double height = given ? (double)main.height : floorf(formula[1]);
+    char what[100] = "the grid";
+    if (i) tg_format(what, sizeof what, "grid '%s'", model->grids[i].name);
+    if (!tg_size_check(width, height, what, error)) return false;
+    sizes[i] = (tg_size){(int)width, (int)height};
+  }
+  return true;
+}
+
+static bool check_agents(const tg_sim *sim, const tg_schedule *schedule, tg_error *error) {
+  for (int i = 0; i < schedule->count; i++) {
+    const tg_stage *stage = &schedule->stages[i];
+    if (tg_stage_is_block(stage) && !check_agents(sim, &stage->body, error)) return false;
+    if (stage->kind != TG_STAGE_SCATTER) continue;
+    const tg_size size = sim->sizes[stage->grid];
+    if ((int64_t)size.width * size.height > TG_MAX_AGENTS)
+      return tg_fail(error, TG_ERROR_INPUT, "'%s' deposits from a grid of %d x %d cells; the limit is %d cells",
+                     stage->name, size.width, size.height, TG_MAX_AGENTS);
+  }
+  return true;
+}
+
+static bool keep_load(tg_sim *sim, const tg_load *load, tg_error *error) {
+  const int field = tg_sim_find_field(sim, load->field, error);
+  if (field < 0) return false;
+  if (!load->raster || !load->raster->values)
+    return tg_fail(error, TG_ERROR_INPUT, "the load of '%s' has no values", load->field);
+  for (int i = 0; i < sim->loaded_count; i++)
+    if (sim->loaded[i].field == field)
+      return tg_fail(error, TG_ERROR_INPUT, "field '%s' is loaded twice", load->field);
+  tg_loaded *loaded = &sim->loaded[sim->loaded_count++];
+  loaded->field = field;
+  if (!tg_size_check(load->raster->width, load->raster->height, "a loaded field", error) ||
+      !tg_raster_copy(&loaded->raster, load->raster, error))
+    return false;
+
+  for (int i = 0; i < sim->model->param_count; i++) {
+    const tg_param_use use = sim->model->params[i].use;
+    const float size = use == TG_PARAM_CELL_WIDTH ? load->raster->cell_width : load->raster->cell_height;
+    if (use != TG_PARAM_PLAIN && sim->model->fields[field].grid == 0 && isnormal(size) && size > 0)
+      sim->params[i] = size;
+  }
+  return true;
+}
+
+static bool settle_sizes(tg_sim *sim, const tg_sim_desc *desc, tg_error *error) {
+  const tg_model *model = sim->model;
+  tg_size main = {desc->width, desc->height};
+  for (int i = 0; i < sim->loaded_count && !main.width && !main.height; i++)
+    if (model->fields[sim->loaded[i].field].grid == 0)
+      main = (tg_size){sim->loaded[i].raster.width, sim->loaded[i].raster.height};
+  if (!tg_sizes_evaluate(model, sim->params, main, sim->sizes, error)) return false;
+
+  for (int i = 0; i < sim->loaded_count; i++) {
+    const tg_loaded *loaded = &sim->loaded[i];
+    const tg_size size = tg_sim_field_size(sim, loaded->field);
+    if (size.width != loaded->raster.width || size.height != loaded->raster.height)
+      return tg_fail(error, TG_ERROR_INPUT, "the data for '%s' has the size %d x %d, but its grid is %d x %d",
+                     model->fields[loaded->field].name, loaded->raster.width, loaded->raster.height, size.width,
+                     size.height);
+  }
+  for (int i = 0; i < model->brush_count; i++)
+    if (!check_agents(sim, &model->brushes[i].schedule, error)) return false;
+  return check_agents(sim, &model->setup, error) && check_agents(sim, &model->step, error);
+}
+
+static bool configure(tg_sim *sim, const tg_sim_desc *desc, tg_error *error) {
+  const tg_model *model = sim->model;
+  sim->sizes = TG_NEW(&sim->arena, tg_size, model->grid_count);
+  sim->params = TG_NEW(&sim->arena, float, model->param_count);
+  sim->loaded = TG_NEW(&sim->arena, tg_loaded, model->state_count);
+  sim->textures = TG_NEW(&sim->arena, unsigned, model->state_count);
+  if (!sim->sizes || !sim->params || !sim->loaded || !sim->textures) return tg_fail_memory(error);
+
+  for (int i = 0; i < model->param_count; i++) sim->params[i] = model->params[i].value;
+  if (desc->preset && !tg_sim_preset(sim, desc->preset, error)) return false;
+  for (int i = 0; i < desc->load_count; i++)
+    if (!keep_load(sim, &desc->loads[i], error)) return false;
+  for (int i = 0; i < desc->setting_count; i++)
+    if (!tg_sim_set(sim, desc->settings[i].name, desc->settings[i].value, error)) return false;
+  return settle_sizes(sim, desc, error);
+}
+
+static const char *keep_text(tg_sim *sim, const char *text) {
+  return tg_arena_copy(&sim->arena, text, strlen(text));
+}
+
+// A back end may compile lazily, so the shaders must last as long as it does.
+static bool keep_shaders(tg_sim *sim, const tg_sim_desc *desc, tg_executor_desc *executor, tg_error *error) {
+  tg_shader *shaders = TG_NEW(&sim->arena, tg_shader, desc->shader_count);
+  if (!shaders) return tg_fail_memory(error);
+  for (int i = 0; i < desc->shader_count; i++) {
+    const tg_shader *given = &desc->shaders[i];
+    if (!given->pass || !given->source) return tg_fail(error, TG_ERROR_INPUT, "a shader needs a pass and a source");
+    shaders[i] = *given;
+    shaders[i].pass = keep_text(sim, given->pass);
+    shaders[i].source = keep_text(sim, given->source);
+    shaders[i].name = keep_text(sim, given->name ? given->name : "shader");
+    if (!shaders[i].pass || !shaders[i].source || !shaders[i].name) return tg_fail_memory(error);
+  }
+  executor->shaders = shaders;
+  executor->shader_count = desc->shader_count;
+  return true;
+}
+
+static bool open_backend(tg_sim *sim, tg_backend backend, tg_executor_desc desc, tg_error *error) {
+  sim->backend = backend;
+  if (backend != TG_BACKEND_CPU && !sim->device) {
+    sim->device = tg_device_create(NULL, error);
+    sim->owns_device = sim->device;
+    if (!sim->device) return false;
+  }
+  if (!tg_sim_enter(sim, error)) return false;
+  desc.device = sim->device;
+  sim->executor = backend == TG_BACKEND_CPU        ? tg_cpu_create(&desc, error)
+                  : backend == TG_BACKEND_FRAGMENT ? tg_fragment_create(&desc, error)
+                                                   : tg_compute_create(&desc, error);
+  tg_sim_leave(sim);
+  return sim->executor;
+}
+
+static bool open_fastest(tg_sim *sim, tg_executor_desc desc, tg_error *error) {
+  static const tg_backend order[] = {TG_BACKEND_COMPUTE, TG_BACKEND_FRAGMENT};
+  for (int i = 0; i < TG_COUNT(order); i++) {
+    tg_error why;
+    if (open_backend(sim, order[i], desc, &why)) return true;
+    if (why.status != TG_ERROR_DEVICE) return tg_fail(error, why.status, "%s", why.message);
+    sim->passed_over = keep_text(sim, why.message);
+    if (!sim->passed_over) return tg_fail_memory(error);
+    if (!sim->device) break;
+  }
+  return open_backend(sim, TG_BACKEND_CPU, desc, error);
+}
+
+static bool choose_backend(tg_sim *sim, const tg_sim_desc *desc, bool watch, tg_error *error) {
+  tg_executor_desc executor = {
+      .model = sim->model, .sizes = sim->sizes, .watch = watch, .threads = desc->threads, .reverse = desc->reverse};
+  if (!keep_shaders(sim, desc, &executor, error)) return false;
+  if (desc->shader_count && desc->backend != TG_BACKEND_AUTO && desc->backend != TG_BACKEND_FRAGMENT)
+    return tg_fail(error, TG_ERROR_INPUT, "your own shader runs on the fragment back end, not on '%s'",
+                   tg_backend_name(desc->backend));
+  const tg_backend backend = desc->shader_count ? TG_BACKEND_FRAGMENT : desc->backend;
+  return backend == TG_BACKEND_AUTO ? open_fastest(sim, executor, error) : open_backend(sim, backend, executor, error);
+}
+
+static bool check_desc(const tg_sim_desc *desc, tg_error *error) {
+  if (!desc || !desc->model) return tg_fail(error, TG_ERROR_INPUT, "a simulation needs a model");
+  if ((unsigned)desc->backend > TG_BACKEND_COMPUTE)
+    return tg_fail(error, TG_ERROR_INPUT, "there is no back end number %d", (int)desc->backend);
+  if (desc->setting_count < 0 || desc->load_count < 0 || desc->shader_count < 0 || desc->threads < 0)
+    return tg_fail(error, TG_ERROR_INPUT, "a count in tg_sim_desc is negative");
+  return true;
+}
+
+tg_sim *tg_sim_create_with(const tg_sim_desc *desc, tg_sim_options options, tg_error *error) {
+  if (!check_desc(desc, error)) return NULL;
+  tg_sim *sim = calloc(1, sizeof *sim);
+  if (!sim) {
+    tg_fail_memory(error);
+    return NULL;
+  }
+  sim->model = desc->model;
+  sim->device = desc->device;
+  sim->seed = desc->seed;
+  sim->threads = desc->threads;
+  sim->reverse = desc->reverse;
+  sim->interrupted = desc->interrupted;
+  sim->context = desc->context;
+  sim->steps_per_dispatch = 1;
+  tg_sim_set_steps(sim, 0);
+  if (configure(sim, desc, error) && choose_backend(sim, desc, options.watch, error) &&
+      (options.deferred || tg_sim_reset(sim, desc->seed, error)))
+    return sim;
+  tg_sim_destroy(sim);
+  return NULL;
+}
+
+tg_sim *tg_sim_create(const tg_sim_desc *desc, tg_error *error) {
+  return tg_sim_create_with(desc, (tg_sim_options){0}, error);
+}
+
+tg_sim *tg_sim_create_twin(const tg_sim *sim, tg_backend backend, tg_error *error) {
+  const tg_model *model = sim->model;
+  tg_setting settings[TG_MAX_PARAMS];
+  tg_load loads[TG_MAX_FIELDS];
+  for (int i = 0; i < model->param_count; i++) settings[i] = (tg_setting){model->params[i].name, sim->params[i]};
+  for (int i = 0; i < sim->loaded_count; i++)
+    loads[i] = (tg_load){model->fields[sim->loaded[i].field].name, &sim->loaded[i].raster};
+  const tg_sim_desc desc = {.model = model,
+                            .width = sim->sizes[0].width,
+                            .height = sim->sizes[0].height,
+                            .settings = settings,
+                            .setting_count = model->param_count,
+                            .loads = loads,
+                            .load_count = sim->loaded_count,
+                            .seed = sim->seed,
+                            .backend = backend,
+                            .device = backend == TG_BACKEND_CPU ? NULL : sim->device,
+                            .threads = sim->threads,
+                            .reverse = sim->reverse,
+                            .interrupted = sim->interrupted,
+                            .context = sim->context};
+  return tg_sim_create_with(&desc, (tg_sim_options){.watch = true, .deferred = true}, error);
+}
+
+void tg_sim_destroy(tg_sim *sim) {
+  if (!sim) return;
+  // A lost context has nothing left to delete, but the back end's own memory must still go.
+  const bool entered = sim->executor && sim->device && tg_device_enter(sim->device, NULL);
+  for (int i = 0; entered && i < sim->model->state_count; i++)
+    if (sim->textures[i]) sim->device->gl.DeleteTextures(1, &sim->textures[i]);
+  if (sim->executor) sim->executor->ops->destroy(sim->executor);
+  if (entered) tg_device_leave(sim->device);
+  if (sim->owns_device) tg_device_destroy(sim->device);
+  for (int i = 0; i < sim->loaded_count; i++) tg_raster_free(&sim->loaded[i].raster);
+  tg_arena_free(&sim->arena);
+  free(sim);
+}
+
+uint64_t tg_sim_steps(const tg_sim *sim) { return sim->cursor.step; }
+
+uint32_t tg_sim_seed(const tg_sim *sim) { return sim->seed; }
+
+tg_backend tg_sim_backend(const tg_sim *sim) { return sim->backend; }
+
+const char *tg_sim_device_name(const tg_sim *sim) { return sim->executor->device_name; }

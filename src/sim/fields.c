@@ -1,0 +1,126 @@
+// Moving fields in and out of a simulation.
+#include "base/text.h"
+#include "sim/sim.h"
+
+#include <stdlib.h>
+
+enum { BAND_CELLS = 1 << 20 };
+
+int tg_sim_find_field(const tg_sim *sim, const char *name, tg_error *error) {
+  return TG_FIND("field", name, sim->model->fields, sim->model->state_count, error);
+}
+
+bool tg_sim_size(const tg_sim *sim, const char *field, int *width, int *height, tg_error *error) {
+  const int index = field ? tg_sim_find_field(sim, field, error) : 0;
+  if (index < 0) return false;
+  const tg_size size = field ? tg_sim_field_size(sim, index) : sim->sizes[0];
+  if (width) *width = size.width;
+  if (height) *height = size.height;
+  return true;
+}
+
+// Rows to move at a time: enough to hide a GPU's latency, and few enough not to count as a copy.
+static int band_rows(int width, int rows) {
+  const int band = width < BAND_CELLS ? BAND_CELLS / width : 1;
+  return band < rows ? band : rows;
+}
+
+bool tg_sim_read_rows(tg_sim *sim, int field, int y, int rows, float *values, tg_error *error) {
+  if (!tg_sim_enter(sim, error)) return false;
+  const bool ok = sim->executor->ops->read(sim->executor, field, y, rows, values, error);
+  tg_sim_leave(sim);
+  // Otherwise saved files would differ between back ends, in the signs of their zeros.
+  const size_t count = (size_t)rows * (size_t)tg_sim_field_size(sim, field).width;
+  for (size_t i = 0; ok && i < count; i++) values[i] = tg_from_bits(tg_canonical_bits(tg_bits(values[i])));
+  return ok;
+}
+
+static bool check_finite(const tg_sim *sim, int field, int y, size_t count, const float *values, tg_error *error) {
+  const size_t width = (size_t)tg_sim_field_size(sim, field).width;
+  for (size_t i = 0; i < count; i++)
+    if (!tg_bits_finite(tg_bits(values[i])))
+      return tg_fail(error, TG_ERROR_INPUT, "the data for '%s' is not finite: it holds %s at x %zu, y %zu",
+                     sim->model->fields[field].name, tg_float_text(values[i]).text, i % width,
+                     (size_t)y + i / width);
+  return true;
+}
+
+bool tg_sim_write_rows(tg_sim *sim, int field, int y, int rows, const float *values, tg_error *error) {
+  const size_t width = (size_t)tg_sim_field_size(sim, field).width;
+  const int band = band_rows((int)width, rows);
+  if (!check_finite(sim, field, y, width * (size_t)rows, values, error) || !tg_sim_enter(sim, error)) return false;
+  float *flushed = malloc(sizeof *flushed * width * (size_t)band);
+  bool ok = flushed || tg_fail_memory(error);
+  for (int row = 0; ok && row < rows; row += band) {
+    const int count = band < rows - row ? band : rows - row;
+    for (size_t i = 0; i < width * (size_t)count; i++) flushed[i] = tg_flush(values[width * (size_t)row + i]);
+    ok = sim->executor->ops->write(sim->executor, field, y + row, count, flushed, error);
+  }
+  free(flushed);
+  tg_sim_touch(sim);
+  tg_sim_leave(sim);
+  return ok;
+}
+
+float *tg_sim_read_field(tg_sim *sim, int field, tg_error *error) {
+  float *values = calloc(tg_sim_field_cells(sim, field), sizeof *values);
+  if (!values) tg_fail_memory(error);
+  if (values && tg_sim_read_rows(sim, field, 0, tg_sim_field_size(sim, field).height, values, error)) return values;
+  free(values);
+  return NULL;
+}
+
+bool tg_sim_visit(tg_sim *sim, int field, tg_visit_rows *visit, void *context, tg_error *error) {
+  const tg_size size = tg_sim_field_size(sim, field);
+  const size_t width = (size_t)size.width;
+  const int band = band_rows(size.width, size.height);
+  float *values = calloc(width * (size_t)band, sizeof *values);
+  bool ok = values || tg_fail_memory(error);
+  for (int y = 0; ok && y < size.height; y += band) {
+    const int rows = band < size.height - y ? band : size.height - y;
+    ok = tg_sim_read_rows(sim, field, y, rows, values, error) &&
+         visit(context, values, width * (size_t)y, width * (size_t)rows, error);
+  }
+  free(values);
+  return ok;
+}
+
+// The field's index, if the caller's array fits it.
+static int find_whole_field(const tg_sim *sim, const char *name, const float *values, size_t count, tg_error *error) {
+  const int field = tg_sim_find_field(sim, name, error);
+  if (field < 0 || (values && count == tg_sim_field_cells(sim, field))) return field;
+  const tg_size size = tg_sim_field_size(sim, field);
+  tg_fail(error, TG_ERROR_INPUT, "field '%s' has %d x %d cells, but the array has %zu", name, size.width,
+          size.height, values ? count : 0);
+  return -1;
+}
+
+bool tg_sim_read(tg_sim *sim, const char *field, float *values, size_t count, tg_error *error) {
+  const int index = find_whole_field(sim, field, values, count, error);
+  return index >= 0 && tg_sim_read_rows(sim, index, 0, tg_sim_field_size(sim, index).height, values, error);
+}
+
+bool tg_sim_write(tg_sim *sim, const char *field, const float *values, size_t count, tg_error *error) {
+  const int index = find_whole_field(sim, field, values, count, error);
+  return index >= 0 && tg_sim_write_rows(sim, index, 0, tg_sim_field_size(sim, index).height, values, error);
+}
+
+typedef struct destination {
+  tg_sim *sim;
+  int field;
+} destination;
+
+static bool write_band(void *context, const float *values, size_t first_cell, size_t count, tg_error *error) {
+  const destination *to = context;
+  const size_t width = (size_t)tg_sim_field_size(to->sim, to->field).width;
+  return tg_sim_write_rows(to->sim, to->field, (int)(first_cell / width), (int)(count / width), values, error);
+}
+
+bool tg_sim_copy(tg_sim *to, tg_sim *from, tg_error *error) {
+  memcpy(to->params, from->params, sizeof *to->params * (size_t)to->model->param_count);
+  to->seed = from->seed;
+  tg_sim_set_steps(to, from->cursor.step);
+  for (int field = 0; field < to->model->state_count; field++)
+    if (!tg_sim_visit(from, field, write_band, &(destination){to, field}, error)) return false;
+  return true;
+}

@@ -1,0 +1,90 @@
+// Everything that steers a run from outside: parameters, presets, brushes, and records of them.
+#include "sim/input.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// Sets several parameters, or none of them.
+static bool assign(tg_sim *sim, const tg_assignment *values, int count, tg_error *error) {
+  const tg_model *model = sim->model;
+  float params[TG_MAX_PARAMS];
+  const char *sizing = NULL;
+  memcpy(params, sim->params, sizeof *params * (size_t)model->param_count);
+  for (int i = 0; i < count; i++) {
+    const tg_param *param = &model->params[values[i].param];
+    if (!isfinite(values[i].value))
+      return tg_fail(error, TG_ERROR_INPUT, "parameter '%s' cannot be %s", param->name,
+                     tg_float_text(values[i].value).text);
+    params[values[i].param] = tg_flush(values[i].value);
+    if (param->sizes_grid) sizing = param->name;
+  }
+  if (sizing && sim->executor) {
+    tg_size sizes[TG_MAX_GRIDS];
+    if (!tg_sizes_evaluate(model, params, sim->sizes[0], sizes, error)) return false;
+    if (memcmp(sizes, sim->sizes, sizeof *sizes * (size_t)model->grid_count) != 0)
+      return tg_fail(error, TG_ERROR_INPUT, "parameter '%s' sizes a grid, so it can be set only at the start", sizing);
+  }
+  memcpy(sim->params, params, sizeof *params * (size_t)model->param_count);
+  tg_sim_touch(sim);
+  return true;
+}
+
+static int find_param(const tg_model *model, const char *name, tg_error *error) {
+  return TG_FIND("parameter", name, model->params, model->param_count, error);
+}
+
+bool tg_sim_set(tg_sim *sim, const char *name, float value, tg_error *error) {
+  const int param = find_param(sim->model, name, error);
+  return param >= 0 && assign(sim, &(tg_assignment){param, value}, 1, error);
+}
+
+bool tg_sim_get(const tg_sim *sim, const char *name, float *value, tg_error *error) {
+  const int param = find_param(sim->model, name, error);
+  if (param >= 0) *value = sim->params[param];
+  return param >= 0;
+}
+
+bool tg_sim_preset(tg_sim *sim, const char *name, tg_error *error) {
+  const tg_preset *presets = sim->model->presets;
+  const int preset = TG_FIND("preset", name, presets, sim->model->preset_count, error);
+  return preset >= 0 && assign(sim, presets[preset].values, presets[preset].value_count, error);
+}
+
+static bool paint(tg_sim *sim, const tg_brush *brush, const float stroke[4], tg_error *error) {
+  for (int i = 0; i < 4; i++)
+    if (!isfinite(stroke[i]))
+      return tg_fail(error, TG_ERROR_INPUT, "a stroke of brush '%s' is at %s", brush->name,
+                     tg_float_text(stroke[i]).text);
+  tg_sim_touch(sim);
+  return tg_sim_run_stroke(sim, &brush->schedule, stroke, error);
+}
+
+bool tg_sim_brush(tg_sim *sim, const char *name, float x0, float y0, float x1, float y1, tg_error *error) {
+  const int brush = TG_FIND("brush", name, sim->model->brushes, sim->model->brush_count, error);
+  return brush >= 0 && paint(sim, &sim->model->brushes[brush], (const float[]){x0, y0, x1, y1}, error);
+}
+
+bool tg_sim_apply(tg_sim *sim, const tg_input *input, tg_error *error) {
+  if (input->kind == TG_INPUT_RESET) return tg_sim_reset(sim, input->seed, error);
+  if (input->kind == TG_INPUT_BRUSH) return paint(sim, &sim->model->brushes[input->index], input->value, error);
+  return assign(sim, &(tg_assignment){input->index, input->value[0]}, 1, error);
+}
+
+bool tg_inputs_push(tg_inputs *inputs, tg_input input, tg_error *error) {
+  if (inputs->count == inputs->capacity) {
+    const size_t capacity = 2 * inputs->capacity + 64;
+    tg_input *items = realloc(inputs->items, capacity * sizeof *items);
+    if (!items) return tg_fail_memory(error);
+    inputs->items = items;
+    inputs->capacity = capacity;
+  }
+  inputs->items[inputs->count++] = input;
+  return true;
+}
+
+void tg_inputs_free(tg_inputs *inputs) {
+  free(inputs->items);
+  *inputs = (tg_inputs){0};
+}

@@ -1,0 +1,46 @@
+// A state in a few numbers: its hash and its fields' statistics.
+#include "sim/sim.h"
+
+#include <math.h>
+
+// Stored hashes depend on every detail of this, so it can never change. docs/arithmetic.md spells it out.
+static bool hash_band(void *context, const float *values, size_t first_cell, size_t count, tg_error *error) {
+  (void)first_cell, (void)error;
+  uint64_t hash = *(uint64_t *)context;
+  for (size_t i = 0; i < count; i++) {
+    hash = (hash ^ tg_bits(values[i])) * 0x9e3779b97f4a7c15u;
+    hash ^= hash >> 32;
+  }
+  *(uint64_t *)context = hash;
+  return true;
+}
+
+bool tg_sim_hash(tg_sim *sim, uint64_t *hash, tg_error *error) {
+  *hash = 0xcbf29ce484222325u;
+  for (int field = 0; field < sim->model->state_count; field++)
+    if (!tg_sim_visit(sim, field, hash_band, hash, error)) return false;
+  return true;
+}
+
+static bool add_band(void *context, const float *values, size_t first_cell, size_t count, tg_error *error) {
+  (void)first_cell, (void)error;
+  tg_statistics totals = *(tg_statistics *)context;
+  for (size_t i = 0; i < count; i++) {
+    const double value = values[i];
+    if (value < totals.minimum || isnan(value)) totals.minimum = value;
+    if (value > totals.maximum || isnan(value)) totals.maximum = value;
+    totals.mean += value;
+    totals.energy += value * value;
+  }
+  *(tg_statistics *)context = totals;
+  return true;
+}
+
+bool tg_sim_statistics(tg_sim *sim, const char *field, tg_statistics *statistics, tg_error *error) {
+  const int index = tg_sim_find_field(sim, field, error);
+  tg_statistics totals = {.minimum = INFINITY, .maximum = -INFINITY};
+  if (index < 0 || !tg_sim_visit(sim, index, add_band, &totals, error)) return false;
+  totals.mean /= (double)tg_sim_field_cells(sim, index);
+  *statistics = totals;
+  return true;
+}
