@@ -279,6 +279,37 @@ TG_API bool tg_view_render(tg_view *view, int width, int height, float elapsed, 
 TG_API bool tg_view_draw(tg_view *view, unsigned framebuffer, int width, int height, float elapsed,
                          tg_error *error);
 
+/* ---- Verification ---- */
+
+/** Steps a simulation beside a CPU reference, and compares them after every dispatch. */
+typedef struct tg_verifier tg_verifier;
+
+typedef struct tg_verifier_desc {
+  float tolerance; /**< The absolute difference to accept. Default: none. */
+  bool lock_step;  /**< Start each step from the reference's state, so that differences cannot grow. */
+  bool alone;      /**< Use no reference: only look for NaNs, infinities and broken invariants. */
+  int check_every; /**< Steps between checks of the invariants. Default: 1 up to 4,096 cells, and else 48. */
+} tg_verifier_desc;
+
+/** `sim` must outlive the verifier; `desc` may be NULL. A simulation that is new or just reset is checked
+ * from its initial values on. After any other call that changes it, the reference starts from its state. */
+TG_API tg_verifier *tg_verifier_create(tg_sim *sim, const tg_verifier_desc *desc, tg_error *error);
+
+/** NULL is allowed. */
+TG_API void tg_verifier_destroy(tg_verifier *verifier);
+
+/** Runs and checks `steps` steps, which may be 0, then compares the whole state. Fails with TG_ERROR_STATE
+ * at the first mismatch, non-finite value or broken invariant. The message is then the report, the
+ * simulation stands near the step at fault, and later calls fail in the same way. */
+TG_API bool tg_verifier_step(tg_verifier *verifier, uint64_t steps, tg_error *error);
+
+/** The result so far, as the JSON of `twingrid --readback-compare`: `verdict` and, on failure,
+ * `first_mismatch`. It is valid until the next call on the verifier. NULL if memory ran out. */
+TG_API const char *tg_verifier_json(tg_verifier *verifier);
+
+/** After a failure in a field, a picture of where: four bytes a cell, owned by the verifier. Else NULL. */
+TG_API const uint8_t *tg_verifier_map(const tg_verifier *verifier, int *width, int *height);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,2 @@
+target_sources(twingrid_core PRIVATE
+  agree.c diagnose.c difference.c health.c history.c locate.c report.c state.c verifier.c)

@@ -1,0 +1,82 @@
+#include "verify/agree.h"
+
+#include "gl/device.h"
+
+#include <stdlib.h>
+
+// Below this, reading a field back costs less than another dispatch would.
+enum { FEWEST_CELLS_TO_DIGEST = 1 << 17 };
+
+typedef struct band_check {
+  tg_verifier *verifier;
+  int field;
+  bool agree;
+} band_check;
+
+static bool compare_band(void *context, const float *expected, size_t first_cell, size_t count, tg_error *error) {
+  band_check *check = context;
+  tg_verifier *verifier = check->verifier;
+  const size_t width = (size_t)tg_sim_field_size(verifier->subject, check->field).width;
+  float *actual = malloc(count * sizeof *actual);
+  if (!actual) return tg_fail_memory(error);
+  memset(actual, 0xff, count * sizeof *actual); // NaN, in case the read quietly writes nothing
+  const bool ok = tg_sim_read_rows(verifier->subject, check->field, (int)(first_cell / width), (int)(count / width),
+                                   actual, error);
+  if (ok && memcmp(expected, actual, count * sizeof *actual) != 0)
+    for (size_t i = 0; i < count && check->agree; i++) {
+      check->agree = tg_values_agree(expected[i], actual[i], verifier->desc.tolerance);
+      const double difference = fabs((double)expected[i] - actual[i]);
+      if (check->agree && difference > verifier->report.largest_difference)
+        verifier->report.largest_difference = difference;
+    }
+  free(actual);
+  return ok;
+}
+
+static bool digest(tg_sim *sim, const int *fields, int count, tg_digest *digests, tg_error *error) {
+  if (!tg_sim_enter(sim, error)) return false;
+  const bool ok = sim->executor->ops->digest(sim->executor, fields, count, digests, error);
+  tg_sim_leave(sim);
+  return ok;
+}
+
+// A software renderer's memory is ours, so it reads back faster than it digests.
+static bool digests_pay(const tg_verifier *verifier) {
+  const tg_sim *subject = verifier->subject;
+  return verifier->desc.tolerance == 0 && subject->executor->ops->digest && verifier->reference->executor->ops->digest &&
+         !(subject->device && subject->device->software);
+}
+
+static bool writes_grid(const tg_model *model, const tg_dispatched *dispatch, int grid) {
+  for (int i = 0; i < dispatch->count; i++) {
+    const tg_kernel *kernel = &dispatch->stages[i].kernel;
+    for (int k = 0; k < kernel->output_count; k++) {
+      const int field = kernel->outputs[k].target;
+      if (field >= 0 && field < model->state_count && model->fields[field].grid == grid) return true;
+    }
+  }
+  return false;
+}
+
+bool tg_sides_agree(tg_verifier *verifier, const tg_dispatched *dispatch, bool *agree, tg_error *error) {
+  const tg_model *model = verifier->subject->model;
+  const bool may_digest = dispatch && digests_pay(verifier);
+  int large[TG_MAX_FIELDS], large_count = 0;
+  band_check check = {.verifier = verifier, .agree = true};
+  for (; check.field < model->state_count && check.agree; check.field++) {
+    if (dispatch && !writes_grid(model, dispatch, model->fields[check.field].grid)) continue;
+    if (may_digest && tg_sim_field_cells(verifier->subject, check.field) >= FEWEST_CELLS_TO_DIGEST)
+      large[large_count++] = check.field;
+    else if (!tg_sim_visit(verifier->reference, check.field, compare_band, &check, error))
+      return false;
+  }
+  *agree = check.agree;
+  if (!check.agree || large_count == 0) return true;
+
+  tg_digest expected[TG_MAX_FIELDS], actual[TG_MAX_FIELDS];
+  if (!digest(verifier->reference, large, large_count, expected, error) ||
+      !digest(verifier->subject, large, large_count, actual, error))
+    return false;
+  *agree = memcmp(expected, actual, sizeof *actual * (size_t)large_count) == 0;
+  return true;
+}

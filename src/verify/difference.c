@@ -1,0 +1,108 @@
+// Comparing two states cell by cell.
+#include "verify/report.h"
+
+#include <stdlib.h>
+
+// Floats in order, with no gap where the subnormals would be.
+static int64_t rank(float value) {
+  const uint32_t bits = tg_flush_bits(tg_bits(value)), magnitude = bits & ~TG_SIGN_BIT;
+  const int64_t distance = magnitude ? (int64_t)magnitude - 0x7fffff : 0;
+  return bits & TG_SIGN_BIT ? -distance : distance;
+}
+
+uint64_t tg_ulps(float a, float b) { return (uint64_t)llabs(rank(a) - rank(b)); }
+
+// Counts the cells that differ, and gives the first of them.
+static size_t compare_planes(tg_report *report, const tg_plane *expected, const tg_plane *actual,
+                             float tolerance, size_t *first) {
+  size_t differing = 0;
+  for (size_t i = 0, cells = tg_plane_cells(expected); i < cells; i++) {
+    const double difference = fabs((double)expected->values[i] - (double)actual->values[i]);
+    if (difference == 0) continue;
+    if (isfinite(difference) && difference > report->largest_difference) report->largest_difference = difference;
+    if (!tg_values_agree(expected->values[i], actual->values[i], tolerance) && differing++ == 0) *first = i;
+  }
+  return differing;
+}
+
+// Agreeing cells show the field in dim grey. The others run from dark red, for a difference in the last
+// bit, to yellow, for one as large as the field's values. Non-finite ones are magenta.
+static bool draw_map(tg_report *report, const tg_plane *expected, const tg_plane *actual, float tolerance,
+                     tg_error *error) {
+  const size_t cells = tg_plane_cells(expected);
+  report->map = malloc(4 * cells);
+  report->map_size = expected->size;
+  if (!report->map) return tg_fail_memory(error);
+  double low = INFINITY, high = -INFINITY;
+  for (size_t i = 0; i < cells; i++) {
+    if (!isfinite(expected->values[i])) continue;
+    low = fmin(low, expected->values[i]);
+    high = fmax(high, expected->values[i]);
+  }
+  const double scale = fmax(fabs(low), fabs(high));
+  for (size_t i = 0; i < cells; i++) {
+    const float a = expected->values[i], b = actual->values[i];
+    uint8_t pixel[4] = {255, 0, 255, 255};
+    if (tg_values_agree(a, b, tolerance)) {
+      memset(pixel, high > low ? (int)(80 * (a - low) / (high - low)) : 0, 3);
+    } else if (isfinite(a) && isfinite(b)) {
+      const double size = fmin(1, fmax(0, 1 + log2(fabs((double)a - b) / scale) / 24));
+      pixel[0] = (uint8_t)(200 + 55 * size);
+      pixel[1] = (uint8_t)(235 * size * size);
+      pixel[2] = 0;
+    }
+    memcpy(report->map + 4 * i, pixel, 4);
+  }
+  return true;
+}
+
+bool tg_report_compare(tg_report *report, const tg_state *expected, const tg_state *actual, float tolerance,
+                       tg_error *error) {
+  tg_report_clear(report);
+  for (int i = 0; i < expected->count; i++) {
+    const tg_plane *a = &expected->planes[i], *b = &actual->planes[i];
+    size_t first = 0;
+    const size_t differing = compare_planes(report, a, b, tolerance, &first);
+    report->values_differing += differing;
+    if (!differing || report->finding) continue;
+    report->expected = a->values[first];
+    report->actual = b->values[first];
+    const bool same = tg_canonical_bits(tg_bits(report->expected)) == tg_canonical_bits(tg_bits(report->actual));
+    report->finding = same ? TG_FOUND_NONFINITE : TG_FOUND_MISMATCH;
+    tg_format(report->field, sizeof report->field, "%s", a->name);
+    report->x = (int)(first % (size_t)a->size.width);
+    report->y = (int)(first / (size_t)a->size.width);
+    report->cells_differing = differing;
+    report->cells = tg_plane_cells(a);
+    if (!draw_map(report, a, b, tolerance, error)) return false;
+  }
+  return true;
+}
+
+void tg_report_add_patch(tg_report *report, const tg_plane *plane, const tg_field *field, int radius_x, int radius_y) {
+  const tg_size size = plane->size;
+  if (report->patch_count == TG_MAX_PATCHES || size.width != report->map_size.width ||
+      size.height != report->map_size.height)
+    return;
+  tg_patch *patch = &report->patches[report->patch_count++];
+  *patch = (tg_patch){.radius_x = radius_x < TG_PATCH_RADIUS ? radius_x : TG_PATCH_RADIUS,
+                      .radius_y = radius_y < TG_PATCH_RADIUS ? radius_y : TG_PATCH_RADIUS};
+  tg_format(patch->field, sizeof patch->field, "%s", plane->name);
+  for (int row = 0; row <= 2 * patch->radius_y; row++)
+    for (int column = 0; column <= 2 * patch->radius_x; column++) {
+      int x = report->x + column - patch->radius_x, y = report->y + row - patch->radius_y;
+      // Only a wrapped read is surely another cell's value: other edges may put a formula there.
+      if (field && field->edge_x == TG_EDGE_WRAP) x = tg_edge_resolve(TG_EDGE_WRAP, x, size.width);
+      if (field && field->edge_y == TG_EDGE_WRAP) y = tg_edge_resolve(TG_EDGE_WRAP, y, size.height);
+      patch->beyond[row][column] = x < 0 || y < 0 || x >= size.width || y >= size.height;
+      if (!patch->beyond[row][column])
+        patch->values[row][column] = plane->values[(size_t)y * (size_t)size.width + (size_t)x];
+    }
+}
+
+void tg_report_clear(tg_report *report) {
+  free(report->map);
+  *report = (tg_report){.sides = {report->sides[0], report->sides[1]},
+                        .one_sided = report->one_sided,
+                        .largest_difference = report->largest_difference};
+}

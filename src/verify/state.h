@@ -1,0 +1,28 @@
+// A whole state in memory: a simulation's, or a dump's from some other program.
+#pragma once
+
+#include "sim/sim.h"
+
+typedef struct tg_plane {
+  char name[64];
+  tg_size size;
+  float *values;
+} tg_plane;
+
+// Start from {0}.
+typedef struct tg_state {
+  tg_plane *planes;
+  int count;
+} tg_state;
+
+static inline size_t tg_plane_cells(const tg_plane *plane) {
+  return (size_t)plane->size.width * (size_t)plane->size.height;
+}
+
+// Appends a plane of zeros, and gives its values, or NULL.
+float *tg_state_add(tg_state *state, const char *name, tg_size size, tg_error *error);
+
+// Appends each of the simulation's state fields.
+bool tg_state_read(tg_state *state, tg_sim *sim, tg_error *error);
+
+void tg_state_free(tg_state *state);
