@@ -1,6 +1,7 @@
 // A place in a schedule. It turns steps, `repeat` and `every` into runs of plain stages for a back end.
 #pragma once
 
+#include "base/error.h"
 #include "ir/backend.h"
 
 typedef struct tg_cursor_frame {

@@ -1,6 +1,7 @@
 // A simulation's insides, for the layers above it: verify, io, view and play.
 #pragma once
 
+#include "base/error.h"
 #include "ir/backend.h"
 #include "sim/cursor.h"
 
