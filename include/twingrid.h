@@ -32,10 +32,10 @@ TG_API const char *tg_version(void);
 
 typedef enum tg_status {
   TG_OK,
-  TG_ERROR_STATE,  /**< A mismatch, a broken invariant, or a NaN or infinity in the state. */
-  TG_ERROR_INPUT,  /**< A bad argument, model or file. */
-  TG_ERROR_DEVICE, /**< The device cannot do it, or failed. */
-  TG_ERROR_MEMORY, /**< An allocation failed. */
+  TG_ERROR_STATE,       /**< A mismatch, a broken invariant, or a NaN or infinity in the state. */
+  TG_ERROR_INPUT,       /**< A bad argument, model or file. */
+  TG_ERROR_DEVICE,      /**< The device cannot do it, or failed. */
+  TG_ERROR_MEMORY,      /**< An allocation failed. */
   TG_ERROR_INTERRUPTED, /**< tg_sim_desc.interrupted said to stop. */
 } tg_status;
 

@@ -14,11 +14,13 @@ const char *tg_backend_name(tg_backend backend) {
 }
 
 bool tg_size_check(double width, double height, const char *what, tg_error *error) {
-  if (width >= 1 && height >= 1 && width <= TG_MAX_SIDE && height <= TG_MAX_SIDE && width * height <= TG_MAX_CELLS)
+  if (width >= 1 && height >= 1 && width <= TG_MAX_SIDE && height <= TG_MAX_SIDE &&
+      width * height <= TG_MAX_CELLS)
     return true;
-  return tg_fail(error, TG_ERROR_INPUT,
-                 "%s cannot have the size %.10g x %.10g: each side must be from 1 to %d, and the whole at most %d cells",
-                 what, width, height, TG_MAX_SIDE, TG_MAX_CELLS);
+  return tg_fail(
+      error, TG_ERROR_INPUT,
+      "%s cannot have the size %.10g x %.10g: each side must be from 1 to %d, and the whole at most %d cells",
+      what, width, height, TG_MAX_SIDE, TG_MAX_CELLS);
 }
 
 bool tg_sizes_evaluate(const tg_model *model, const float *params, tg_size main, tg_size *sizes,
@@ -27,7 +29,8 @@ bool tg_sizes_evaluate(const tg_model *model, const float *params, tg_size main,
   for (int i = 0; i < model->grid_count; i++) {
     float formula[2] = {0};
     const bool given = i == 0 && (main.width || main.height);
-    if (!given && !tg_formula_evaluate(&model->grids[i].size, &uniforms, formula)) return tg_fail_memory(error);
+    if (!given && !tg_formula_evaluate(&model->grids[i].size, &uniforms, formula))
+      return tg_fail_memory(error);
     const double width = given ? (double)main.width : floorf(formula[0]);
     const double height = given ? (double)main.height : floorf(formula[1]);
     char what[100] = "the grid";
@@ -45,8 +48,9 @@ static bool check_agents(const tg_sim *sim, const tg_schedule *schedule, tg_erro
     if (stage->kind != TG_STAGE_SCATTER) continue;
     const tg_size size = sim->sizes[stage->grid];
     if ((int64_t)size.width * size.height > TG_MAX_AGENTS)
-      return tg_fail(error, TG_ERROR_INPUT, "'%s' deposits from a grid of %d x %d cells; the limit is %d cells",
-                     stage->name, size.width, size.height, TG_MAX_AGENTS);
+      return tg_fail(error, TG_ERROR_INPUT,
+                     "'%s' deposits from a grid of %d x %d cells; the limit is %d cells", stage->name,
+                     size.width, size.height, TG_MAX_AGENTS);
   }
   return true;
 }
@@ -87,8 +91,8 @@ static bool settle_sizes(tg_sim *sim, const tg_sim_desc *desc, tg_error *error) 
     const tg_size size = tg_sim_field_size(sim, loaded->field);
     if (size.width != loaded->raster.width || size.height != loaded->raster.height)
       return tg_fail(error, TG_ERROR_INPUT, "the data for '%s' has the size %d x %d, but its grid is %d x %d",
-                     model->fields[loaded->field].name, loaded->raster.width, loaded->raster.height, size.width,
-                     size.height);
+                     model->fields[loaded->field].name, loaded->raster.width, loaded->raster.height,
+                     size.width, size.height);
   }
   for (int i = 0; i < model->brush_count; i++)
     if (!check_agents(sim, &model->brushes[i].schedule, error)) return false;
@@ -122,7 +126,8 @@ static bool keep_shaders(tg_sim *sim, const tg_sim_desc *desc, tg_executor_desc 
   if (!shaders) return tg_fail_memory(error);
   for (int i = 0; i < desc->shader_count; i++) {
     const tg_shader *given = &desc->shaders[i];
-    if (!given->pass || !given->source) return tg_fail(error, TG_ERROR_INPUT, "a shader needs a pass and a source");
+    if (!given->pass || !given->source)
+      return tg_fail(error, TG_ERROR_INPUT, "a shader needs a pass and a source");
     shaders[i] = *given;
     shaders[i].pass = keep_text(sim, given->pass);
     shaders[i].source = keep_text(sim, given->source);
@@ -164,14 +169,18 @@ static bool open_fastest(tg_sim *sim, tg_executor_desc desc, tg_error *error) {
 }
 
 static bool choose_backend(tg_sim *sim, const tg_sim_desc *desc, bool watch, tg_error *error) {
-  tg_executor_desc executor = {
-      .model = sim->model, .sizes = sim->sizes, .watch = watch, .threads = desc->threads, .reverse = desc->reverse};
+  tg_executor_desc executor = {.model = sim->model,
+                               .sizes = sim->sizes,
+                               .watch = watch,
+                               .threads = desc->threads,
+                               .reverse = desc->reverse};
   if (!keep_shaders(sim, desc, &executor, error)) return false;
   if (desc->shader_count && desc->backend != TG_BACKEND_AUTO && desc->backend != TG_BACKEND_FRAGMENT)
     return tg_fail(error, TG_ERROR_INPUT, "your own shader runs on the fragment back end, not on '%s'",
                    tg_backend_name(desc->backend));
   const tg_backend backend = desc->shader_count ? TG_BACKEND_FRAGMENT : desc->backend;
-  return backend == TG_BACKEND_AUTO ? open_fastest(sim, executor, error) : open_backend(sim, backend, executor, error);
+  return backend == TG_BACKEND_AUTO ? open_fastest(sim, executor, error)
+                                    : open_backend(sim, backend, executor, error);
 }
 
 static bool check_desc(const tg_sim_desc *desc, tg_error *error) {
@@ -214,7 +223,8 @@ tg_sim *tg_sim_create_twin(const tg_sim *sim, tg_backend backend, tg_error *erro
   const tg_model *model = sim->model;
   tg_setting settings[TG_MAX_PARAMS];
   tg_load loads[TG_MAX_FIELDS];
-  for (int i = 0; i < model->param_count; i++) settings[i] = (tg_setting){model->params[i].name, sim->params[i]};
+  for (int i = 0; i < model->param_count; i++)
+    settings[i] = (tg_setting){model->params[i].name, sim->params[i]};
   for (int i = 0; i < sim->loaded_count; i++)
     loads[i] = (tg_load){model->fields[sim->loaded[i].field].name, &sim->loaded[i].raster};
   const tg_sim_desc desc = {.model = model,

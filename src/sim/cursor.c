@@ -13,10 +13,13 @@ void tg_cursor_start(tg_cursor *cursor, const tg_schedule *schedule, uint64_t st
 
 static uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-static const tg_stage *next_stage(const tg_cursor_frame *frame) { return &frame->schedule->stages[frame->next]; }
+static const tg_stage *next_stage(const tg_cursor_frame *frame) {
+  return &frame->schedule->stages[frame->next];
+}
 
 // A repeat's rounds, or the period of an `every`.
-static bool block_count(const tg_stage *block, const tg_uniforms *uniforms, uint64_t *count, tg_error *error) {
+static bool block_count(const tg_stage *block, const tg_uniforms *uniforms, uint64_t *count,
+                        tg_error *error) {
   const bool every = block->kind == TG_STAGE_EVERY;
   float value;
   if (!tg_formula_evaluate(&block->count, uniforms, &value)) return tg_fail_memory(error);
@@ -104,7 +107,8 @@ static bool describe_work(const tg_cursor *cursor, uint64_t until, tg_work *work
   return true;
 }
 
-bool tg_cursor_next(tg_cursor *cursor, tg_executor *executor, uint64_t until, tg_work *work, tg_error *error) {
+bool tg_cursor_next(tg_cursor *cursor, tg_executor *executor, uint64_t until, tg_work *work,
+                    tg_error *error) {
   work->count = 0;
   while (!cursor->counts_steps || cursor->step < until) {
     const tg_cursor_frame *frame = &cursor->frames[cursor->depth];

@@ -35,7 +35,8 @@ bool tg_sim_read_rows(tg_sim *sim, int field, int y, int rows, float *values, tg
   return ok;
 }
 
-static bool check_finite(const tg_sim *sim, int field, int y, size_t count, const float *values, tg_error *error) {
+static bool check_finite(const tg_sim *sim, int field, int y, size_t count, const float *values,
+                         tg_error *error) {
   const size_t width = (size_t)tg_sim_field_size(sim, field).width;
   for (size_t i = 0; i < count; i++)
     if (!tg_bits_finite(tg_bits(values[i])))
@@ -48,7 +49,8 @@ static bool check_finite(const tg_sim *sim, int field, int y, size_t count, cons
 bool tg_sim_write_rows(tg_sim *sim, int field, int y, int rows, const float *values, tg_error *error) {
   const size_t width = (size_t)tg_sim_field_size(sim, field).width;
   const int band = band_rows((int)width, rows);
-  if (!check_finite(sim, field, y, width * (size_t)rows, values, error) || !tg_sim_enter(sim, error)) return false;
+  if (!check_finite(sim, field, y, width * (size_t)rows, values, error) || !tg_sim_enter(sim, error))
+    return false;
   float *flushed = malloc(sizeof *flushed * width * (size_t)band);
   bool ok = flushed || tg_fail_memory(error);
   for (int row = 0; ok && row < rows; row += band) {
@@ -65,7 +67,8 @@ bool tg_sim_write_rows(tg_sim *sim, int field, int y, int rows, const float *val
 float *tg_sim_read_field(tg_sim *sim, int field, tg_error *error) {
   float *values = calloc(tg_sim_field_cells(sim, field), sizeof *values);
   if (!values) tg_fail_memory(error);
-  if (values && tg_sim_read_rows(sim, field, 0, tg_sim_field_size(sim, field).height, values, error)) return values;
+  if (values && tg_sim_read_rows(sim, field, 0, tg_sim_field_size(sim, field).height, values, error))
+    return values;
   free(values);
   return NULL;
 }
@@ -86,7 +89,8 @@ bool tg_sim_visit(tg_sim *sim, int field, tg_visit_rows *visit, void *context, t
 }
 
 // The field's index, if the caller's array fits it.
-static int find_whole_field(const tg_sim *sim, const char *name, const float *values, size_t count, tg_error *error) {
+static int find_whole_field(const tg_sim *sim, const char *name, const float *values, size_t count,
+                            tg_error *error) {
   const int field = tg_sim_find_field(sim, name, error);
   if (field < 0 || (values && count == tg_sim_field_cells(sim, field))) return field;
   const tg_size size = tg_sim_field_size(sim, field);
@@ -113,7 +117,8 @@ typedef struct destination {
 static bool write_band(void *context, const float *values, size_t first_cell, size_t count, tg_error *error) {
   const destination *to = context;
   const size_t width = (size_t)tg_sim_field_size(to->sim, to->field).width;
-  return tg_sim_write_rows(to->sim, to->field, (int)(first_cell / width), (int)(count / width), values, error);
+  return tg_sim_write_rows(to->sim, to->field, (int)(first_cell / width), (int)(count / width), values,
+                           error);
 }
 
 bool tg_sim_copy(tg_sim *to, tg_sim *from, tg_error *error) {

@@ -24,7 +24,8 @@ static bool assign(tg_sim *sim, const tg_assignment *values, int count, tg_error
     tg_size sizes[TG_MAX_GRIDS];
     if (!tg_sizes_evaluate(model, params, sim->sizes[0], sizes, error)) return false;
     if (memcmp(sizes, sim->sizes, sizeof *sizes * (size_t)model->grid_count) != 0)
-      return tg_fail(error, TG_ERROR_INPUT, "parameter '%s' sizes a grid, so it can be set only at the start", sizing);
+      return tg_fail(error, TG_ERROR_INPUT, "parameter '%s' sizes a grid, so it can be set only at the start",
+                     sizing);
   }
   memcpy(sim->params, params, sizeof *params * (size_t)model->param_count);
   tg_sim_touch(sim);
@@ -68,7 +69,8 @@ bool tg_sim_brush(tg_sim *sim, const char *name, float x0, float y0, float x1, f
 
 bool tg_sim_apply(tg_sim *sim, const tg_input *input, tg_error *error) {
   if (input->kind == TG_INPUT_RESET) return tg_sim_reset(sim, input->seed, error);
-  if (input->kind == TG_INPUT_BRUSH) return paint(sim, &sim->model->brushes[input->index], input->value, error);
+  if (input->kind == TG_INPUT_BRUSH)
+    return paint(sim, &sim->model->brushes[input->index], input->value, error);
   return assign(sim, &(tg_assignment){input->index, input->value[0]}, 1, error);
 }
 

@@ -13,7 +13,8 @@ void tg_sim_leave(tg_sim *sim) {
 }
 
 tg_uniforms tg_sim_uniforms(const tg_sim *sim) {
-  return (tg_uniforms){.params = sim->params, .sizes = sim->sizes, .seed = sim->seed, .step = sim->cursor.step};
+  return (tg_uniforms){
+      .params = sim->params, .sizes = sim->sizes, .seed = sim->seed, .step = sim->cursor.step};
 }
 
 // Offers `work` to the back end, and gives the number of stages that it did, or 0.
@@ -25,7 +26,8 @@ static uint64_t execute(tg_sim *sim, tg_cursor *cursor, const tg_work *work, tg_
   return stages;
 }
 
-static bool dispatch(tg_sim *sim, uint64_t until, uint64_t stage_limit, tg_dispatched *done, tg_error *error) {
+static bool dispatch(tg_sim *sim, uint64_t until, uint64_t stage_limit, tg_dispatched *done,
+                     tg_error *error) {
   tg_cursor *cursor = &sim->cursor;
   tg_work work = {.uniforms = tg_sim_uniforms(sim)};
   *done = (tg_dispatched){0};
@@ -49,7 +51,8 @@ static bool dispatch(tg_sim *sim, uint64_t until, uint64_t stage_limit, tg_dispa
   return tg_cursor_next(cursor, sim->executor, cursor->step + 1, &work, error);
 }
 
-bool tg_sim_dispatch(tg_sim *sim, uint64_t until, uint64_t stage_limit, tg_dispatched *done, tg_error *error) {
+bool tg_sim_dispatch(tg_sim *sim, uint64_t until, uint64_t stage_limit, tg_dispatched *done,
+                     tg_error *error) {
   if (!tg_sim_enter(sim, error)) return false;
   const bool ok = dispatch(sim, until, stage_limit, done, error);
   tg_sim_leave(sim);
@@ -58,7 +61,8 @@ bool tg_sim_dispatch(tg_sim *sim, uint64_t until, uint64_t stage_limit, tg_dispa
 
 bool tg_sim_step(tg_sim *sim, uint64_t steps, tg_error *error) {
   if (steps > UINT64_MAX - sim->cursor.step)
-    return tg_fail(error, TG_ERROR_INPUT, "%llu more steps would overflow the step counter", (unsigned long long)steps);
+    return tg_fail(error, TG_ERROR_INPUT, "%llu more steps would overflow the step counter",
+                   (unsigned long long)steps);
   if (!tg_sim_enter(sim, error)) return false;
   const uint64_t until = sim->cursor.step + steps;
   tg_dispatched done;
@@ -130,7 +134,8 @@ bool tg_sim_reset(tg_sim *sim, uint32_t seed, tg_error *error) {
   sim->seed = seed;
   tg_sim_set_steps(sim, 0);
   bool ok = sim->executor->ops->clear(sim->executor, error);
-  for (int field = 0; ok && field < sim->model->state_count; field++) ok = initialise_field(sim, field, error);
+  for (int field = 0; ok && field < sim->model->state_count; field++)
+    ok = initialise_field(sim, field, error);
   ok = ok && tg_sim_run(sim, &sim->model->setup, error);
   sim->pristine = ok;
   tg_sim_leave(sim);

@@ -19,8 +19,10 @@ static bool upload(tg_sim *sim, const int *fields, int count, const tg_texture *
   return ok;
 }
 
-static bool find_fields(const tg_sim *sim, const char *const *names, int count, int *fields, tg_error *error) {
-  if (count < 1 || count > 4) return tg_fail(error, TG_ERROR_INPUT, "a texture holds 1 to 4 fields, not %d", count);
+static bool find_fields(const tg_sim *sim, const char *const *names, int count, int *fields,
+                        tg_error *error) {
+  if (count < 1 || count > 4)
+    return tg_fail(error, TG_ERROR_INPUT, "a texture holds 1 to 4 fields, not %d", count);
   for (int i = 0; i < count; i++) {
     fields[i] = tg_sim_find_field(sim, names[i], error);
     if (fields[i] < 0) return false;

@@ -13,15 +13,16 @@ typedef struct band_check {
   bool agree;
 } band_check;
 
-static bool compare_band(void *context, const float *expected, size_t first_cell, size_t count, tg_error *error) {
+static bool compare_band(void *context, const float *expected, size_t first_cell, size_t count,
+                         tg_error *error) {
   band_check *check = context;
   tg_verifier *verifier = check->verifier;
   const size_t width = (size_t)tg_sim_field_size(verifier->subject, check->field).width;
   float *actual = malloc(count * sizeof *actual);
   if (!actual) return tg_fail_memory(error);
   memset(actual, 0xff, count * sizeof *actual); // NaN, in case the read quietly writes nothing
-  const bool ok = tg_sim_read_rows(verifier->subject, check->field, (int)(first_cell / width), (int)(count / width),
-                                   actual, error);
+  const bool ok = tg_sim_read_rows(verifier->subject, check->field, (int)(first_cell / width),
+                                   (int)(count / width), actual, error);
   if (ok && memcmp(expected, actual, count * sizeof *actual) != 0)
     for (size_t i = 0; i < count && check->agree; i++) {
       check->agree = tg_values_agree(expected[i], actual[i], verifier->desc.tolerance);
@@ -43,8 +44,8 @@ static bool digest(tg_sim *sim, const int *fields, int count, tg_digest *digests
 // A software renderer's memory is ours, so it reads back faster than it digests.
 static bool digests_pay(const tg_verifier *verifier) {
   const tg_sim *subject = verifier->subject;
-  return verifier->desc.tolerance == 0 && subject->executor->ops->digest && verifier->reference->executor->ops->digest &&
-         !(subject->device && subject->device->software);
+  return verifier->desc.tolerance == 0 && subject->executor->ops->digest &&
+         verifier->reference->executor->ops->digest && !(subject->device && subject->device->software);
 }
 
 static bool writes_grid(const tg_model *model, const tg_dispatched *dispatch, int grid) {

@@ -50,19 +50,25 @@ static bool never_written(const evidence *e) {
     stale = stale && e->actual[i] == e->before[i];
   }
   if (stale)
-    hint(e, "never_written", "the target was never written: '%s' still holds what went in. Look for a missed "
-         "swap, a culled draw or a colour mask", e->name);
+    hint(e, "never_written",
+         "the target was never written: '%s' still holds what went in. Look for a missed "
+         "swap, a culled draw or a colour mask",
+         e->name);
   else if (blank)
-    hint(e, "never_written", "the target was never written: '%s' is zero everywhere. Look for an incomplete "
-         "framebuffer, a culled draw or a failed read-back", e->name);
+    hint(e, "never_written",
+         "the target was never written: '%s' is zero everywhere. Look for an incomplete "
+         "framebuffer, a culled draw or a failed read-back",
+         e->name);
   return blank || stale;
 }
 
 static void rows_flipped(const evidence *e) {
   for (int y = 0; y < e->height; y++)
-    if (!all_near(e, e->actual + cell(e, 0, y), e->expected + cell(e, 0, e->height - 1 - y), (size_t)e->width))
+    if (!all_near(e, e->actual + cell(e, 0, y), e->expected + cell(e, 0, e->height - 1 - y),
+                  (size_t)e->width))
       return;
-  hint(e, "rows_flipped", "the rows are flipped: '%s' matches upside down. One side counts y from the bottom", e->name);
+  hint(e, "rows_flipped", "the rows are flipped: '%s' matches upside down. One side counts y from the bottom",
+       e->name);
 }
 
 // Whether the actual values are the expected ones moved by (dx, dy), and that explains a difference.
@@ -82,8 +88,10 @@ static void off_by_one(const evidence *e) {
   if (!varies(e, e->actual)) return;
   for (int i = 0; i < TG_COUNT(moves); i++) {
     if (!moved_by(e, moves[i][0], moves[i][1])) continue;
-    hint(e, "off_by_one", "off by one cell: '%s' matches when moved by (%d, %d). Look for a missing half-texel "
-         "offset", e->name, moves[i][0], moves[i][1]);
+    hint(e, "off_by_one",
+         "off by one cell: '%s' matches when moved by (%d, %d). Look for a missing half-texel "
+         "offset",
+         e->name, moves[i][0], moves[i][1]);
     return;
   }
 }
@@ -95,8 +103,10 @@ static void edges_only(const evidence *e, int reach) {
     const size_t first = cell(e, margin_x, y);
     if (!all_near(e, e->actual + first, e->expected + first, (size_t)(e->width - 2 * margin_x))) return;
   }
-  hint(e, "edges_only", "wrong only at the edges: the interior of '%s' matches. Compare the wrap modes, and see "
-       "that border cells are drawn", e->name);
+  hint(e, "edges_only",
+       "wrong only at the edges: the interior of '%s' matches. Compare the wrap modes, and see "
+       "that border cells are drawn",
+       e->name);
 }
 
 static bool channels_swapped(const evidence *e) {
@@ -126,8 +136,10 @@ static void half_precision(const evidence *e) {
     lost = lost || (e->actual[i] != 0 && !fits_half(e->expected[i]));
   }
   if (lost)
-    hint(e, "half_precision", "half precision: every value of '%s' fits in 16 bits. Look for a half-float "
-         "target, or a missing highp", e->name);
+    hint(e, "half_precision",
+         "half precision: every value of '%s' fits in 16 bits. Look for a half-float "
+         "target, or a missing highp",
+         e->name);
 }
 
 // The k, if any, for which actual - base = k (expected - base) in every cell. One value alone shows nothing.
@@ -157,16 +169,23 @@ static void scaled(const evidence *e) {
   }
   factor = e->before ? common_factor(e, e->before) : 0;
   if (factor != 0)
-    hint(e, "scale", "a constant scale factor: the change in '%s' is %.5g times what it should be. Compare "
-         "coefficients and the time step", e->name, factor);
+    hint(e, "scale",
+         "a constant scale factor: the change in '%s' is %.5g times what it should be. Compare "
+         "coefficients and the time step",
+         e->name, factor);
 }
 
 // Takes one plane's measurements. A NaN makes `largest` infinite.
 static evidence gather(tg_report *report, const tg_state *expected, const tg_state *actual, int plane) {
   const tg_plane *a = &expected->planes[plane];
-  evidence e = {.report = report, .all_expected = expected, .expected = a->values,
-                .actual = actual->planes[plane].values, .name = a->name, .width = a->size.width,
-                .height = a->size.height, .cells = tg_plane_cells(a)};
+  evidence e = {.report = report,
+                .all_expected = expected,
+                .expected = a->values,
+                .actual = actual->planes[plane].values,
+                .name = a->name,
+                .width = a->size.width,
+                .height = a->size.height,
+                .cells = tg_plane_cells(a)};
   for (size_t i = 0; i < e.cells; i++) {
     const double difference = fabs((double)e.expected[i] - e.actual[i]);
     if (isfinite(e.expected[i])) e.scale = fmax(e.scale, fabsf(e.expected[i]));
@@ -195,6 +214,8 @@ void tg_report_diagnose(tg_report *report, const tg_state *expected, const tg_st
     return;
   }
   hint(&(evidence){.report = report}, "rounding_only",
-       "rounding only: no difference is above %.2g, in the last bits of the field's largest values. Operations "
-       "may be fused or reordered; lock-step with a tolerance looks past that", largest);
+       "rounding only: no difference is above %.2g, in the last bits of the field's largest values. "
+       "Operations "
+       "may be fused or reordered; lock-step with a tolerance looks past that",
+       largest);
 }

@@ -19,7 +19,8 @@ static size_t compare_planes(tg_report *report, const tg_plane *expected, const 
   for (size_t i = 0, cells = tg_plane_cells(expected); i < cells; i++) {
     const double difference = fabs((double)expected->values[i] - (double)actual->values[i]);
     if (difference == 0) continue;
-    if (isfinite(difference) && difference > report->largest_difference) report->largest_difference = difference;
+    if (isfinite(difference) && difference > report->largest_difference)
+      report->largest_difference = difference;
     if (!tg_values_agree(expected->values[i], actual->values[i], tolerance) && differing++ == 0) *first = i;
   }
   return differing;
@@ -67,7 +68,8 @@ bool tg_report_compare(tg_report *report, const tg_state *expected, const tg_sta
     if (!differing || report->finding) continue;
     report->expected = a->values[first];
     report->actual = b->values[first];
-    const bool same = tg_canonical_bits(tg_bits(report->expected)) == tg_canonical_bits(tg_bits(report->actual));
+    const bool same =
+        tg_canonical_bits(tg_bits(report->expected)) == tg_canonical_bits(tg_bits(report->actual));
     report->finding = same ? TG_FOUND_NONFINITE : TG_FOUND_MISMATCH;
     tg_format(report->field, sizeof report->field, "%s", a->name);
     report->x = (int)(first % (size_t)a->size.width);
@@ -79,7 +81,8 @@ bool tg_report_compare(tg_report *report, const tg_state *expected, const tg_sta
   return true;
 }
 
-void tg_report_add_patch(tg_report *report, const tg_plane *plane, const tg_field *field, int radius_x, int radius_y) {
+void tg_report_add_patch(tg_report *report, const tg_plane *plane, const tg_field *field, int radius_x,
+                         int radius_y) {
   const tg_size size = plane->size;
   if (report->patch_count == TG_MAX_PATCHES || size.width != report->map_size.width ||
       size.height != report->map_size.height)

@@ -12,7 +12,8 @@ bool tg_has_nonfinite(tg_sim *sim, bool *found, tg_error *error) {
 }
 
 static bool measure(tg_sim *sim, const tg_invariant *invariant, float *value, tg_error *error) {
-  return tg_sim_run(sim, &invariant->schedule, error) && tg_sim_read_rows(sim, invariant->field, 0, 1, value, error);
+  return tg_sim_run(sim, &invariant->schedule, error) &&
+         tg_sim_read_rows(sim, invariant->field, 0, 1, value, error);
 }
 
 bool tg_note_conserved(tg_verifier *verifier, tg_error *error) {
@@ -33,7 +34,8 @@ static void report_broken(tg_verifier *verifier, const tg_invariant *invariant) 
   tg_format(report->field, sizeof report->field, "%s", invariant->name);
 }
 
-static bool check_conserved(tg_verifier *verifier, const tg_invariant *invariant, float first, tg_error *error) {
+static bool check_conserved(tg_verifier *verifier, const tg_invariant *invariant, float first,
+                            tg_error *error) {
   const tg_uniforms uniforms = tg_sim_uniforms(verifier->watched);
   float value, tolerance;
   if (!measure(verifier->watched, invariant, &value, error)) return false;
@@ -49,7 +51,8 @@ typedef struct tally {
   size_t count, first;
 } tally;
 
-static bool count_failures(void *context, const float *values, size_t first_cell, size_t count, tg_error *error) {
+static bool count_failures(void *context, const float *values, size_t first_cell, size_t count,
+                           tg_error *error) {
   (void)error;
   tally *failures = context;
   for (size_t i = 0; i < count; i++)
@@ -77,8 +80,9 @@ bool tg_check_invariants(tg_verifier *verifier, tg_error *error) {
   const tg_model *model = verifier->watched->model;
   for (int i = 0; i < model->invariant_count && !verifier->report.finding; i++) {
     const tg_invariant *invariant = &model->invariants[i];
-    const bool checked = invariant->conserved ? check_conserved(verifier, invariant, verifier->conserved[i], error)
-                                              : check_condition(verifier, invariant, error);
+    const bool checked = invariant->conserved
+                             ? check_conserved(verifier, invariant, verifier->conserved[i], error)
+                             : check_condition(verifier, invariant, error);
     if (!checked) return false;
   }
   return true;

@@ -16,7 +16,8 @@ static size_t state_bytes(const tg_sim *sim) {
 
 static bool fail_scratch(tg_error *error) {
   if (errno == ENOMEM) return tg_fail_memory(error);
-  return tg_fail(error, TG_ERROR_INPUT, "cannot keep a copy of the state in a temporary file: %s", strerror(errno));
+  return tg_fail(error, TG_ERROR_INPUT, "cannot keep a copy of the state in a temporary file: %s",
+                 strerror(errno));
 }
 
 static bool put_band(void *file, const float *values, size_t first_cell, size_t count, tg_error *error) {
@@ -39,7 +40,8 @@ bool tg_history_save(tg_history *history, tg_sim *sim, tg_error *error) {
   FILE *fields = sim->pristine ? NULL : save_fields(sim, error);
   if (!fields && !sim->pristine) return false;
   tg_history_free(history);
-  *history = (tg_history){.fields = fields, .seed = sim->seed, .step = tg_sim_steps(sim), .saved_at = tg_seconds()};
+  *history =
+      (tg_history){.fields = fields, .seed = sim->seed, .step = tg_sim_steps(sim), .saved_at = tg_seconds()};
   memcpy(history->params, sim->params, sizeof *sim->params * (size_t)sim->model->param_count);
   return true;
 }
@@ -87,7 +89,8 @@ bool tg_history_rewind(const tg_history *history, tg_sim *sim, uint64_t step, tg
   if (!restore(history, sim, error)) return false;
   for (size_t i = 0; i < history->inputs.count; i++) {
     const tg_input *input = &history->inputs.items[i];
-    if (!tg_sim_step(sim, input->step - tg_sim_steps(sim), error) || !tg_sim_apply(sim, input, error)) return false;
+    if (!tg_sim_step(sim, input->step - tg_sim_steps(sim), error) || !tg_sim_apply(sim, input, error))
+      return false;
   }
   return tg_sim_step(sim, step - tg_sim_steps(sim), error);
 }

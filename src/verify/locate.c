@@ -45,7 +45,8 @@ bool tg_compare_now(tg_verifier *verifier, const char *pass, tg_error *error) {
   return ok;
 }
 
-static void add_neighbourhood(tg_report *report, const tg_model *model, const tg_kernel *kernel, const tg_state *before) {
+static void add_neighbourhood(tg_report *report, const tg_model *model, const tg_kernel *kernel,
+                              const tg_state *before) {
   for (int field = 0; field < model->state_count; field++) {
     int radius_x = -1, radius_y = -1;
     for (int i = 0; i < kernel->length; i++) {
@@ -54,7 +55,8 @@ static void add_neighbourhood(tg_report *report, const tg_model *model, const tg
       if (abs(load->dx) > radius_x) radius_x = abs(load->dx);
       if (abs(load->dy) > radius_y) radius_y = abs(load->dy);
     }
-    if (radius_x >= 0) tg_report_add_patch(report, &before->planes[field], &model->fields[field], radius_x, radius_y);
+    if (radius_x >= 0)
+      tg_report_add_patch(report, &before->planes[field], &model->fields[field], radius_x, radius_y);
   }
 }
 
@@ -67,7 +69,8 @@ static void blame(tg_verifier *verifier, const scene *s, const tg_dispatched *di
   report->iteration = dispatch->iteration + (dispatch->rounds_are_steps ? 0 : (uint32_t)round);
   tg_format(report->pass, sizeof report->pass, "%s", stage->name);
   add_neighbourhood(report, verifier->subject->model, &stage->kernel, &s->before);
-  const int reach = stage->kernel.reach_x > stage->kernel.reach_y ? stage->kernel.reach_x : stage->kernel.reach_y;
+  const int reach =
+      stage->kernel.reach_x > stage->kernel.reach_y ? stage->kernel.reach_x : stage->kernel.reach_y;
   tg_report_diagnose(report, &s->expected, &s->actual, &s->before, reach, verifier->desc.tolerance);
 }
 
@@ -97,8 +100,10 @@ static bool search_step(tg_verifier *verifier, scene *s, tg_error *error) {
     if (verifier->report.finding && done.count) blame(verifier, s, &done, 0);
   }
   return verifier->report.finding ||
-         tg_fail(error, TG_ERROR_DEVICE, "the state was not finite by step %llu, but was when those steps ran "
-                 "again: the device does not repeat itself", (unsigned long long)until);
+         tg_fail(error, TG_ERROR_DEVICE,
+                 "the state was not finite by step %llu, but was when those steps ran "
+                 "again: the device does not repeat itself",
+                 (unsigned long long)until);
 }
 
 bool tg_locate_nonfinite(tg_verifier *verifier, tg_error *error) {
@@ -125,13 +130,15 @@ bool tg_locate_invariant(tg_verifier *verifier, tg_error *error) {
 static bool retry(tg_verifier *verifier, tg_sim *start, uint64_t stages, scene *s, tg_error *error) {
   return tg_sim_copy(verifier->subject, start, error) &&
          tg_run_stages(verifier->subject, verifier->stages_since_anchor, error) &&
-         tg_run_stages(verifier->subject, stages, error) && read_again(&s->before, verifier->reference, error) &&
-         tg_run_stages(verifier->reference, 1, error) && compare(verifier, s, error);
+         tg_run_stages(verifier->subject, stages, error) &&
+         read_again(&s->before, verifier->reference, error) && tg_run_stages(verifier->reference, 1, error) &&
+         compare(verifier, s, error);
 }
 
 // A fused dispatch shows only its end, so it is run again at every shorter length. The reference stands at
 // its start. Gives in *index the stage after which the sides first differ, unless they no longer do.
-static bool search_dispatch(tg_verifier *verifier, uint64_t stages, scene *s, uint64_t *index, tg_error *error) {
+static bool search_dispatch(tg_verifier *verifier, uint64_t stages, scene *s, uint64_t *index,
+                            tg_error *error) {
   tg_sim *start = tg_sim_create_twin(verifier->reference, TG_BACKEND_CPU, error);
   bool ok = start && tg_history_rewind(&verifier->history, start, verifier->anchor_step, error);
   for (*index = 0; ok && *index < stages; ++*index) {
@@ -168,11 +175,14 @@ static bool locate(tg_verifier *verifier, const tg_dispatched *dispatch, scene *
   tg_sim *reference = verifier->reference;
   if (!compare(verifier, s, error)) return false;
   if (!verifier->report.finding)
-    return tg_fail(error, TG_ERROR_DEVICE, "in step %llu the device's state was wrong when first read, and "
-                   "right when read again", (unsigned long long)dispatch->step + 1);
+    return tg_fail(error, TG_ERROR_DEVICE,
+                   "in step %llu the device's state was wrong when first read, and "
+                   "right when read again",
+                   (unsigned long long)dispatch->step + 1);
   bool earlier = false;
   if (!tg_history_rewind(&verifier->history, reference, verifier->anchor_step, error) ||
-      !tg_run_stages(reference, verifier->stages_since_anchor, error) || !tg_has_nonfinite(reference, &earlier, error))
+      !tg_run_stages(reference, verifier->stages_since_anchor, error) ||
+      !tg_has_nonfinite(reference, &earlier, error))
     return false;
   if (earlier) {
     tg_report_clear(&verifier->report);

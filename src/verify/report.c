@@ -5,7 +5,9 @@ static const char *side(const tg_report *report, int which) {
   return report->sides[which] ? report->sides[which] : which ? "gpu" : "cpu";
 }
 
-static bool both_finite(const tg_report *report) { return isfinite(report->expected) && isfinite(report->actual); }
+static bool both_finite(const tg_report *report) {
+  return isfinite(report->expected) && isfinite(report->actual);
+}
 
 static void put_patch(const tg_patch *patch, tg_text *out) {
   int width = 1;
@@ -19,8 +21,11 @@ static void put_patch(const tg_patch *patch, tg_text *out) {
     for (int column = 0; column <= 2 * patch->radius_x; column++) {
       const bool centre = row == patch->radius_y && column == patch->radius_x;
       const tg_number_text value = tg_float_text(patch->values[row][column]);
-      tg_text_printf(out, " %c%*s%s", centre ? '[' : ' ', width, patch->beyond[row][column] ? "." : value.text,
-                     centre ? "]" : column < 2 * patch->radius_x ? " " : "");
+      tg_text_printf(out, " %c%*s%s", centre ? '[' : ' ', width,
+                     patch->beyond[row][column] ? "." : value.text,
+                     centre                         ? "]"
+                     : column < 2 * patch->radius_x ? " "
+                                                    : "");
     }
   }
 }
@@ -38,7 +43,8 @@ static void put_place(const tg_report *report, tg_text *out) {
 }
 
 static void put_value(const char *label, int label_width, float value, tg_text *out) {
-  tg_text_printf(out, "\n  %-*s  %-15s 0x%08x", label_width, label, tg_float_text(value).text, tg_bits(value));
+  tg_text_printf(out, "\n  %-*s  %-15s 0x%08x", label_width, label, tg_float_text(value).text,
+                 tg_bits(value));
 }
 
 static void put_values(const tg_report *report, tg_text *out) {

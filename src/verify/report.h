@@ -6,7 +6,12 @@
 
 #include <math.h>
 
-typedef enum tg_finding { TG_FOUND_NOTHING, TG_FOUND_MISMATCH, TG_FOUND_NONFINITE, TG_FOUND_INVARIANT } tg_finding;
+typedef enum tg_finding {
+  TG_FOUND_NOTHING,
+  TG_FOUND_MISMATCH,
+  TG_FOUND_NONFINITE,
+  TG_FOUND_INVARIANT
+} tg_finding;
 
 enum { TG_PATCH_RADIUS = 4, TG_PATCH_SIDE = 2 * TG_PATCH_RADIUS + 1, TG_MAX_PATCHES = 12, TG_MAX_HINTS = 8 };
 
@@ -60,7 +65,8 @@ bool tg_report_compare(tg_report *report, const tg_state *expected, const tg_sta
                        tg_error *error);
 
 // Adds the neighbourhood of the report's cell in `plane`. `field` gives its edges, or is NULL.
-void tg_report_add_patch(tg_report *report, const tg_plane *plane, const tg_field *field, int radius_x, int radius_y);
+void tg_report_add_patch(tg_report *report, const tg_plane *plane, const tg_field *field, int radius_x,
+                         int radius_y);
 
 // After a mismatch, adds a hint for each known signature that holds. `before` is the state that went in, or
 // NULL; `reach` is how far from an edge its effects can be.

@@ -11,7 +11,8 @@ enum { SMALL_GRID_CELLS = 4096, CHECK_INTERVAL = 48 };
 tg_verifier *tg_verifier_create(tg_sim *sim, const tg_verifier_desc *desc, tg_error *error) {
   const tg_verifier_desc wanted = desc ? *desc : (tg_verifier_desc){0};
   if (!(wanted.tolerance >= 0 && isfinite(wanted.tolerance)) || wanted.check_every < 0) {
-    tg_fail(error, TG_ERROR_INPUT, "the tolerance and the steps between checks must be finite and not negative");
+    tg_fail(error, TG_ERROR_INPUT,
+            "the tolerance and the steps between checks must be finite and not negative");
     return NULL;
   }
   tg_verifier *verifier = calloc(1, sizeof *verifier);
@@ -26,7 +27,8 @@ tg_verifier *tg_verifier_create(tg_sim *sim, const tg_verifier_desc *desc, tg_er
   verifier->conserved = conserved;
   verifier->report.one_sided = wanted.alone;
   if (!wanted.check_every)
-    verifier->desc.check_every = sim->sizes[0].width * sim->sizes[0].height <= SMALL_GRID_CELLS ? 1 : CHECK_INTERVAL;
+    verifier->desc.check_every =
+        sim->sizes[0].width * sim->sizes[0].height <= SMALL_GRID_CELLS ? 1 : CHECK_INTERVAL;
   verifier->subject = sim;
   verifier->reference = wanted.alone ? NULL : tg_sim_create_twin(sim, TG_BACKEND_CPU, error);
   verifier->watched = wanted.alone ? sim : verifier->reference;
@@ -104,7 +106,8 @@ static uint64_t next_check(const tg_verifier *verifier) {
 
 static bool run_alone(tg_verifier *verifier, uint64_t until, tg_error *error) {
   const uint64_t due = next_check(verifier);
-  return tg_sim_step(verifier->subject, (due < until ? due : until) - tg_sim_steps(verifier->subject), error) &&
+  return tg_sim_step(verifier->subject, (due < until ? due : until) - tg_sim_steps(verifier->subject),
+                     error) &&
          (due > until || check_health(verifier, true, error));
 }
 
@@ -115,7 +118,8 @@ static bool catch_up(tg_verifier *verifier, uint64_t stages, tg_error *error) {
   while (!found(verifier) && (stages > 0 || tg_sim_steps(reference) < tg_sim_steps(verifier->subject))) {
     const uint64_t due = next_check(verifier), level = tg_sim_steps(verifier->subject);
     tg_dispatched done;
-    if (!tg_sim_dispatch(reference, stages == 0 && level < due ? level : due, stages ? stages : 1, &done, error))
+    if (!tg_sim_dispatch(reference, stages == 0 && level < due ? level : due, stages ? stages : 1, &done,
+                         error))
       return false;
     stages -= stages ? done.rounds * (uint64_t)done.count : 0;
     if (tg_sim_steps(reference) == due && !check_health(verifier, true, error)) return false;
@@ -143,8 +147,11 @@ static bool run_beside(tg_verifier *verifier, uint64_t until, tg_error *error) {
   if (tg_cursor_between_steps(&subject->cursor)) drop_anchor(verifier);
   // Sums that differ, within a tolerance, can end a `repeat until stable` at different rounds.
   const tg_cursor *a = &subject->cursor, *b = &verifier->reference->cursor;
-  return found(verifier) || (a->step == b->step && a->depth == b->depth && a->frames[a->depth].next == b->frames[b->depth].next) ||
-         tg_fail(error, TG_ERROR_DEVICE, "in step %llu the two sides left a 'repeat until stable' at different rounds",
+  return found(verifier) ||
+         (a->step == b->step && a->depth == b->depth &&
+          a->frames[a->depth].next == b->frames[b->depth].next) ||
+         tg_fail(error, TG_ERROR_DEVICE,
+                 "in step %llu the two sides left a 'repeat until stable' at different rounds",
                  (unsigned long long)done.step + 1);
 }
 
@@ -158,7 +165,8 @@ static bool settle(tg_verifier *verifier, bool checked, tg_error *error) {
 bool tg_verifier_advance(tg_verifier *verifier, uint64_t steps, tg_error *error) {
   tg_sim *subject = verifier->subject;
   if (steps > UINT64_MAX - tg_sim_steps(subject))
-    return tg_fail(error, TG_ERROR_INPUT, "%llu more steps would overflow the step counter", (unsigned long long)steps);
+    return tg_fail(error, TG_ERROR_INPUT, "%llu more steps would overflow the step counter",
+                   (unsigned long long)steps);
   if (!tg_sim_enter(subject, error)) return false;
   const uint64_t until = tg_sim_steps(subject) + steps;
   bool ok = start(verifier, error);
@@ -173,9 +181,10 @@ bool tg_verifier_advance(tg_verifier *verifier, uint64_t steps, tg_error *error)
 
 bool tg_verifier_conclude(tg_verifier *verifier, tg_error *error) {
   bool agree = true;
-  const bool ok = start(verifier, error) && check_health(verifier, true, error) &&
-                  (found(verifier) || !verifier->reference || tg_sides_agree(verifier, NULL, &agree, error)) &&
-                  (agree || tg_compare_now(verifier, "", error)) && tg_sim_finish(verifier->subject, error);
+  const bool ok =
+      start(verifier, error) && check_health(verifier, true, error) &&
+      (found(verifier) || !verifier->reference || tg_sides_agree(verifier, NULL, &agree, error)) &&
+      (agree || tg_compare_now(verifier, "", error)) && tg_sim_finish(verifier->subject, error);
   return settle(verifier, ok, error);
 }
 
