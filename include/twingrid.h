@@ -247,6 +247,20 @@ TG_API tg_backend tg_sim_backend(const tg_sim *sim);
 /** The GPU's name, or a description of the CPU back end. */
 TG_API const char *tg_sim_device_name(const tg_sim *sim);
 
+/* ---- Checkpoints ---- */
+
+/** Writes the whole run to one file that numpy.load opens. A failure or a kill leaves any file already at
+ * `path` whole. Fails with TG_ERROR_STATE if the state is not finite. */
+TG_API bool tg_checkpoint_save(tg_sim *sim, const char *path, tg_error *error);
+
+/** Compiles the model that a checkpoint holds. */
+TG_API tg_model *tg_checkpoint_model(const char *path, tg_error *error);
+
+/** Creates a simulation that goes on from a checkpoint, on any back end. `desc->model` must be the
+ * checkpoint's. The size, seed and loaded rasters come from the file; a preset and settings apply on top of
+ * its parameters. Fails with TG_ERROR_INPUT if the file is damaged. */
+TG_API tg_sim *tg_checkpoint_resume(const char *path, const tg_sim_desc *desc, tg_error *error);
+
 /* ---- Views ---- */
 
 /** Draws a simulation. It keeps a camera, and trails from one picture to the next. */

@@ -3,7 +3,7 @@
 
 #include "sim/input.h"
 
-enum { TG_RECORDING_VERSION = 1, TG_MAX_RECORDING_BYTES = 1 << 27 };
+enum { TG_RECORDING_VERSION = 1, TG_MAX_RECORDING_BYTES = 1 << 28, TG_MAX_RECORDED_INPUTS = 1 << 22 };
 
 // The text of a run of `sim` that began at step 0 with `params` and `seed`, took `inputs`, and has lasted
 // `steps` steps. Free it with free(), or save it with tg_file_write.
@@ -15,6 +15,8 @@ typedef struct tg_recorded_load {
   const char *field;
   uint64_t checksum;
 } tg_recorded_load;
+
+uint64_t tg_recording_checksum(const tg_raster *raster);
 
 typedef struct tg_recorded_input {
   tg_input input; // but for its index
