@@ -1,0 +1,63 @@
+"""Compiled models."""
+from __future__ import annotations
+
+import itertools
+import json
+import weakref
+from typing import Any
+
+from ._library import PathLike, call, lib, text
+
+
+def shipped_models() -> list[str]:
+    """The names of the models that are built in."""
+    names = (lib.tg_shipped_model(index) for index in itertools.count())
+    return [name.decode() for name in itertools.takewhile(bool, names)]
+
+
+class Model:
+    """A model file, or a shipped model by name. `description` holds all of its declarations."""
+
+    def __init__(self, path_or_name: PathLike) -> None:
+        self._adopt(call(lib.tg_model_open, text(path_or_name)))
+
+    @classmethod
+    def from_source(cls, source: str, name: str = "model") -> Model:
+        """Compiles text. `name` stands in error messages."""
+        encoded = source.encode()
+        return cls._from_handle(call(lib.tg_model_compile, encoded, len(encoded), text(name)))
+
+    @classmethod
+    def _from_handle(cls, handle: int) -> Model:
+        model = cls.__new__(cls)
+        model._adopt(handle)
+        return model
+
+    def _adopt(self, handle: int) -> None:
+        self._handle = handle
+        weakref.finalize(self, lib.tg_model_destroy, handle).atexit = False
+        self.description: dict[str, Any] = json.loads(lib.tg_model_describe(handle))
+
+    def _names(self, kind: str) -> tuple[str, ...]:
+        return tuple(item["name"] for item in self.description[kind])
+
+    def _declaration(self, kind: str, name: str) -> dict[str, Any]:
+        return next((item for item in self.description[kind] if item["name"] == name), {})
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return self._names("fields")
+
+    @property
+    def params(self) -> tuple[str, ...]:
+        return self._names("params")
+
+    @property
+    def presets(self) -> tuple[str, ...]:
+        return self._names("presets")
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a Model cannot be copied or pickled; pass its path or source")
+
+    def __repr__(self) -> str:
+        return f"<Model {self.description['name']!r} with fields {', '.join(self.fields)}>"

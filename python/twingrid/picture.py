@@ -1,0 +1,41 @@
+"""Pictures that show themselves in a notebook."""
+from __future__ import annotations
+
+import struct
+import zlib
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._library import InputError, PathLike
+
+
+def _chunk(kind: bytes, data: bytes) -> bytes:
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+
+class Picture:
+    """`pixels` has shape (height, width, 4): sRGB and alpha, top row first."""
+
+    def __init__(self, pixels: NDArray[np.uint8]) -> None:
+        if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 4:
+            raise InputError(f"a picture is uint8 of shape (height, width, 4), not {pixels.dtype} "
+                             f"of shape {pixels.shape}")
+        self.pixels = pixels
+
+    def png(self) -> bytes:
+        height, width, _ = self.pixels.shape
+        rows = b"".join(b"\0" + row.tobytes() for row in self.pixels)
+        return (b"\x89PNG\r\n\x1a\n" + _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0))
+                + _chunk(b"IDAT", zlib.compress(rows)) + _chunk(b"IEND", b""))
+
+    def save(self, path: PathLike) -> None:
+        """Writes a PNG."""
+        Path(path).write_bytes(self.png())
+
+    def _repr_png_(self) -> bytes:
+        return self.png()
+
+    def __repr__(self) -> str:
+        return f"<Picture {self.pixels.shape[1]} x {self.pixels.shape[0]}>"

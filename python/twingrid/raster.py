@@ -1,0 +1,56 @@
+"""Fields as NumPy arrays, and in files."""
+from __future__ import annotations
+
+import ctypes
+import os
+from contextlib import contextmanager
+from typing import Iterator, Union
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._library import CRaster, CRasterDesc, InputError, PathLike, call, choose, lib, text
+
+Field = NDArray[np.float32]
+Source = Union[PathLike, ArrayLike]
+
+ENCODINGS = ("auto", "terrarium", "terrain-rgb", "grey")
+
+
+def as_field(values: ArrayLike) -> Field:
+    """Rows of 32-bit floats as C lays them out. One axis is a single row."""
+    if np.iscomplexobj(values):
+        raise InputError("a field is real; give the real and imaginary parts separately")
+    field = np.ascontiguousarray(np.atleast_2d(values), dtype=np.float32)
+    if field.ndim != 2:
+        raise InputError(f"a field has shape (height, width), not {field.shape}")
+    return field
+
+
+@contextmanager
+def open_raster(source: Source, elevation: bool = False, encoding: str = "auto") -> Iterator[CRaster]:
+    if not isinstance(source, (str, os.PathLike)):
+        field = as_field(source)
+        yield CRaster(width=field.shape[1], height=field.shape[0], values=field.ctypes.data)
+        return
+    raster = CRaster()
+    desc = CRasterDesc(elevation=elevation, encoding=choose(encoding, "encoding", ENCODINGS))
+    call(lib.tg_raster_read, text(source), desc, raster)
+    try:
+        yield raster
+    finally:
+        lib.tg_raster_free(raster)
+
+
+def read_field(path: PathLike, *, elevation: bool = False, encoding: str = "auto") -> Field:
+    """Reads npy, CSV, ESRI ASCII, PNG or JPEG. With `elevation`, a PNG is terrain in metres."""
+    with open_raster(path, elevation, encoding) as raster:
+        field = np.empty((raster.height, raster.width), np.float32)
+        ctypes.memmove(field.ctypes.data, raster.values, field.nbytes)
+        return field
+
+
+def write_field(path: PathLike, values: ArrayLike, name: str = "value") -> None:
+    """Writes .npy, .csv, .png or .vti, by the extension."""
+    with open_raster(as_field(values)) as raster:
+        call(lib.tg_raster_write, text(path), raster, text(name))

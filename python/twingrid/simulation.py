@@ -1,0 +1,313 @@
+"""Running a model."""
+from __future__ import annotations
+
+import ctypes
+import json
+import threading
+import time
+import weakref
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, Callable, Iterator, Mapping, Union
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._library import (CDeviceDesc, CLoad, CSetting, CShader, CSimDesc, CVerifierDesc, CViewDesc, InputError,
+                       PathLike, StateError, call, choose, lib, text, whole)
+from .model import Model
+from .picture import Picture
+from .raster import Field, Source, as_field, open_raster, write_field
+
+Value = Union[float, str]  # a number, or one of a parameter's choices
+
+BACKENDS = ("auto", "cpu", "fragment", "compute")
+_SLICE_SECONDS = 0.1
+_LARGEST_INT = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a check found. It is true if the check passed. `details` is the command line's JSON."""
+
+    passed: bool
+    message: str
+    details: dict[str, Any]
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return self.message
+
+
+def _in_slices(steps: int, advance: Callable[[int], object]) -> None:
+    """Returns to Python often enough for it to see Ctrl-C, and always between two steps."""
+    remaining, batch = whole(steps, "steps", 0, 2**63), 1
+    while True:
+        batch = min(batch, remaining)
+        start = time.monotonic()
+        advance(batch)
+        remaining -= batch
+        if not remaining:
+            return
+        elapsed = max(time.monotonic() - start, 1e-6)
+        # Never fewer than before: where a fixed cost fills the slice, smaller ones would only repeat it.
+        batch = max(batch if elapsed < 10 * _SLICE_SECONDS else 1,
+                    min(8 * batch, int(batch * _SLICE_SECONDS / elapsed)))
+
+
+def _number(model: Model, name: str, value: Value) -> float:
+    if not isinstance(value, str):
+        return float(value)
+    choices = tuple(model._declaration("params", name).get("choices") or ())
+    if not choices:
+        raise InputError(f"{name!r} is not a parameter with choices, so it cannot be {value!r}")
+    return choose(value, f"choice of {name}", choices)
+
+
+def _release(handle: int, device: int | None, model: Model) -> None:
+    """Takes the model only to keep it alive until now."""
+    lib.tg_sim_destroy(handle)
+    lib.tg_device_destroy(device)
+
+
+class Parameters(Mapping[str, float]):
+    """A simulation's parameters. Assigning one applies to the steps to come."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+
+    def __getitem__(self, name: str) -> float:
+        if name not in self._simulation.model.params:
+            raise KeyError(name)
+        value = ctypes.c_float()
+        self._simulation._call(lib.tg_sim_get, text(name), value)
+        return value.value
+
+    def __setitem__(self, name: str, value: Value) -> None:
+        self._simulation._call(lib.tg_sim_set, text(name), _number(self._simulation.model, name, value))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._simulation.model.params)
+
+    def __len__(self) -> int:
+        return len(self._simulation.model.params)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+class Simulation:
+    """A model's state on one back end. `sim[name]` reads or replaces a field.
+
+    `size` is (width, height), as on the command line; a field's shape is (height, width), as in NumPy.
+    `load` maps fields to files or arrays that stand in for their initial values, and `shaders` maps passes
+    to GLSL that runs in their place. `device` is a GPU's index or a part of its name.
+    """
+
+    def __init__(self, model: Model | PathLike, *, size: tuple[int, int] | None = None,
+                 preset: str | None = None, params: Mapping[str, Value] | None = None, seed: int = 0,
+                 load: Mapping[str, Source] | None = None, shaders: Mapping[str, str] | None = None,
+                 backend: str = "auto", device: int | str | None = None, threads: int = 0) -> None:
+        self.model = model if isinstance(model, Model) else Model(model)
+        desc = self._describe(preset, params or {}, backend, threads)
+        desc.seed = whole(seed, "the seed", 0, 2**32 - 1)
+        if size is not None:
+            desc.width, desc.height = (whole(side, "a side", 1, _LARGEST_INT) for side in size)
+        own = [CShader(text(name), text(source), text(name)) for name, source in (shaders or {}).items()]
+        desc.shaders, desc.shader_count = (CShader * len(own))(*own), len(own)
+        with ExitStack() as rasters:
+            loads = []
+            for name, source in (load or {}).items():
+                elevation = self.model._declaration("fields", name).get("use") == "elevation"
+                raster = rasters.enter_context(open_raster(source, elevation))
+                loads.append(CLoad(text(name), ctypes.pointer(raster)))
+            desc.loads, desc.load_count = (CLoad * len(loads))(*loads), len(loads)
+            self._create(desc, device, lambda: call(lib.tg_sim_create, desc))
+
+    @classmethod
+    def resume(cls, path: PathLike, *, preset: str | None = None, params: Mapping[str, Value] | None = None,
+               backend: str = "auto", device: int | str | None = None, threads: int = 0) -> Simulation:
+        """Goes on from a checkpoint, with the model that it holds."""
+        self = cls.__new__(cls)
+        self.model = Model._from_handle(call(lib.tg_checkpoint_model, text(path)))
+        desc = self._describe(preset, params or {}, backend, threads)
+        self._create(desc, device, lambda: call(lib.tg_checkpoint_resume, text(path), desc))
+        return self
+
+    def _describe(self, preset: str | None, params: Mapping[str, Value], backend: str,
+                  threads: int) -> CSimDesc:
+        settings = [CSetting(text(name), _number(self.model, name, value)) for name, value in params.items()]
+        return CSimDesc(model=self.model._handle, preset=None if preset is None else text(preset),
+                        settings=(CSetting * len(settings))(*settings), setting_count=len(settings),
+                        backend=choose(backend, "back end", BACKENDS),
+                        threads=whole(threads, "threads", 0, _LARGEST_INT))
+
+    def _create(self, desc: CSimDesc, device: int | str | None, create: Callable[[], int]) -> None:
+        if device is not None:
+            desc.device = call(lib.tg_device_create, CDeviceDesc(choice=text(str(device))))
+        try:
+            self._handle = create()
+        except Exception:
+            lib.tg_device_destroy(desc.device)
+            raise
+        self._lock = threading.RLock()
+        self._finalizer = weakref.finalize(self, _release, self._handle, desc.device, self.model)
+        self._finalizer.atexit = False  # another thread may still be stepping
+
+    @contextmanager
+    def _open(self) -> Iterator[int]:
+        with self._lock:
+            if not self._finalizer.alive:
+                raise InputError("the simulation is closed")
+            yield self._handle
+
+    def _call(self, function: Any, *arguments: Any) -> Any:
+        with self._open() as handle:
+            return call(function, handle, *arguments)
+
+    def _ask(self, function: Any) -> Any:
+        with self._open() as handle:
+            return function(handle)
+
+    def close(self) -> None:
+        """Frees the state now, rather than when the object is collected."""
+        with self._lock:
+            self._finalizer()
+
+    def __enter__(self) -> Simulation:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a Simulation cannot be copied or pickled; save a checkpoint")
+
+    def step(self, steps: int = 1) -> Simulation:
+        """Runs steps, and returns the simulation. After Ctrl-C it stands at a whole step, and can go on."""
+        _in_slices(steps, lambda count: self._call(lib.tg_sim_step, count) and self._call(lib.tg_sim_finish))
+        return self
+
+    def compare(self, steps: int, *, tolerance: float = 0, lock_step: bool = False) -> Report:
+        """Runs steps beside the CPU reference, and stops at the first cell that differs."""
+        if self.backend == "cpu":
+            raise InputError("this simulation runs on the CPU, so there is nothing to compare it with")
+        return self._verify(steps, CVerifierDesc(tolerance=tolerance, lock_step=lock_step))
+
+    def check(self, steps: int = 0) -> Report:
+        """Runs steps, and stops at the first NaN, infinity or broken invariant."""
+        return self._verify(steps, CVerifierDesc(alone=True))
+
+    def _verify(self, steps: int, desc: CVerifierDesc) -> Report:
+        with self._open() as handle:
+            verifier = call(lib.tg_verifier_create, handle, desc)
+            try:
+                _in_slices(steps, lambda count: call(lib.tg_verifier_step, verifier, count))
+                passed, message = True, f"passed through step {self.steps}"
+            except StateError as failure:
+                passed, message = False, str(failure)
+            finally:
+                details = lib.tg_verifier_json(verifier)
+                lib.tg_verifier_destroy(verifier)
+        if details is None:
+            raise MemoryError("out of memory")
+        return Report(passed, message, json.loads(details))
+
+    def reset(self, seed: int | None = None) -> None:
+        """Returns to step 0, keeping the parameters and anything loaded."""
+        self._call(lib.tg_sim_reset, self.seed if seed is None else whole(seed, "the seed", 0, 2**32 - 1))
+
+    def apply_preset(self, name: str) -> None:
+        self._call(lib.tg_sim_preset, text(name))
+
+    def brush(self, name: str, start: tuple[float, float], end: tuple[float, float] | None = None) -> None:
+        """Applies one of the model's brushes at (x, y), or along a stroke."""
+        self._call(lib.tg_sim_brush, text(name), *start, *(start if end is None else end))
+
+    def _size(self, field: bytes | None) -> tuple[int, int]:
+        width, height = ctypes.c_int(), ctypes.c_int()
+        self._call(lib.tg_sim_size, field, width, height)
+        return width.value, height.value
+
+    def __getitem__(self, name: str) -> Field:
+        field = np.empty(self._size(text(name))[::-1], np.float32)
+        self._call(lib.tg_sim_read, text(name), field.ctypes.data, field.size)
+        field.flags.writeable = False  # sim["h"][0, 0] = 1 would change only a copy
+        return field
+
+    def __setitem__(self, name: str, values: ArrayLike) -> None:
+        shape = self._size(text(name))[::-1]
+        field = as_field(np.full(shape, values) if np.ndim(values) == 0 else values)
+        if field.shape != shape:
+            raise InputError(f"field {name!r} has shape {shape}, not {field.shape}")
+        self._call(lib.tg_sim_write, text(name), field.ctypes.data, field.size)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.model.fields)
+
+    def save(self, name: str, path: PathLike) -> None:
+        """Writes a field as .npy, .csv, .png or .vti."""
+        write_field(path, self[name], name)
+
+    def checkpoint(self, path: PathLike) -> None:
+        """Writes the whole run, for `resume` or `twingrid run --resume`."""
+        self._call(lib.tg_checkpoint_save, text(path))
+
+    def render(self, view: str | None = None, *, size: tuple[int, int] | None = None,
+               colours: str | None = None, limits: tuple[float, float] = (0, 0)) -> Picture:
+        """Draws one of the model's views, or a field. `limits` are the values at the colour map's ends."""
+        with self._open() as handle:
+            desc = CViewDesc(handle, text(view) if view else None, text(colours) if colours else None, *limits)
+            drawer = call(lib.tg_view_create, desc)
+            try:
+                natural = ctypes.c_int(), ctypes.c_int()
+                lib.tg_view_size(drawer, *natural)
+                width, height = (whole(side, "a side", 1, 2**20) for side in size or [n.value for n in natural])
+                pixels = np.empty((height, width, 4), np.uint8)
+                call(lib.tg_view_render, drawer, width, height, 0, pixels.ctypes.data)
+            finally:
+                lib.tg_view_destroy(drawer)
+        return Picture(pixels)
+
+    @property
+    def params(self) -> Parameters:
+        return Parameters(self)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The main grid's width and height."""
+        return self._size(None)
+
+    @property
+    def steps(self) -> int:
+        return int(self._ask(lib.tg_sim_steps))
+
+    @property
+    def seed(self) -> int:
+        return int(self._ask(lib.tg_sim_seed))
+
+    @property
+    def backend(self) -> str:
+        return BACKENDS[int(self._ask(lib.tg_sim_backend))]
+
+    @property
+    def device(self) -> str:
+        return str(self._ask(lib.tg_sim_device_name), errors="replace")
+
+    @property
+    def hash(self) -> str:
+        """The state hash, as the command line prints it."""
+        value = ctypes.c_uint64()
+        self._call(lib.tg_sim_hash, value)
+        return f"{value.value:016x}"
+
+    def _repr_png_(self) -> bytes:
+        return self.render().png()
+
+    def __repr__(self) -> str:
+        if not self._finalizer.alive:
+            return "<Simulation, closed>"
+        width, height = self.size
+        return f"<Simulation {self.model.description['name']!r}, {width} x {height}, at step {self.steps}>"

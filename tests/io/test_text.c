@@ -1,0 +1,244 @@
+// CSV and ESRI ASCII as people save them.
+#include "base/bits.h"
+#include "io/georeference.h"
+#include "io/raster.h"
+#include "support/test.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static bool decode(const char *text, tg_raster *raster, tg_error *error) {
+  return tg_raster_decode(text, strlen(text), "sample", NULL, raster, error);
+}
+
+static void expect_values(const char *text, int width, int height, const float *values) {
+  tg_raster raster;
+  tg_error error;
+  if (!decode(text, &raster, &error)) test_stop(text, error.message, __FILE__, __LINE__);
+  if (raster.width != width || raster.height != height) test_stop(text, "wrong size", __FILE__, __LINE__);
+  for (int i = 0; i < width * height; i++)
+    if (raster.values[i] != values[i]) test_stop(text, "wrong value", __FILE__, __LINE__);
+  tg_raster_free(&raster);
+}
+
+static void expect_refusal(const char *text, const char *part) {
+  tg_raster raster;
+  tg_error error;
+  if (decode(text, &raster, &error)) test_stop(text, "was accepted", __FILE__, __LINE__);
+  assert_contains(error.message, part);
+  assert_contains(error.message, "'sample'");
+  assert_int_equal(error.status, TG_ERROR_INPUT);
+  assert_null(raster.values);
+}
+
+static const float table[] = {1.5f, -2, 3, 4, 0.25f, 6000};
+
+TEST(every_spelling_of_a_table_reads_the_same) {
+  static const char *const spellings[] = {
+      "1.5,-2,3\n4,0.25,6000\n",
+      "1.5,-2,3\r\n4,0.25,6000",
+      "1.5,-2,3\r4,0.25,6000\r\x1a",
+      "\xef\xbb\xbf"
+      "1.5, -2, 3\n4, .25, 6e3\n",
+      "1,5;-2;3\n4;0,25;6000\n",
+      "1,5;-2;3\n4;0,25;6.000,0\n",
+      "1,5;-2;3\n4;0,25;6\xc2\xa0"
+      "000\n",
+      "1.5;-2;3\n4;0.25;6'000\n",
+      "1,5\t-2\t3\n4\t0,25\t6000\n",
+      "1.5|-2|3\n4|0.25|6000\n",
+      "  1.5  -2   3\n  4    0.25 6.0D+03\n",
+      "\"1.5\",\"-2\",\"3\"\n\"4\",\"0.25\",\"6,000\"\n",
+      "\"1,5\",-2,3\n4,\"0,25\",6000\n",
+      "+1.5,\xe2\x88\x92"
+      "2,3\n4,0.25,6000\n",
+      "\n\n1.5,-2,3\n\n,,\n4,0.25,6000\n \n",
+      "1.5,-2,3,,\n4,0.25,6000,\n",
+      ",,1.5,-2,3\n,,4,0.25,6000\n",
+      "Heights; run 3, 2024\n1.5,-2,3\n4,0.25,6000\n",
+      "H\xf6he,,\n\na,b,\"c \"\"x\"\"\n(m)\"\n1.5,-2,3\n4,0.25,6000\n",
+      "# saved by numpy\n1.5,-2,3\n# halfway\n4,0.25,6000\n",
+      "sep=;\n1,5;-2;3\n4;0,25;6000\n",
+      ",0,1,2\n0,1.5,-2.0,3.0\n1,4.0,0.25,6000.0\n",                    // pandas
+      "\"\",\"V1\",\"V2\",\"V3\"\n\"a\",1.5,-2,3\n\"b\",4,0.25,6000\n", // R
+  };
+  for (int i = 0; i < TG_COUNT(spellings); i++) expect_values(spellings[i], 3, 2, table);
+}
+
+TEST(utf16_from_a_spreadsheet_is_read) {
+  static const char text[] = "1.5\t-2\t3\r\n4\t0.25\t6000\r\n";
+  for (int big_endian = 0; big_endian < 2; big_endian++) {
+    uint8_t bytes[2 * sizeof text] = {big_endian ? 0xfe : 0xff, big_endian ? 0xff : 0xfe};
+    for (size_t i = 0; text[i]; i++) bytes[2 + 2 * i + big_endian] = text[i];
+    tg_raster raster;
+    tg_error error;
+    assert_ok(tg_raster_decode(bytes, sizeof bytes, "sample", NULL, &raster, &error), error);
+    assert_int_equal(raster.width * raster.height, 6);
+    assert_memory_equal(raster.values, table, sizeof table);
+    tg_raster_free(&raster);
+  }
+}
+
+TEST(rows_and_columns_alone_are_tables) {
+  expect_values("7", 1, 1, (float[]){7});
+  expect_values("0,1,2", 3, 1, (float[]){0, 1, 2});
+  expect_values("height\n1.5\n2\n", 1, 2, (float[]){1.5f, 2});
+  expect_values("0,1,2\n3,4,5\n", 3, 2, (float[]){0, 1, 2, 3, 4, 5});
+  expect_values("1,234;2,500\n", 2, 1, (float[]){1.234f, 2.5f});
+  expect_values("1.234;2.500\n", 2, 1, (float[]){1.234f, 2.5f});
+}
+
+TEST(a_table_that_could_mean_two_things_is_refused) {
+  expect_refusal("1,234\t5\n6\t7\n", "line 1, column 1: '1,234' may be a fraction or thousands");
+  expect_refusal("5;6\n7;1.234\n", "line 2, column 2: '1.234' may be a fraction or thousands");
+  expect_refusal("0,5\n1,05\n", "may be a value or follow a decimal comma");
+  expect_refusal("0,1,2\n1.5,2.0,3.0\n", "line 1 may be column numbers or values");
+  expect_refusal("1,5;2.5\n", "'2.5' is not a number in a file with decimal commas");
+  expect_refusal("x,y,z\n0,0,5\n1,0,6\n", "list of x, y points");
+}
+
+TEST(a_slip_in_a_table_is_named) {
+  expect_refusal("1,2,3\n4,5\n", "line 2 has 2 values, but line 1 has 3");
+  expect_refusal("1,2,3\n4,,6\n", "line 2, column 2 is empty");
+  expect_refusal(",7,3\n4,5,6\n", "line 2 has 3 values, but line 1 has 2");
+  expect_refusal("1,2,3\n4,five,6\n", "line 2, column 2: 'five' is not a number");
+  expect_refusal("1,2,3O\n4,5,6\n", "line 1, column 3: '3O' is not a number");
+  expect_refusal("1,2\n3,1e39\n", "'1e39' is too large");
+  expect_refusal("1,2\n3,\"4\n", "line 2, column 2");
+  expect_refusal("1,2\n3,\x1b[31m\n", "'?[31m'");
+  expect_refusal("only,words\n", "no numbers");
+  expect_refusal("", "empty");
+}
+
+TEST(a_nan_is_no_data_only_in_an_elevation) {
+  static const char text[] = "#N/A,7\nnan,9\n";
+  tg_raster raster;
+  tg_error error;
+  assert_ok(decode(text, &raster, &error), error);
+  assert_true(isnan(raster.values[0]) && isnan(raster.values[2]));
+  tg_raster_free(&raster);
+  assert_ok(
+      tg_raster_decode(text, strlen(text), "sample", &(tg_raster_desc){.elevation = true}, &raster, &error),
+      error);
+  assert_memory_equal(raster.values, ((float[]){7, 7, 7, 9}), 4 * sizeof(float));
+  assert_memory_equal(raster.missing, "\1\0\1\0", 4);
+  tg_raster_free(&raster);
+}
+
+TEST(any_floats_come_back_from_csv_with_the_same_bits) {
+  char folder[] = "/tmp/twingrid-XXXXXX", path[64];
+  assert_non_null(mkdtemp(folder));
+  snprintf(path, sizeof path, "%s/field.csv", folder);
+  uint64_t seed = 1;
+  for (int trial = 0; trial < 20; trial++) {
+    float values[64];
+    for (int i = 0; i < TG_COUNT(values); i++)
+      values[i] = tg_flush(tg_from_bits(test_random(&seed) & ~(1u << 23)));
+    if (trial == 2) memcpy(values, (float[]){0, 1, 2, 0.5f, 1.5f, 2.5f}, 6 * sizeof(float));
+    const tg_raster written = {
+        .width = 1 + trial % 8, .height = trial == 2 ? 2 : 1 + trial % 7, .values = values};
+    tg_raster read;
+    tg_error error;
+    assert_ok(tg_raster_write(path, &written, NULL, &error) && tg_raster_read(path, NULL, &read, &error),
+              error);
+    assert_int_equal(read.width, written.width);
+    assert_int_equal(read.height, written.height);
+    assert_memory_equal(read.values, values, sizeof(float) * read.width * read.height);
+    tg_raster_free(&read);
+  }
+  unlink(path);
+  rmdir(folder);
+}
+
+TEST(every_spelling_of_an_esri_grid_reads_the_same) {
+  static const char *const spellings[] = {
+      "ncols 3\nnrows 2\nxllcorner 1000\nyllcorner 2000\ncellsize 10\nNODATA_value -9999\n1.5 -2 3\n4 0.25 "
+      "6000\n",
+      "\xef\xbb\xbfNROWS\t2\r\nNCOLS\t3\r\nXLLCENTER 1005\r\nYLLCENTER 2005\r\nCELLSIZE 10\r\n1.5 -2\r\n3 4 "
+      "0.25\r\n6000",
+      "\nncols 3\nnrows 2\nxllcorner 1000,0\nyllcorner 2000,0\ndx 10\ndy 10\n\n1,5 -2 3 4 0,25 6000\n\n",
+  };
+  for (int i = 0; i < TG_COUNT(spellings); i++) {
+    expect_values(spellings[i], 3, 2, table);
+    tg_raster raster;
+    tg_georeference place;
+    assert_true(decode(spellings[i], &raster, NULL) && tg_raster_get_georeference(&raster, &place));
+    assert_true(raster.cell_width == 10 && raster.cell_height == 10);
+    assert_true(place.transform[0] == 1000 && place.transform[3] == 2020 && place.transform[5] == -10);
+    assert_null(raster.missing);
+    tg_raster_free(&raster);
+  }
+}
+
+#define HEADER "ncols 2\nnrows 1\ncellsize 1\n"
+
+TEST(esri_cells_with_no_data_hold_the_lowest_height) {
+  static const char *const spellings[] = {HEADER "-9999 5", HEADER "nodata_value 0\n0.0 5",
+                                          HEADER "nodata_value nan\nnan 5",
+                                          HEADER "nodata_value -3.402823e38\n-3.4028234663852886e38 5",
+                                          HEADER "nodata_value -1.7e308\n-1.7e308 5"};
+  for (int i = 0; i < TG_COUNT(spellings); i++) {
+    expect_values(spellings[i], 2, 1, (float[]){5, 5});
+    tg_raster raster;
+    assert_true(decode(spellings[i], &raster, NULL));
+    assert_memory_equal(raster.missing, "\1\0", 2);
+    tg_raster_free(&raster);
+  }
+}
+
+TEST(a_bad_esri_grid_is_refused) {
+  expect_refusal(HEADER "1", "promises 2 x 1 values, but there are 1");
+  expect_refusal(HEADER "1 2 3", "but there are 3");
+  expect_refusal(HEADER "1\ntwo", "line 5: 'two' is not a number");
+  expect_refusal(HEADER "ncols 2\n1 2", "line 4: ncols is given twice");
+  expect_refusal(HEADER "1 1e39", "too large");
+  expect_refusal("ncols 2\nnrows 1\ncelsize 1\n1 2", "line 3: 'celsize'");
+  expect_refusal("ncols 2\nnrows 1\n1 2", "no cellsize");
+  expect_refusal("ncols 2.5\n", "whole number");
+  expect_refusal("ncols 2\nnrows 1\ncellsize 0\n1 2", "above 0");
+  expect_refusal("ncols 99999999\nnrows 99999999\ncellsize 1\n1", "beyond the limit");
+}
+
+// The figures come from independent decoders.
+static void expect_real_grid(const char *name, int width, int height, int missing, double mean,
+                             float cell_height) {
+  tg_raster raster;
+  tg_error error;
+  assert_ok(tg_raster_read(test_data_path(name), &(tg_raster_desc){.elevation = true}, &raster, &error),
+            error);
+  assert_true(raster.width == width && raster.height == height);
+  double sum = 0;
+  int valid = 0;
+  for (int i = 0; i < width * height; i++)
+    if (!raster.missing || !raster.missing[i]) {
+      sum += raster.values[i];
+      valid++;
+    }
+  assert_int_equal(width * height - valid, missing);
+  assert_true(fabs(sum / valid - mean) < 0.001);
+  assert_true(fabsf(raster.cell_height - cell_height) < 0.5f);
+  tg_raster_free(&raster);
+}
+
+TEST(real_esri_grids_are_read) {
+  expect_real_grid("hugo_site.asc", 76, 55, 2028, 1689.570, 10);
+  expect_real_grid("srtm_colorado.asc", 144, 144, 0, 2727.390, 92.5f);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(every_spelling_of_a_table_reads_the_same),
+      cmocka_unit_test(utf16_from_a_spreadsheet_is_read),
+      cmocka_unit_test(rows_and_columns_alone_are_tables),
+      cmocka_unit_test(a_table_that_could_mean_two_things_is_refused),
+      cmocka_unit_test(a_slip_in_a_table_is_named),
+      cmocka_unit_test(a_nan_is_no_data_only_in_an_elevation),
+      cmocka_unit_test(any_floats_come_back_from_csv_with_the_same_bits),
+      cmocka_unit_test(every_spelling_of_an_esri_grid_reads_the_same),
+      cmocka_unit_test(esri_cells_with_no_data_hold_the_lowest_height),
+      cmocka_unit_test(a_bad_esri_grid_is_refused),
+      cmocka_unit_test(real_esri_grids_are_read),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
