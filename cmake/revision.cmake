@@ -1,0 +1,18 @@
+# Writes OUTPUT, a C file naming the sources under ROOT: their commit, where there is one, and their checksum.
+file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/include/*" "${ROOT}/src/*" "${ROOT}/shaders/*")
+list(SORT files)
+set(sums "")
+foreach(file IN LISTS files)
+  file(SHA1 "${ROOT}/${file}" sum)
+  string(APPEND sums "${file} ${sum}\n")
+endforeach()
+string(SHA1 sum "${sums}")
+string(SUBSTRING "${sum}" 0 10 sum)
+if(EXISTS "${ROOT}/.git")
+  execute_process(COMMAND git rev-parse --short=10 HEAD WORKING_DIRECTORY "${ROOT}"
+    OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
+if(NOT commit)
+  set(commit "unknown")
+endif()
+file(WRITE "${OUTPUT}" "const char app_revision[] = \"${commit}+${sum}\";\n")

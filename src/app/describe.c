@@ -1,0 +1,88 @@
+// The commands that only read a model: `list` and `emit`.
+#include "app/commands.h"
+#include "app/output.h"
+#include "base/embedded.h"
+#include "gl/emit.h"
+
+#include <stdlib.h>
+
+static bool list_shipped(bool json, tg_text *out, tg_error *error) {
+  if (json) tg_text_printf(out, "{\"models\":[");
+  for (const tg_embedded *file = tg_embedded_models; file->name; file++) {
+    tg_model *model = tg_model_compile(file->text, file->size, file->name, error);
+    if (!model) return false;
+    if (json)
+      tg_text_printf(out, "%s%s", file == tg_embedded_models ? "" : ",", tg_model_describe(model));
+    else
+      tg_text_printf(out, "%-22s %s\n", file->name, model->about ? model->about : "");
+    tg_model_destroy(model);
+  }
+  tg_text_printf(out, json ? "]}\n" : "");
+  return true;
+}
+
+// Lists `count` structs of `stride` bytes that each start with a name.
+static void put_names(const char *heading, const void *items, int count, size_t stride, tg_text *out) {
+  for (int i = 0; i < count; i++) {
+    const char *name = *(const char *const *)((const char *)items + (size_t)i * stride);
+    tg_text_printf(out, "%-*s%s%s", i ? 0 : 12, i ? ", " : heading, name, i == count - 1 ? "\n" : "");
+  }
+}
+
+static void put_param(const tg_param *param, tg_text *out) {
+  const size_t start = out->size;
+  tg_text_printf(out, "  %s = %s", param->name, tg_float_text(param->value).text);
+  for (int i = 0; i < param->choice_count; i++)
+    tg_text_printf(out, "%s%s%s", i ? ", " : " in [", param->choices[i],
+                   i == param->choice_count - 1 ? "]" : "");
+  if (param->has_range && !param->choice_count)
+    tg_text_printf(out, " in %s .. %s", tg_float_text(param->low).text, tg_float_text(param->high).text);
+  const int padding = 40 - (int)(out->size - start);
+  if (param->help && *param->help) tg_text_printf(out, "%*s  %s", padding > 0 ? padding : 0, "", param->help);
+  tg_text_printf(out, "\n");
+}
+
+static void put_model(const tg_model *model, tg_text *out) {
+  tg_text_printf(out, "%s\n%s\n\n", model->title && *model->title ? model->title : model->name,
+                 model->about ? model->about : "");
+  put_names("fields", model->fields, model->state_count, sizeof *model->fields, out);
+  for (int i = 0; tg_pass_name(model, i); i++)
+    tg_text_printf(out, "%-*s%s%s", i ? 0 : 12, i ? ", " : "passes", tg_pass_name(model, i),
+                   tg_pass_name(model, i + 1) ? "" : "\n");
+  put_names("presets", model->presets, model->preset_count, sizeof *model->presets, out);
+  put_names("views", model->views, model->view_count, sizeof *model->views, out);
+  put_names("brushes", model->brushes, model->brush_count, sizeof *model->brushes, out);
+  tg_text_printf(out, "%-12s%llu\n%s", "steps", (unsigned long long)model->default_steps,
+                 model->param_count ? "parameters\n" : "");
+  for (int i = 0; i < model->param_count; i++) put_param(&model->params[i], out);
+}
+
+int app_list(const app_options *options, tg_error *error) {
+  tg_text out = {0};
+  tg_model *model = options->operand_count ? tg_model_open(options->operands[0], error) : NULL;
+  if (model && options->json) tg_text_printf(&out, "%s\n", tg_model_describe(model));
+  if (model && !options->json) put_model(model, &out);
+  const bool ok = (model || (!options->operand_count && list_shipped(options->json, &out, error))) &&
+                  app_print(&out, error);
+  tg_text_free(&out);
+  tg_model_destroy(model);
+  return ok ? APP_EXIT_OK : APP_EXIT_USAGE;
+}
+
+int app_emit(const app_options *options, tg_error *error) {
+  tg_model *model = tg_model_open(options->operands[0], error);
+  char *source = model ? tg_emit_pass(model, options->pass, error) : NULL;
+  tg_text out = {0};
+  if (source && options->json) {
+    tg_text_printf(&out, "{\"version\":\"300 es\"");
+    app_json_text(&out, "pass", options->pass ? options->pass : tg_pass_name(model, 0));
+    app_json_text(&out, "source", source);
+    tg_text_printf(&out, "}\n");
+  } else if (source) {
+    tg_text_printf(&out, "%s", source);
+  }
+  const bool ok = source && app_print(&out, error);
+  free(source);
+  tg_model_destroy(model);
+  return ok ? APP_EXIT_OK : APP_EXIT_USAGE;
+}

@@ -1,0 +1,183 @@
+#include "app/drive.h"
+
+#include "app/output.h"
+#include "app/progress.h"
+#include "base/clock.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+extern const app_task app_save_task, app_image_task, app_map_task, app_stats_task;
+static const app_task *const tasks[] = {&app_save_task, &app_image_task, &app_map_task, &app_stats_task};
+enum { TASK_COUNT = TG_COUNT(tasks) };
+
+// Steps go in pieces that double until one takes this long: short enough for Ctrl-C and the progress bar,
+// and a multiple of every usual fused length.
+static const double PIECE_SECONDS = 0.1;
+enum { FIRST_PIECE = 48 };
+
+static volatile sig_atomic_t stop_asked;
+
+static void ask_to_stop(int signal_number) { stop_asked = signal_number; }
+
+// The first signal ends the run in good order, and a second kills it.
+static void catch_signals(void) {
+  const struct sigaction action = {.sa_handler = ask_to_stop, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+  sigaction(SIGINT, &action, NULL);
+  sigaction(SIGTERM, &action, NULL);
+}
+
+bool app_drive_open(app_drive *drive, app_job *job, const app_options *options, bool with_reference,
+                    tg_error *error) {
+  *drive = (app_drive){.options = options, .job = job, .last = true};
+  drive->sim = app_job_start(job, options, (tg_sim_options){.watch = !with_reference}, error);
+  const tg_verifier_desc desc = {.tolerance = options->tolerance,
+                                 .lock_step = options->lock_step,
+                                 .alone = !with_reference,
+                                 .check_every = (int)options->check_every.value};
+  drive->verifier = drive->sim ? tg_verifier_create(drive->sim, &desc, error) : NULL;
+  return drive->verifier;
+}
+
+void app_drive_close(app_drive *drive) {
+  tg_verifier_destroy(drive->verifier);
+  tg_sim_destroy(drive->sim);
+  *drive = (app_drive){0};
+}
+
+typedef struct course {
+  void *states[TASK_COUNT];
+  tg_inputs inputs;
+  size_t next_input;
+  uint64_t piece;
+} course;
+
+// Does what is due at this step, and gives the step at which something next is.
+static bool attend(app_drive *drive, course *c, uint64_t *next, tg_error *error) {
+  *next = UINT64_MAX;
+  for (; c->next_input < c->inputs.count; c->next_input++) {
+    const tg_input *input = &c->inputs.items[c->next_input];
+    if (input->step > drive->done) {
+      *next = input->step;
+      break;
+    }
+    if (!tg_verifier_apply(drive->verifier, input, error)) return false;
+  }
+  for (int i = 0; i < TASK_COUNT; i++) {
+    uint64_t wanted = UINT64_MAX;
+    if (tasks[i]->visit && !tasks[i]->visit(c->states[i], drive, &wanted, error)) return false;
+    if (wanted < *next) *next = wanted;
+  }
+  if (drive->job->steps < *next) *next = drive->job->steps;
+  return true;
+}
+
+static bool run_piece(app_drive *drive, course *c, uint64_t until, tg_error *error) {
+  const uint64_t whole = c->piece - drive->done % FIRST_PIECE % c->piece;
+  const uint64_t steps = until - drive->done < whole ? until - drive->done : whole;
+  const uint64_t before = tg_sim_steps(drive->sim);
+  const double started = tg_seconds();
+  const bool ok = tg_verifier_advance(drive->verifier, steps, error);
+  const double seconds = tg_seconds() - started;
+  drive->seconds += seconds;
+  drive->done += tg_sim_steps(drive->sim) - before;
+  if (steps == whole && seconds < PIECE_SECONDS && c->piece < UINT64_MAX / 2) c->piece *= 2;
+  return ok;
+}
+
+static bool run_course(app_drive *drive, course *c, tg_error *error) {
+  app_progress progress = app_progress_start(drive->job->model->name, "steps", drive->job->steps);
+  uint64_t next = 0;
+  bool ok = tg_verifier_advance(drive->verifier, 0, error) && attend(drive, c, &next, error);
+  while (ok && drive->done < drive->job->steps && !stop_asked) {
+    ok = run_piece(drive, c, next, error) && (drive->done < next || attend(drive, c, &next, error));
+    app_progress_show(&progress, drive->done);
+  }
+  app_progress_end(&progress);
+  if (ok && drive->done < drive->job->steps)
+    return tg_fail(error, TG_ERROR_INTERRUPTED, "interrupted at step %llu",
+                   (unsigned long long)tg_sim_steps(drive->sim));
+  return ok && tg_verifier_conclude(drive->verifier, error);
+}
+
+static bool begin_course(app_drive *drive, course *c, tg_error *error) {
+  for (int i = 0; i < TASK_COUNT; i++)
+    if (!(c->states[i] = calloc(1, tasks[i]->size + 1))) return tg_fail_memory(error);
+  for (int i = 0; i < TASK_COUNT; i++)
+    if (!tasks[i]->begin(c->states[i], drive, error)) return false;
+  return !drive->options->replay ||
+         tg_recording_inputs(&drive->job->recording, drive->sim, &c->inputs, error);
+}
+
+bool app_drive_run(app_drive *drive, tg_error *error) {
+  const bool slow = drive->sim->sizes[0].width * drive->sim->sizes[0].height > 1 << 24 && !drive->sim->device;
+  course c = {.piece = slow ? 3 : FIRST_PIECE};
+  tg_error why = {0};
+  catch_signals();
+  const bool whole = begin_course(drive, &c, &why) && run_course(drive, &c, &why);
+  const tg_status outcome = whole ? TG_OK : why.status;
+  bool ok = whole || (outcome == TG_ERROR_STATE && drive->verifier->report.finding);
+  if (!ok) *error = why;
+  for (int i = 0; i < TASK_COUNT; i++) {
+    // One output that fails must not cost the others, nor be hidden by an interruption.
+    if (c.states[i] && !tasks[i]->end(c.states[i], drive, outcome, &why)) {
+      if (ok || error->status == TG_ERROR_INTERRUPTED) *error = why;
+      ok = false;
+    }
+    free(c.states[i]);
+  }
+  tg_inputs_free(&c.inputs);
+  return ok;
+}
+
+static double cell_steps_per_second(const app_drive *drive) {
+  const tg_size size = drive->sim->sizes[0];
+  return drive->seconds > 0 ? (double)size.width * size.height * (double)drive->done / drive->seconds : 0;
+}
+
+bool app_drive_json(const app_drive *drive, tg_text *out, tg_error *error) {
+  tg_sim *sim = drive->sim;
+  uint64_t hash;
+  if (!tg_sim_hash(sim, &hash, error)) return false;
+  tg_text_printf(out, "\"backend\":\"%s\"", tg_backend_name(sim->backend));
+  app_json_text(out, "device", tg_sim_device_name(sim));
+  app_json_text(out, "model", sim->model->name);
+  if (sim->passed_over) app_json_text(out, "passed_over", sim->passed_over);
+  tg_text_printf(out,
+                 ",\"width\":%d,\"height\":%d,\"seed\":%u,\"steps\":%llu,\"hash\":\"%016llx\",\"steps_per_"
+                 "dispatch\":%llu"
+                 ",\"seconds\":%.6g,\"cell_steps_per_second\":%.6g",
+                 sim->sizes[0].width, sim->sizes[0].height, sim->seed, (unsigned long long)tg_sim_steps(sim),
+                 (unsigned long long)hash, (unsigned long long)sim->steps_per_dispatch, drive->seconds,
+                 cell_steps_per_second(drive));
+  if (drive->verifier->reference || drive->verifier->report.finding) {
+    tg_text_printf(out, ",");
+    tg_report_json(&drive->verifier->report, out);
+  }
+  return true;
+}
+
+bool app_drive_text(const app_drive *drive, tg_text *out, tg_error *error) {
+  tg_sim *sim = drive->sim;
+  const tg_report *report = &drive->verifier->report;
+  if (drive->verifier->reference) tg_text_printf(out, "%s  ", report->finding ? "FAIL" : "PASS");
+  tg_text_printf(out, "%s, %d x %d, %s back end on %s\n", sim->model->name, sim->sizes[0].width,
+                 sim->sizes[0].height, tg_backend_name(sim->backend), tg_sim_device_name(sim));
+  if (report->finding) {
+    tg_report_text(report, out);
+    tg_text_printf(out, "\n");
+    return true;
+  }
+  uint64_t hash;
+  if (!tg_sim_hash(sim, &hash, error)) return false;
+  if (drive->verifier->reference && drive->options->tolerance > 0)
+    tg_text_printf(out, "  every cell is within %s of the CPU's; the largest difference is %.3g\n",
+                   tg_float_text(drive->options->tolerance).text, report->largest_difference);
+  else if (drive->verifier->reference)
+    tg_text_printf(out, "  every cell of every field equals the CPU's, bit for bit\n");
+  tg_text_printf(
+      out, "  %llu step%s in %.3g s (%.3g cell-steps a second, up to %llu a dispatch); hash %016llx\n",
+      (unsigned long long)drive->done, drive->done == 1 ? "" : "s", drive->seconds,
+      cell_steps_per_second(drive), (unsigned long long)sim->steps_per_dispatch, (unsigned long long)hash);
+  return true;
+}

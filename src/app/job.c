@@ -1,0 +1,114 @@
+#include "app/job.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+bool app_parse_param(const tg_model *model, const char *name, const char *text, float *value,
+                     tg_error *error) {
+  const int index = TG_FIND("parameter", name, model->params, model->param_count, error);
+  if (index < 0) return false;
+  const tg_param *param = &model->params[index];
+  char what[120];
+  tg_format(what, sizeof what, "the value of '%s'", name);
+  if (param->choice_count == 0 || !isalpha((unsigned char)*text))
+    return app_parse_float(text, what, value, error);
+  *value = (float)TG_FIND("choice", text, param->choices, param->choice_count, error);
+  return *value >= 0;
+}
+
+// A recording's values come first, so that the command line's override them.
+static bool read_settings(app_job *job, const app_options *options, tg_error *error) {
+  const int recorded = job->recording.setting_count;
+  if (recorded && options->preset)
+    return tg_fail(error, TG_ERROR_INPUT, "--preset cannot apply: the recording has its own parameters");
+  job->desc.setting_count = recorded + options->sets.count;
+  job->desc.settings = job->settings = TG_NEW(&job->arena, tg_setting, job->desc.setting_count);
+  if (!job->settings) return tg_fail_memory(error);
+  for (int i = 0; i < recorded; i++) job->settings[i] = job->recording.settings[i];
+  for (int i = 0; i < options->sets.count; i++) {
+    const app_pair *set = &options->sets.items[i];
+    job->settings[recorded + i].name = set->name;
+    if (!app_parse_param(job->model, set->name, set->value, &job->settings[recorded + i].value, error))
+      return false;
+  }
+  return true;
+}
+
+static bool read_loads(app_job *job, const app_options *options, tg_error *error) {
+  const tg_model *model = job->model;
+  job->desc.loads = job->loads = TG_NEW(&job->arena, tg_load, options->loads.count);
+  job->rasters = TG_NEW(&job->arena, tg_raster, options->loads.count);
+  if (!job->loads || !job->rasters) return tg_fail_memory(error);
+  for (int i = 0; i < options->loads.count; i++) {
+    const app_pair *load = &options->loads.items[i];
+    const int field = TG_FIND("field", load->name, model->fields, model->state_count, error);
+    if (field < 0) return false;
+    const tg_raster_desc desc = {.elevation = model->fields[field].use == TG_USE_ELEVATION};
+    if (!tg_raster_read(load->value, &desc, &job->rasters[i], error)) return false;
+    job->loads[job->desc.load_count++] = (tg_load){load->name, &job->rasters[i]};
+  }
+  return true;
+}
+
+static bool read_shaders(app_job *job, const app_options *options, tg_error *error) {
+  job->desc.shaders = job->shaders = TG_NEW(&job->arena, tg_shader, options->shaders.count);
+  if (!job->shaders) return tg_fail_memory(error);
+  for (int i = 0; i < options->shaders.count; i++) {
+    const app_pair *shader = &options->shaders.items[i];
+    size_t size;
+    char *text = tg_file_read(shader->value, TG_MAX_SOURCE_BYTES, &size, error);
+    if (!text) return false;
+    const char *source = tg_arena_copy(&job->arena, text, size);
+    free(text);
+    if (!source) return tg_fail_memory(error);
+    job->shaders[job->desc.shader_count++] = (tg_shader){shader->name, source, shader->value, options->y_up};
+  }
+  return true;
+}
+
+bool app_job_open(app_job *job, const app_options *options, const char *model, tg_error *error) {
+  *job = (app_job){0};
+  const tg_recording *recording = &job->recording;
+  if (options->replay && !tg_recording_read(options->replay, &job->recording, error)) return false;
+  job->model = model ? tg_model_open(model, error) : tg_recording_model(recording, error);
+  if (!job->model) return false;
+  job->desc = (tg_sim_desc){.model = job->model,
+                            .width = options->size.width ? options->size.width : recording->width,
+                            .height = options->size.width ? options->size.height : recording->height,
+                            .preset = options->preset,
+                            .seed = options->seed.given ? (uint32_t)options->seed.value : recording->seed,
+                            .backend = (tg_backend)options->backend,
+                            .threads = (int)options->threads.value,
+                            .reverse = options->reverse};
+  job->steps = options->steps.given ? options->steps.value
+               : recording->steps   ? recording->steps
+                                    : job->model->default_steps;
+  return read_settings(job, options, error) && read_loads(job, options, error) &&
+         read_shaders(job, options, error);
+}
+
+bool app_job_open_device(app_job *job, const app_options *options, tg_error *error) {
+  if (!job->desc.device)
+    job->desc.device = tg_device_create(&(tg_device_desc){.choice = options->device}, error);
+  return job->desc.device;
+}
+
+tg_sim *app_job_start(app_job *job, const app_options *options, tg_sim_options sim_options, tg_error *error) {
+  if (options->device && !app_job_open_device(job, options, error)) return NULL;
+  tg_sim *sim = tg_sim_create_with(&job->desc, sim_options, error);
+  if (sim && sim->backend == TG_BACKEND_CPU && sim->passed_over)
+    fprintf(stderr, "twingrid: running on the CPU, because %s\n", sim->passed_over);
+  return sim;
+}
+
+void app_job_close(app_job *job) {
+  for (int i = 0; i < job->desc.load_count; i++) tg_raster_free(&job->rasters[i]);
+  tg_device_destroy(job->desc.device);
+  tg_model_destroy(job->model);
+  tg_recording_free(&job->recording);
+  tg_arena_free(&job->arena);
+  *job = (app_job){0};
+}

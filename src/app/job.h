@@ -1,0 +1,34 @@
+// A model with everything that the command line says about how it starts.
+#pragma once
+
+#include "app/options.h"
+#include "io/recording.h"
+
+typedef struct app_job {
+  tg_model *model;
+  tg_sim_desc desc; // ready for tg_sim_create; it points into this job
+  uint64_t steps;   // to run
+  tg_recording recording;
+
+  tg_arena arena;
+  tg_setting *settings;
+  tg_load *loads;
+  tg_raster *rasters;
+  tg_shader *shaders;
+} app_job;
+
+// Compiles `model` (NULL takes the recording's), and reads the files to load. Opens no device.
+// End with app_job_close, whether or not this succeeds.
+bool app_job_open(app_job *job, const app_options *options, const char *model, tg_error *error);
+
+// Opens --device, or the best there is, as job->desc.device.
+bool app_job_open_device(app_job *job, const app_options *options, tg_error *error);
+
+// Creates the simulation. If `auto` ends up on the CPU, it says why on standard error.
+tg_sim *app_job_start(app_job *job, const app_options *options, tg_sim_options sim_options, tg_error *error);
+
+void app_job_close(app_job *job);
+
+// A parameter's value, from a number or one of its choices.
+bool app_parse_param(const tg_model *model, const char *name, const char *text, float *value,
+                     tg_error *error);

@@ -1,0 +1,171 @@
+// Appending to the ledger. An entry is one line, written whole under a lock; a crash can tear only the last
+// line, and the next writer starts a new one.
+#include "app/ledger.h"
+
+#include "app/ledger_entry.h"
+#include "app/output.h"
+#include "base/embedded.h"
+#include "base/file.h"
+#include "gl/device.h"
+#include "io/raster.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+// FNV-1a. It notices a change; it is no defence against a forger.
+app_checksum app_checksum_of(const void *bytes, size_t size) {
+  uint64_t hash = 0xcbf29ce484222325u;
+  for (size_t i = 0; i < size; i++) hash = (hash ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3u;
+  app_checksum sum;
+  tg_format(sum.text, sizeof sum.text, "%016llx", (unsigned long long)hash);
+  return sum;
+}
+
+app_checksum app_checksum_of_file(const char *path) {
+  struct stat status;
+  size_t size;
+  char *bytes = stat(path, &status) == 0 && S_ISREG(status.st_mode)
+                    ? tg_file_read(path, TG_MAX_DATA_BYTES, &size, NULL)
+                    : NULL;
+  const app_checksum sum = bytes ? app_checksum_of(bytes, size) : (app_checksum){""};
+  free(bytes);
+  return sum;
+}
+
+static void put_pairs(const char *option, const app_pairs *pairs, tg_text *out) {
+  for (int i = 0; i < pairs->count; i++)
+    tg_text_printf(out, " %s %s=%s", option, pairs->items[i].name, pairs->items[i].value);
+}
+
+void app_ledger_settings(const app_options *options, tg_text *out) {
+  tg_text all = {0};
+  if (options->steps.given) tg_text_printf(&all, " --steps %llu", (unsigned long long)options->steps.value);
+  if (options->size.width) tg_text_printf(&all, " --size %dx%d", options->size.width, options->size.height);
+  if (options->preset) tg_text_printf(&all, " --preset %s", options->preset);
+  put_pairs("--set", &options->sets, &all);
+  if (options->seed.given) tg_text_printf(&all, " --seed %llu", (unsigned long long)options->seed.value);
+  put_pairs("--load", &options->loads, &all);
+  if (options->tolerance > 0) tg_text_printf(&all, " --tolerance %s", tg_float_text(options->tolerance).text);
+  if (options->lock_step) tg_text_printf(&all, " --lock-step");
+  if (options->y_up) tg_text_printf(&all, " --y-up");
+  tg_text_printf(out, "%s", all.data ? all.data + 1 : "");
+  out->failed |= all.failed;
+  tg_text_free(&all);
+}
+
+// `text` is what the run used, where we still hold it; the file may have changed since.
+static void put_input(const char *role, const char *name, bool shipped, const char *text, tg_text *out) {
+  char *path = shipped ? NULL : realpath(name, NULL);
+  tg_text_printf(out, "%s{\"role\":\"%s\"", out->size && out->data[out->size - 1] == '}' ? "," : "", role);
+  app_json_text(out, shipped ? "shipped" : "path", path ? path : name);
+  app_json_text(out, "checksum",
+                (text ? app_checksum_of(text, strlen(text)) : app_checksum_of_file(name)).text);
+  tg_text_printf(out, "}");
+  free(path);
+}
+
+static void put_inputs(const app_drive *drive, const app_expected *expected, tg_text *out) {
+  const app_options *options = drive->options;
+  const tg_model *model = drive->job->model;
+  const tg_embedded *shipped = tg_embedded_find(tg_embedded_models, model->name);
+  tg_text_printf(out, ",\"inputs\":[");
+  if (options->operands[0] && access(options->operands[0], F_OK) == 0 &&
+      *app_checksum_of_file(options->operands[0]).text)
+    put_input("model", options->operands[0], false, NULL, out);
+  else if (shipped)
+    put_input("model", shipped->name, true, shipped->text, out);
+  for (int i = 0; i < drive->job->desc.shader_count; i++)
+    put_input("shader", drive->job->shaders[i].name, false, drive->job->shaders[i].source, out);
+  if (expected->text) put_input("fixture", expected->name, expected->shipped, expected->text, out);
+  for (int i = 0; i < options->loads.count; i++)
+    put_input("data", options->loads.items[i].value, false, NULL, out);
+  if (options->replay) put_input("recording", options->replay, false, NULL, out);
+  tg_text_printf(out, "]");
+}
+
+static void put_circumstances(const app_drive *drive, const app_expected *expected, tg_text *out) {
+  const time_t now = time(NULL);
+  char when[32];
+  strftime(when, sizeof when, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
+  tg_text settings = {0};
+  app_ledger_settings(drive->options, &settings);
+  // The leading newline ends a line that a crash has torn. It is left out when there is none.
+  tg_text_printf(out, "\n" APP_LEDGER_START "%d,\"time\":\"%s\"", APP_LEDGER_VERSION, when);
+  app_json_text(out, "revision", app_revision);
+  app_json_text(out, "settings", settings.data);
+  app_json_text(out, "renderer", drive->sim->device->name);
+  app_json_text(out, "driver", drive->sim->device->version_text);
+  put_inputs(drive, expected, out);
+  out->failed |= settings.failed;
+  tg_text_free(&settings);
+}
+
+static bool fail_ledger(const char *path, tg_error *error) {
+  return tg_fail(error, TG_ERROR_INPUT, "cannot append to the ledger '%s': %s", path, strerror(errno));
+}
+
+static bool append_locked(int file, const char *path, const char *line, tg_error *error) {
+  struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  if (fcntl(file, F_SETLKW, &lock) != 0) return fail_ledger(path, error);
+  char start[sizeof APP_LEDGER_START - 1], last = '\n';
+  const ssize_t known = pread(file, start, sizeof start, 0);
+  const off_t size = lseek(file, 0, SEEK_END);
+  if (known < 0 || (size > 0 && pread(file, &last, 1, size - 1) != 1)) return fail_ledger(path, error);
+  for (ssize_t i = 0; i < known && start[i] != '\n'; i++)
+    if (start[i] != APP_LEDGER_START[i])
+      return tg_fail(error, TG_ERROR_INPUT, "'%s' is not a twingrid ledger, so it was left alone", path);
+  if (!line) return true;
+  for (line += last == '\n'; *line;) {
+    const ssize_t written = write(file, line, strlen(line));
+    if (written < 0) return fail_ledger(path, error);
+    line += written;
+  }
+  return fsync(file) == 0 || fail_ledger(path, error);
+}
+
+// With no line, it only checks that it could.
+static bool append(const char *path, const char *line, tg_error *error) {
+  const int file = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) return fail_ledger(path, error);
+  const bool ok = append_locked(file, path, line, error);
+  close(file);
+  return ok;
+}
+
+static bool append_entry(const char *path, tg_text *entry, tg_error *error) {
+  tg_text_printf(entry, "}\n");
+  char *line = tg_text_take(entry, error);
+  const bool ok = line && append(path, line, error);
+  free(line);
+  return ok;
+}
+
+bool app_ledger_check(const app_options *options, tg_error *error) {
+  return !options->ledger || append(options->ledger, NULL, error);
+}
+
+bool app_ledger_append(const app_drive *drive, const app_expected *expected, tg_error *error) {
+  if (!drive->options->ledger) return true;
+  tg_text entry = {0};
+  put_circumstances(drive, expected, &entry);
+  tg_text_printf(&entry, ",");
+  const bool ok = app_drive_json(drive, &entry, error) && append_entry(drive->options->ledger, &entry, error);
+  tg_text_free(&entry);
+  return ok;
+}
+
+void app_ledger_append_error(const app_drive *drive, const app_expected *expected, const tg_error *failure) {
+  if (!drive->options->ledger) return;
+  tg_text entry = {0};
+  put_circumstances(drive, expected, &entry);
+  app_json_text(&entry, "backend", tg_backend_name(drive->sim->backend));
+  app_json_text(&entry, "model", drive->job->model->name);
+  app_json_text(&entry, "verdict", "fail");
+  app_json_text(&entry, "error", failure->message);
+  tg_error error;
+  if (!append_entry(drive->options->ledger, &entry, &error)) fprintf(stderr, "twingrid: %s\n", error.message);
+}

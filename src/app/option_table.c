@@ -1,0 +1,87 @@
+// Every command and option, with its help.
+#include "app/commands.h"
+
+#include <stddef.h>
+
+const app_command_row app_command_table[] = {
+    {"", APP_VIEWER, app_viewer, 0, 1, "[MODEL]", "open the viewer", "gray-scott --preset worms"},
+    {"run", APP_RUN, app_run, 1, 1, "run MODEL", "run with no window",
+     "run gray-scott --preset coral --steps 8000 --image coral.png"},
+    {"--readback-compare", APP_CHECK, app_check, 0, 1, "--readback-compare [MODEL]",
+     "run on the GPU and the CPU, and compare every cell", "--readback-compare gray-scott --steps 500"},
+    {"ledger", APP_LEDGER, app_ledger, 1, 1, "ledger FILE", "list recorded verdicts, and mark the stale ones",
+     "ledger checks.jsonl"},
+    {"probe", APP_PROBE, app_probe, 0, 0, "probe", "measure what this device does exactly", "probe"},
+    {"list", APP_LIST, app_list, 0, 1, "list [MODEL]", "list the shipped models, or describe one",
+     "list gray-scott"},
+    {"emit", APP_EMIT, app_emit, 1, 1, "emit MODEL", "print a pass as a GLSL ES 3.00 fragment shader",
+     "emit impulse --pass wave > wave.frag"},
+};
+const int app_command_count = TG_COUNT(app_command_table);
+
+enum {
+  RUNS = APP_RUN | APP_CHECK,
+  SIMULATES = RUNS | APP_VIEWER | APP_COMPARE | APP_SCAN | APP_BENCH,
+  SETTLES = SIMULATES | APP_LEDGER,
+  DRAWS = RUNS | APP_VIEWER | APP_SCAN | APP_BENCH,
+  COMPARES = APP_CHECK | APP_COMPARE,
+  ALL = -1,
+};
+
+#define AT(member) offsetof(app_options, member)
+#define HEADING(text)                                                                                        \
+  { .name = "", .kind = APP_HEADING, .help = text }
+#define OPTION(name, argument, kind, member, commands, help)                                                 \
+  { name, argument, kind, AT(member), commands, help, 0, 0 }
+#define COUNT(name, member, least, most, commands, help)                                                     \
+  { name, "N", APP_COUNT, AT(member), commands, help, least, most }
+
+// clang-format off
+const app_option app_option_table[] = {
+    HEADING("The model"),
+    COUNT("--steps", steps, 0, 0, SETTLES & ~APP_VIEWER, "steps to run; default: the model's"),
+    OPTION("--size", "WxH", APP_SIZE, size, SETTLES, "the main grid's size; default: a loaded file's, or the model's"),
+    OPTION("--preset", "NAME", APP_TEXT, preset, SETTLES, "start from one of the model's presets"),
+    OPTION("--set", "NAME=VALUE", APP_PAIRS, sets, SETTLES, "set a parameter; repeats"),
+    COUNT("--seed", seed, 0, UINT32_MAX, SETTLES, "the seed of random(); default 0"),
+    OPTION("--load", "FIELD=FILE", APP_PAIRS, loads, SETTLES, "a field's initial values; repeats"),
+    OPTION("--replay", "FILE", APP_TEXT, replay, RUNS, "repeat a recorded run; MODEL may be left out"),
+
+    HEADING("Where it runs"),
+    OPTION("--backend", "auto|cpu|fragment|compute", APP_CHOICE, backend, SIMULATES | APP_PROBE, "a named back end runs or fails"),
+    OPTION("--device", "N|NAME", APP_TEXT, device, (SETTLES & ~APP_VIEWER) | APP_PROBE, "which GPU, as `probe` lists them"),
+    COUNT("--threads", threads, 1, 1024, SIMULATES, "threads for the CPU back end; default: one a core"),
+    OPTION("--reverse", NULL, APP_FLAG, reverse, SIMULATES, "the CPU visits cells from last to first"),
+
+    HEADING("Results"),
+    OPTION("--save", "FIELD=FILE", APP_PAIRS, saves, RUNS, "a field after the last step, in the extension's format; repeats"),
+    OPTION("--image", "FILE.png", APP_TEXT, image, RUNS | APP_SCAN, "the view after the last step"),
+    OPTION("--view", "NAME", APP_TEXT, view, DRAWS, "one of the model's views, or a field"),
+    OPTION("--colours", "MAP", APP_TEXT, colours, DRAWS, "a colour map's name, or stops such as '#001,#f80,#fff'"),
+    OPTION("--range", "LOW..HIGH", APP_TEXT, range, DRAWS, "the values at the ends of the colour map"),
+    OPTION("--frame", "WxH", APP_SIZE, frame, RUNS | APP_VIEWER | APP_BENCH, "the picture's size, apart from the grid's"),
+    OPTION("--stats", "FILE.csv", APP_TEXT, stats, RUNS, "log each field's minimum, maximum, mean and energy"),
+    COUNT("--stats-every", stats_every, 1, 0, RUNS, "steps between those rows; default 1"),
+
+    HEADING("Verification"),
+    OPTION("--shader", "PASS=FILE", APP_PAIRS, shaders, RUNS | APP_VIEWER | APP_BENCH, "run your own fragment shader in place of a pass; repeats"),
+    OPTION("--y-up", NULL, APP_FLAG, y_up, RUNS | APP_VIEWER | APP_BENCH | APP_COMPARE, "your shader or dump counts rows from the bottom"),
+    OPTION("--tolerance", "T", APP_NUMBER, tolerance, COMPARES | APP_LEDGER, "accept an absolute difference up to T; default: none"),
+    OPTION("--lock-step", NULL, APP_FLAG, lock_step, APP_CHECK | APP_LEDGER, "start each GPU step from the CPU's state"),
+    OPTION("--difference-map", "FILE.png", APP_TEXT, difference_map, COMPARES | APP_RUN, "on failure, a picture of the cells at fault"),
+    OPTION("--expect", "FILE", APP_TEXT, expect, APP_CHECK, "also check both sides against a table of expected values"),
+    OPTION("--ledger", "FILE", APP_TEXT, ledger, APP_CHECK, "append each verdict, and what it rests on"),
+    COUNT("--check-every", check_every, 1, INT32_MAX, RUNS, "steps between checks of invariants; default 48, or 1 on a small grid"),
+
+    HEADING("Other"),
+    OPTION("--field", "NAME", APP_TEXT, field, APP_COMPARE | APP_SCAN, "the one field to look at"),
+    OPTION("--sweep", "NAME=VALUES", APP_PAIRS, sweeps, APP_SCAN, "a list, 0.1,0.2,0.3, or a range and count, 0..1:11; once or twice"),
+    OPTION("--table", "FILE.csv", APP_TEXT, table, APP_SCAN, "save the scan's table"),
+    OPTION("--pass", "NAME", APP_TEXT, pass, APP_EMIT, "which pass, where there are several"),
+    OPTION("--quick", NULL, APP_FLAG, quick, APP_PROBE, "leave out the self-test of the shipped models"),
+    OPTION("--json", NULL, APP_FLAG, json, ALL & ~APP_VIEWER, "print one JSON object, and nothing else, on standard output"),
+    OPTION("--help", NULL, APP_FLAG, help, ALL, "show this help; after a command, that command's"),
+    OPTION("--version", NULL, APP_FLAG, version, ALL, "show the version"),
+};
+// clang-format on
+const int app_option_count = TG_COUNT(app_option_table);

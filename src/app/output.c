@@ -1,0 +1,48 @@
+#include "app/output.h"
+
+#include "base/file.h"
+#include "io/picture.h"
+
+#include <stdlib.h>
+
+void app_json_text(tg_text *out, const char *key, const char *value) {
+  tg_text_printf(out, ",\"%s\":%s", key, value ? "" : "null");
+  if (value) tg_text_json_string(out, value);
+}
+
+bool app_print(tg_text *text, tg_error *error) {
+  char *string = tg_text_take(text, error);
+  if (!string) return false;
+  fputs(string, stdout);
+  free(string);
+  return true;
+}
+
+bool app_check_png_path(const char *option, const char *path, tg_error *error) {
+  if (path && !tg_path_has_extension(path, ".png"))
+    return tg_fail(error, TG_ERROR_INPUT, "%s writes a PNG, so '%s' should end in .png", option, path);
+  return !path || tg_file_check_writable(path, error);
+}
+
+tg_view *app_view_create(const app_options *options, tg_sim *sim, tg_error *error) {
+  tg_view_desc desc = {.sim = sim, .name = options->view, .colours = options->colours};
+  if (options->range && !app_parse_range(options->range, "--range", &desc.low, &desc.high, error))
+    return NULL;
+  if (options->range && desc.low == desc.high) {
+    tg_fail(error, TG_ERROR_INPUT, "--range needs two different values");
+    return NULL;
+  }
+  return tg_view_create(&desc, error);
+}
+
+app_size app_frame_size(const app_options *options, const tg_view *view) {
+  app_size size = options->frame;
+  if (!size.width) tg_view_size(view, &size.width, &size.height);
+  return size;
+}
+
+bool app_write_map(const app_options *options, const tg_report *report, tg_error *error) {
+  return !options->difference_map || !report->map ||
+         tg_png_write(options->difference_map, report->map, report->map_size.width, report->map_size.height,
+                      error);
+}

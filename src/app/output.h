@@ -1,0 +1,23 @@
+// What several commands print or write alike.
+#pragma once
+
+#include "app/options.h"
+#include "verify/report.h"
+
+// Appends `,"key":"value"`, or null for a NULL value.
+void app_json_text(tg_text *out, const char *key, const char *value);
+
+// Prints `text` on standard output, and frees it.
+bool app_print(tg_text *text, tg_error *error);
+
+// Fails unless `path` is NULL, or ends in .png and can be written. `option` names it in the message.
+bool app_check_png_path(const char *option, const char *path, tg_error *error);
+
+// The view that --view, --colours and --range ask for.
+tg_view *app_view_create(const app_options *options, tg_sim *sim, tg_error *error);
+
+// --frame, or else the view's own size.
+app_size app_frame_size(const app_options *options, const tg_view *view);
+
+// Writes --difference-map, if it is asked for and the report has one.
+bool app_write_map(const app_options *options, const tg_report *report, tg_error *error);

@@ -1,0 +1,168 @@
+// `twingrid probe`: the device, each stage of the proof, and a self-test, as a block fit for a bug report.
+#include "gl/probe.h"
+
+#include "app/commands.h"
+#include "app/ledger.h"
+#include "app/output.h"
+#include "app/progress.h"
+#include "base/embedded.h"
+
+#include <sys/utsname.h>
+
+// Odd sizes, and steps enough for a fused dispatch and a remainder.
+enum { TEST_WIDTH = 45, TEST_HEIGHT = 31, TEST_STEPS = 9 };
+
+static const tg_backend backends[TG_SHADER_KINDS] = {TG_BACKEND_FRAGMENT, TG_BACKEND_COMPUTE};
+
+typedef struct probe {
+  const app_options *options;
+  tg_device *device;
+  tg_probe_report report;
+  tg_text out;
+  int failures;
+} probe;
+
+static const char *format_name(GLenum format) {
+  return format == GL_RGBA32F ? "RGBA32F" : format == GL_RGBA32UI ? "RGBA32UI" : "none";
+}
+
+static void put_fact(probe *p, const char *key, const char *value) {
+  if (p->options->json)
+    app_json_text(&p->out, key, value);
+  else
+    tg_text_printf(&p->out, "%-24s%s\n", key, value);
+}
+
+static void put_device(probe *p) {
+  const bool json = p->options->json;
+  const tg_device *device = p->device;
+  struct utsname system = {0};
+  char text[300];
+  uname(&system);
+  tg_format(text, sizeof text, "%s %s %s", system.sysname, system.release, system.machine);
+  tg_text_printf(&p->out, json ? "{\"twingrid\":\"%s\"" : "```\ntwingrid                %s\n", tg_version());
+  put_fact(p, "revision", app_revision);
+  put_fact(p, "system", text);
+  put_fact(p, "device", device->name);
+  put_fact(p, "vendor", device->vendor);
+  put_fact(p, "driver", device->version_text);
+  tg_text_printf(&p->out, json ? ",\"EXT_color_buffer_float\":%s" : "EXT_color_buffer_float  %s\n",
+                 device->float_targets ? json ? "true" : "yes"
+                 : json                ? "false"
+                                       : "no");
+  put_fact(p, "state_format", format_name(p->report.state_format));
+
+  tg_device_list list = {0};
+  tg_device_list_all(&list, NULL);
+  if (json) tg_text_printf(&p->out, ",\"devices\":[");
+  for (int i = 0; i < list.count; i++) {
+    if (json && i) tg_text_printf(&p->out, ",");
+    if (json) tg_text_json_string(&p->out, list.names[i]);
+    if (!json) tg_text_printf(&p->out, "--device %-15d%s\n", i, list.names[i]);
+  }
+  tg_text_printf(&p->out, json ? "]" : "\n");
+}
+
+static void put_result(probe *p, bool first, tg_shader_kind kind, const char *name, const char *result,
+                       const char *detail) {
+  if (!p->options->json) {
+    tg_text_printf(&p->out, "%-9s %-21s %s%s%s\n", tg_backend_name(backends[kind]), name, result,
+                   *detail ? ": " : "", detail);
+    return;
+  }
+  tg_text_printf(&p->out, "%s{\"backend\":\"%s\"", first ? "" : ",", tg_backend_name(backends[kind]));
+  app_json_text(&p->out, "name", name);
+  app_json_text(&p->out, "result", result);
+  app_json_text(&p->out, "detail", detail);
+  tg_text_printf(&p->out, "}");
+}
+
+static bool test_model(tg_device *device, const tg_embedded *file, tg_backend backend, tg_error *error) {
+  tg_model *model = tg_model_compile(file->text, file->size, file->name, error);
+  float params[TG_MAX_PARAMS];
+  tg_size sizes[TG_MAX_GRIDS];
+  for (int i = 0; model && i < model->param_count; i++) params[i] = model->params[i].value;
+  tg_sim *sim = NULL;
+  if (model && tg_sizes_evaluate(model, params, (tg_size){0}, sizes, error))
+    sim =
+        tg_sim_create(&(tg_sim_desc){.model = model,
+                                     .width = sizes[0].width < TEST_WIDTH ? sizes[0].width : TEST_WIDTH,
+                                     .height = sizes[0].height < TEST_HEIGHT ? sizes[0].height : TEST_HEIGHT,
+                                     .backend = backend,
+                                     .device = device},
+                      error);
+  tg_verifier *verifier = sim ? tg_verifier_create(sim, NULL, error) : NULL;
+  const bool ok = verifier && tg_verifier_step(verifier, TEST_STEPS, error);
+  tg_verifier_destroy(verifier);
+  tg_sim_destroy(sim);
+  tg_model_destroy(model);
+  return ok;
+}
+
+static bool wanted(const probe *p, tg_shader_kind kind) {
+  return p->options->backend == TG_BACKEND_AUTO || p->options->backend == (int)backends[kind];
+}
+
+// For a person, one line a back end and one for each failure.
+static void self_test(probe *p) {
+  int count = 0;
+  while (tg_embedded_models[count].name) count++;
+  bool first = true;
+  for (tg_shader_kind kind = 0; kind < TG_SHADER_KINDS; kind++) {
+    if (!p->report.exact[kind] || !wanted(p, kind)) continue;
+    app_progress progress = app_progress_start(tg_backend_name(backends[kind]), "models", (uint64_t)count);
+    int passed = 0;
+    for (int i = 0; i < count; i++, first = false) {
+      tg_error error = {0};
+      const bool ok = test_model(p->device, &tg_embedded_models[i], backends[kind], &error);
+      passed += ok;
+      if (p->options->json || !ok)
+        put_result(p, first, kind, tg_embedded_models[i].name, ok ? "pass" : "fail", ok ? "" : error.message);
+      app_progress_show(&progress, (uint64_t)i + 1);
+    }
+    app_progress_end(&progress);
+    p->failures += count - passed;
+    char summary[80];
+    tg_format(summary, sizeof summary, "%d of %d shipped models equal the CPU", passed, count);
+    if (!p->options->json)
+      put_result(p, first, kind, "self-test", passed == count ? "pass" : "fail", summary);
+  }
+}
+
+static int put_report(probe *p) {
+  const bool json = p->options->json;
+  put_device(p);
+  if (json) tg_text_printf(&p->out, ",\"stages\":[");
+  for (int i = 0; i < p->report.count; i++) {
+    const tg_probe_stage *stage = &p->report.stages[i];
+    put_result(p, i == 0, stage->kind, stage->name, tg_probe_result_name(stage->result), stage->detail);
+  }
+  tg_text_printf(&p->out, json ? "],\"self_test\":[" : "\n");
+  if (!p->options->quick) self_test(p);
+  if (json) tg_text_printf(&p->out, "]");
+
+  tg_backend best = TG_BACKEND_CPU;
+  for (tg_shader_kind kind = 0; kind < TG_SHADER_KINDS; kind++)
+    if (p->report.exact[kind] && wanted(p, kind)) best = backends[kind];
+  const int status = best == TG_BACKEND_CPU ? APP_EXIT_DEVICE : p->failures ? APP_EXIT_FAULT : APP_EXIT_OK;
+  put_fact(p, "backend", tg_backend_name(best));
+  put_fact(p, "verdict", status == APP_EXIT_OK ? "pass" : "fail");
+  tg_text_printf(&p->out, json ? "}\n" : "```\n");
+  return status;
+}
+
+int app_probe(const app_options *options, tg_error *error) {
+  if (options->backend == TG_BACKEND_CPU) {
+    tg_fail(error, TG_ERROR_INPUT, "probe measures a GPU; --backend may be fragment or compute");
+    return APP_EXIT_USAGE;
+  }
+  probe p = {.options = options,
+             .device = tg_device_create(&(tg_device_desc){.choice = options->device}, error)};
+  int status = APP_EXIT_DEVICE;
+  if (p.device && tg_probe(p.device, &p.report, error)) {
+    status = put_report(&p);
+    if (!app_print(&p.out, error)) status = APP_EXIT_USAGE;
+  }
+  tg_device_destroy(p.device);
+  return status;
+}

@@ -1,0 +1,85 @@
+// The files that a run leaves behind: --save, --image and --difference-map.
+#include "app/drive.h"
+#include "app/output.h"
+#include "io/picture.h"
+#include "io/raster.h"
+
+#include <stdlib.h>
+
+// A run that stopped early has no result, and must not replace a good file.
+static bool keeps(const app_drive *drive, tg_status outcome) { return outcome == TG_OK && drive->last; }
+
+static bool begin_saves(void *state, app_drive *drive, tg_error *error) {
+  (void)state;
+  const app_pairs *saves = &drive->options->saves;
+  for (int i = 0; i < saves->count; i++)
+    if (tg_sim_find_field(drive->sim, saves->items[i].name, error) < 0 ||
+        !tg_raster_check_writable(saves->items[i].value, error))
+      return false;
+  return true;
+}
+
+static bool save_field(tg_sim *sim, const char *name, const char *path, tg_error *error) {
+  const int field = tg_sim_find_field(sim, name, error);
+  const tg_size size = tg_sim_field_size(sim, field);
+  tg_raster raster = {.width = size.width, .height = size.height};
+  // A result lies on the ground that its input came from.
+  for (int i = 0; i < sim->loaded_count; i++)
+    if (sim->model->fields[sim->loaded[i].field].grid == sim->model->fields[field].grid &&
+        (sim->loaded[i].raster.georeference || sim->loaded[i].raster.missing))
+      raster = sim->loaded[i].raster;
+  raster.values = tg_sim_read_field(sim, field, error);
+  const bool ok = raster.values && tg_raster_write(path, &raster, name, error);
+  free(raster.values);
+  return ok;
+}
+
+static bool end_saves(void *state, app_drive *drive, tg_status outcome, tg_error *error) {
+  (void)state;
+  const app_pairs *saves = &drive->options->saves;
+  bool ok = true;
+  for (int i = 0; keeps(drive, outcome) && i < saves->count; i++)
+    ok &= save_field(drive->sim, saves->items[i].name, saves->items[i].value, error);
+  return ok;
+}
+
+const app_task app_save_task = {0, begin_saves, NULL, end_saves};
+
+static bool begin_image(void *state, app_drive *drive, tg_error *error) {
+  tg_view **view = state;
+  if (!drive->options->image) return true;
+  if (!app_check_png_path("--image", drive->options->image, error)) return false;
+  *view = app_view_create(drive->options, drive->sim, error);
+  return *view;
+}
+
+static bool write_image(const app_options *options, tg_view *view, tg_error *error) {
+  const app_size size = app_frame_size(options, view);
+  uint8_t *rgba = calloc((size_t)size.width * (size_t)size.height, 4);
+  const bool ok = (rgba || tg_fail_memory(error)) &&
+                  tg_view_render(view, size.width, size.height, 0, rgba, error) &&
+                  tg_png_write(options->image, rgba, size.width, size.height, error);
+  free(rgba);
+  return ok;
+}
+
+static bool end_image(void *state, app_drive *drive, tg_status outcome, tg_error *error) {
+  tg_view *view = *(tg_view **)state;
+  const bool ok = !view || !keeps(drive, outcome) || write_image(drive->options, view, error);
+  tg_view_destroy(view);
+  return ok;
+}
+
+const app_task app_image_task = {sizeof(tg_view *), begin_image, NULL, end_image};
+
+static bool begin_map(void *state, app_drive *drive, tg_error *error) {
+  (void)state;
+  return app_check_png_path("--difference-map", drive->options->difference_map, error);
+}
+
+static bool end_map(void *state, app_drive *drive, tg_status outcome, tg_error *error) {
+  (void)state, (void)outcome;
+  return app_write_map(drive->options, &drive->verifier->report, error);
+}
+
+const app_task app_map_task = {0, begin_map, NULL, end_map};
