@@ -8,6 +8,7 @@ enum { TG_PALETTE_SIZE = 256 };
 // A colour map as a table: entry 0 is the low end of a range, and the last entry its high end.
 typedef struct tg_palette {
   uint8_t rgba[TG_PALETTE_SIZE][4];
+  bool diverging; // its middle stands for zero
 } tg_palette;
 
 // The name of built-in colour map `index`, or NULL past the last. The first is the default.
