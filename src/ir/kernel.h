@@ -20,56 +20,56 @@ enum {
   TG_VARIES_CELL = 4,
 };
 
-// X(name, operands, result type, varies). CONST and SELECT take any type.
-#define TG_OPS(X)                                                                                            \
-  X(CONST, 0, FLOAT, 0)               /* `index` holds the bits; a bool is 0 or 1 */                         \
-  X(PARAM, 0, FLOAT, TG_VARIES_RUN)   /* parameter `index` */                                                \
-  X(POINTER, 0, FLOAT, TG_VARIES_RUN) /* `index` 0 to 3: a stroke's x0, y0, x1, y1 */                        \
-  X(WIDTH, 0, UINT, TG_VARIES_RUN)    /* of grid `index` */                                                  \
-  X(HEIGHT, 0, UINT, TG_VARIES_RUN)   /* of grid `index` */                                                  \
-  X(SEED, 0, UINT, TG_VARIES_RUN)                                                                            \
-  X(STEP, 0, FLOAT, TG_VARIES_ROUND) /* the float nearest to the step counter */                             \
-  X(STEP_LOW, 0, UINT, TG_VARIES_ROUND)                                                                      \
-  X(STEP_HIGH, 0, UINT, TG_VARIES_ROUND)                                                                     \
-  X(ITERATION, 0, UINT, TG_VARIES_ROUND) /* the repeat index; see tg_uniforms */                             \
-  X(X, 0, UINT, TG_VARIES_CELL)                                                                              \
-  X(Y, 0, UINT, TG_VARIES_CELL)                                                                              \
-  X(BEYOND, 0, BOOL, TG_VARIES_CELL)  /* (x + dx, y + dy) is off the grid: false in the interior */          \
-  X(LOAD, 0, FLOAT, TG_VARIES_CELL)   /* field `index` at (x + dx, y + dy), by the field's edges */          \
-  X(GATHER, 2, FLOAT, TG_VARIES_CELL) /* field `index` of any grid at (a, b), which is on that grid */       \
-  X(ADD, 2, FLOAT, 0)                                                                                        \
-  X(SUB, 2, FLOAT, 0)                                                                                        \
-  X(MUL, 2, FLOAT, 0)                                                                                        \
-  X(DIV, 2, FLOAT, 0) /* a zero divisor counts as +0 */                                                      \
-  X(SQRT, 1, FLOAT, 0)                                                                                       \
-  X(NEG, 1, FLOAT, 0)                                                                                        \
-  X(ABS, 1, FLOAT, 0)                                                                                        \
-  X(FLOOR, 1, FLOAT, 0)                                                                                      \
-  X(MIN, 2, FLOAT, 0) /* ignores a NaN operand */                                                            \
-  X(MAX, 2, FLOAT, 0) /* ignores a NaN operand */                                                            \
-  X(LT, 2, BOOL, 0)   /* LT, LE and EQ are false for a NaN, and NE is true */                                \
-  X(LE, 2, BOOL, 0)                                                                                          \
-  X(EQ, 2, BOOL, 0)                                                                                          \
-  X(NE, 2, BOOL, 0)                                                                                          \
-  X(AND, 2, BOOL, 0)                                                                                         \
-  X(OR, 2, BOOL, 0)                                                                                          \
-  X(NOT, 1, BOOL, 0)                                                                                         \
-  X(SELECT, 3, FLOAT, 0) /* a ? b : c */                                                                     \
-  X(IADD, 2, UINT, 0)    /* uint arithmetic wraps */                                                         \
-  X(ISUB, 2, UINT, 0)                                                                                        \
-  X(IMUL, 2, UINT, 0)                                                                                        \
-  X(IREM, 2, UINT, 0) /* b is never 0 */                                                                     \
-  X(IAND, 2, UINT, 0)                                                                                        \
-  X(IOR, 2, UINT, 0)                                                                                         \
-  X(IXOR, 2, UINT, 0)                                                                                        \
-  X(SHL, 2, UINT, 0) /* shifts by b & 31 */                                                                  \
-  X(SHR, 2, UINT, 0) /* shifts by b & 31, bringing in zeros */                                               \
-  X(IEQ, 2, BOOL, 0)                                                                                         \
-  X(ILT, 2, BOOL, 0)        /* unsigned */                                                                   \
-  X(TO_BITS, 1, UINT, 0)    /* tg_canonical_bits */                                                          \
-  X(FROM_BITS, 1, FLOAT, 0) /* tg_flush_bits */                                                              \
-  X(TO_INT, 1, UINT, 0)     /* truncates, within +-2^30, to two's complement; NaN gives 0 */                 \
-  X(FROM_INT, 1, FLOAT, 0)  /* of a two's complement value, never beyond +-2^24 */
+// ROW(name, operands, result type, varies). CONST and SELECT take any type.
+#define TG_OPS(ROW)                                                                                          \
+  ROW(CONST, 0, FLOAT, 0)               /* `index` holds the bits; a bool is 0 or 1 */                       \
+  ROW(PARAM, 0, FLOAT, TG_VARIES_RUN)   /* parameter `index` */                                              \
+  ROW(POINTER, 0, FLOAT, TG_VARIES_RUN) /* `index` 0 to 3: a stroke's x0, y0, x1, y1 */                      \
+  ROW(WIDTH, 0, UINT, TG_VARIES_RUN)    /* of grid `index` */                                                \
+  ROW(HEIGHT, 0, UINT, TG_VARIES_RUN)   /* of grid `index` */                                                \
+  ROW(SEED, 0, UINT, TG_VARIES_RUN)                                                                          \
+  ROW(STEP, 0, FLOAT, TG_VARIES_ROUND) /* the float nearest to the step counter */                           \
+  ROW(STEP_LOW, 0, UINT, TG_VARIES_ROUND)                                                                    \
+  ROW(STEP_HIGH, 0, UINT, TG_VARIES_ROUND)                                                                   \
+  ROW(ITERATION, 0, UINT, TG_VARIES_ROUND) /* the repeat index; see tg_uniforms */                           \
+  ROW(X, 0, UINT, TG_VARIES_CELL)                                                                            \
+  ROW(Y, 0, UINT, TG_VARIES_CELL)                                                                            \
+  ROW(BEYOND, 0, BOOL, TG_VARIES_CELL)  /* (x + dx, y + dy) is off the grid: false in the interior */        \
+  ROW(LOAD, 0, FLOAT, TG_VARIES_CELL)   /* field `index` at (x + dx, y + dy), by the field's edges */        \
+  ROW(GATHER, 2, FLOAT, TG_VARIES_CELL) /* field `index` of any grid at (a, b), which is on that grid */     \
+  ROW(ADD, 2, FLOAT, 0)                                                                                      \
+  ROW(SUB, 2, FLOAT, 0)                                                                                      \
+  ROW(MUL, 2, FLOAT, 0)                                                                                      \
+  ROW(DIV, 2, FLOAT, 0) /* a zero divisor counts as +0 */                                                    \
+  ROW(SQRT, 1, FLOAT, 0)                                                                                     \
+  ROW(NEG, 1, FLOAT, 0)                                                                                      \
+  ROW(ABS, 1, FLOAT, 0)                                                                                      \
+  ROW(FLOOR, 1, FLOAT, 0)                                                                                    \
+  ROW(MIN, 2, FLOAT, 0) /* ignores a NaN operand */                                                          \
+  ROW(MAX, 2, FLOAT, 0) /* ignores a NaN operand */                                                          \
+  ROW(LT, 2, BOOL, 0)   /* LT, LE and EQ are false for a NaN, and NE is true */                              \
+  ROW(LE, 2, BOOL, 0)                                                                                        \
+  ROW(EQ, 2, BOOL, 0)                                                                                        \
+  ROW(NE, 2, BOOL, 0)                                                                                        \
+  ROW(AND, 2, BOOL, 0)                                                                                       \
+  ROW(OR, 2, BOOL, 0)                                                                                        \
+  ROW(NOT, 1, BOOL, 0)                                                                                       \
+  ROW(SELECT, 3, FLOAT, 0) /* a ? b : c */                                                                   \
+  ROW(IADD, 2, UINT, 0)    /* uint arithmetic wraps */                                                       \
+  ROW(ISUB, 2, UINT, 0)                                                                                      \
+  ROW(IMUL, 2, UINT, 0)                                                                                      \
+  ROW(IREM, 2, UINT, 0) /* b is never 0 */                                                                   \
+  ROW(IAND, 2, UINT, 0)                                                                                      \
+  ROW(IOR, 2, UINT, 0)                                                                                       \
+  ROW(IXOR, 2, UINT, 0)                                                                                      \
+  ROW(SHL, 2, UINT, 0) /* shifts by b & 31 */                                                                \
+  ROW(SHR, 2, UINT, 0) /* shifts by b & 31, bringing in zeros */                                             \
+  ROW(IEQ, 2, BOOL, 0)                                                                                       \
+  ROW(ILT, 2, BOOL, 0)        /* unsigned */                                                                 \
+  ROW(TO_BITS, 1, UINT, 0)    /* tg_canonical_bits */                                                        \
+  ROW(FROM_BITS, 1, FLOAT, 0) /* tg_flush_bits */                                                            \
+  ROW(TO_INT, 1, UINT, 0)     /* truncates, within +-2^30, to two's complement; NaN gives 0 */               \
+  ROW(FROM_INT, 1, FLOAT, 0)  /* of a two's complement value, never beyond +-2^24 */
 
 typedef enum tg_op {
 #define TG_OP_NAME(name, operands, type, varies) TG_OP_##name,

@@ -1,0 +1,305 @@
+#include "lang/builtins.h"
+
+#include "lang/graph.h"
+#include "maths/maths.h"
+
+// ---- Values ----
+
+// In a wall's condition, the coordinate across the wall is the wall's own.
+static tg_value cell_coordinate(tg_compiler *c, int axis) {
+  if (c->wall == TG_NONE || c->wall / 2 != axis)
+    return unary(c, TG_OP_FROM_INT, tg_ir_leaf(&c->graph, axis ? TG_OP_Y : TG_OP_X, 0));
+  const tg_value side = c->wall % 2 ? grid_side(c, c->wall_grid, axis) : number(c, 0);
+  return minus(c, side, number(c, 0.5f));
+}
+
+static tg_vector coordinate(tg_compiler *c, const tg_call *call) {
+  return tg_scalar(cell_coordinate(c, call->variant));
+}
+
+static tg_vector cell(tg_compiler *c, const tg_call *call) {
+  (void)call;
+  const tg_value x = cell_coordinate(c, 0);
+  return tg_pair(x, cell_coordinate(c, 1));
+}
+
+static tg_vector position(tg_compiler *c, const tg_call *call) {
+  tg_vector value = cell(c, call);
+  const int grid = c->wall != TG_NONE ? c->wall_grid : c->grid != TG_NONE ? c->grid : TG_MAIN_GRID;
+  for (int axis = 0; axis < 2; axis++) {
+    const tg_value centre = plus(c, value.part[axis], number(c, 0.5f));
+    value.part[axis] = times(c, centre, tg_spacing(c, grid, axis));
+  }
+  return value;
+}
+
+static tg_vector main_side(tg_compiler *c, const tg_call *call) {
+  return tg_scalar(grid_side(c, TG_MAIN_GRID, call->variant));
+}
+
+static tg_vector counter(tg_compiler *c, const tg_call *call) {
+  const tg_value leaf = tg_ir_leaf(&c->graph, (tg_op)call->variant, 0);
+  return tg_scalar(call->variant == TG_OP_STEP ? leaf : unary(c, TG_OP_FROM_INT, leaf));
+}
+
+static tg_vector pi(tg_compiler *c, const tg_call *call) {
+  (void)call;
+  return tg_scalar(number(c, 3.14159265358979f));
+}
+
+static tg_vector timestep(tg_compiler *c, const tg_call *call) {
+  return tg_scalar(tg_timestep(c, call->node->span));
+}
+
+static tg_vector elapsed(tg_compiler *c, const tg_call *call) {
+  const tg_value dt = tg_timestep(c, call->node->span), step = tg_ir_leaf(&c->graph, TG_OP_STEP, 0);
+  return tg_scalar(times(c, plus(c, step, number(c, c->step_fraction)), dt));
+}
+
+static tg_vector stroke_end(tg_compiler *c, const tg_call *call, int first) {
+  if (c->subject->kind != TG_DECLARE_BRUSH)
+    tg_refuse(c, call->node->span, "'%s' has a value only in a brush", tg_token_name(call->node->token));
+  const tg_value x = tg_ir_leaf(&c->graph, TG_OP_POINTER, first);
+  return tg_pair(x, tg_ir_leaf(&c->graph, TG_OP_POINTER, first + 1));
+}
+
+static tg_vector pointer(tg_compiler *c, const tg_call *call) { return stroke_end(c, call, call->variant); }
+
+// ---- Vectors ----
+
+static tg_value dot_product(tg_compiler *c, const tg_vector *a, const tg_vector *b, tg_span span) {
+  const int count = tg_common_count(c, a->count, b->count, span);
+  tg_value total = times(c, a->part[0], b->part[0]);
+  for (int i = 1; i < count; i++) total = plus(c, total, times(c, tg_part(a, i), tg_part(b, i)));
+  return total;
+}
+
+static tg_value length_of(tg_compiler *c, const tg_vector *a, tg_span span) {
+  return a->count == 1 ? unary(c, TG_OP_ABS, a->part[0]) : unary(c, TG_OP_SQRT, dot_product(c, a, a, span));
+}
+
+static tg_vector difference(tg_compiler *c, const tg_vector *a, const tg_vector *b, tg_span span) {
+  tg_vector value = {.count = tg_common_count(c, a->count, b->count, span)};
+  for (int i = 0; i < value.count; i++) value.part[i] = minus(c, tg_part(a, i), tg_part(b, i));
+  return value;
+}
+
+static tg_vector stroke(tg_compiler *c, const tg_call *call) {
+  const tg_span span = call->node->span;
+  const tg_vector from = stroke_end(c, call, 0), to = stroke_end(c, call, 2), here = cell(c, call);
+  const tg_vector along = difference(c, &to, &from, span);
+  tg_vector away = difference(c, &here, &from, span);
+  const tg_value squared = dot_product(c, &along, &along, span), zero = number(c, 0), one = number(c, 1);
+  const tg_value inverse = over(c, one, binary(c, TG_OP_MAX, squared, number(c, 1e-12f)));
+  const tg_value share = clamped(c, times(c, dot_product(c, &away, &along, span), inverse), zero, one);
+  for (int i = 0; i < 2; i++) away.part[i] = minus(c, away.part[i], times(c, share, along.part[i]));
+  return tg_scalar(length_of(c, &away, span));
+}
+
+static tg_vector construct(tg_compiler *c, const tg_call *call) {
+  tg_vector value = {.count = call->variant};
+  int given = 0;
+  for (int i = 0; i < call->count; i++)
+    for (int k = 0; k < call->argument[i].count; k++, given++)
+      if (given < value.count) value.part[given] = call->argument[i].part[k];
+  if (given != 1 && given != value.count)
+    tg_refuse(c, call->node->span, "a vec%d is made of %d numbers, or of one, not %d", value.count,
+              value.count, given);
+  for (int i = given; i < value.count; i++) value.part[i] = value.part[0];
+  return value;
+}
+
+static tg_vector dot(tg_compiler *c, const tg_call *call) {
+  return tg_scalar(dot_product(c, &call->argument[0], &call->argument[1], call->node->span));
+}
+
+static tg_vector length(tg_compiler *c, const tg_call *call) {
+  return tg_scalar(length_of(c, &call->argument[0], call->node->span));
+}
+
+static tg_vector distance(tg_compiler *c, const tg_call *call) {
+  const tg_vector between = difference(c, &call->argument[0], &call->argument[1], call->node->span);
+  return tg_scalar(length_of(c, &between, call->node->span));
+}
+
+static tg_vector normalize(tg_compiler *c, const tg_call *call) {
+  tg_vector value = call->argument[0];
+  const tg_value size = length_of(c, &value, call->node->span), has_direction = is_true(c, size);
+  for (int i = 0; i < value.count; i++) {
+    const tg_value unit = over(c, value.part[i], size);
+    value.part[i] = choose(c, has_direction, unit, number(c, 0));
+  }
+  return value;
+}
+
+// ---- Chance and time ----
+
+static tg_vector draw(tg_compiler *c, const tg_call *call) {
+  const int grid = c->formula ? -1 : c->grid != TG_NONE ? c->grid : TG_MAIN_GRID;
+  return tg_scalar((call->variant ? tg_maths_normal : tg_maths_random)(&c->graph, grid, c->sites++));
+}
+
+static tg_vector noise(tg_compiler *c, const tg_call *call) {
+  const tg_vector *p = &call->argument[0];
+  if (p->count == 2) return tg_scalar(tg_maths_noise2(&c->graph, p->part[0], p->part[1]));
+  if (p->count == 3) return tg_scalar(tg_maths_noise3(&c->graph, p->part[0], p->part[1], p->part[2]));
+  tg_refuse(c, call->node->child->span, "noise() takes a vec2 or a vec3");
+}
+
+// ---- Functions of numbers, by GLSL's defining formulas ----
+
+static tg_value operation(tg_compiler *c, const tg_value *a, int op) {
+  return tg_op_operands((tg_op)op) == 1 ? unary(c, (tg_op)op, a[0]) : binary(c, (tg_op)op, a[0], a[1]);
+}
+
+enum { EXP, LOG, SIN, COS, TANH, PHASE, POW, ATAN2 };
+
+static tg_value maths(tg_compiler *c, const tg_value *a, int which) {
+  static tg_value (*const of_one[])(tg_builder *, tg_value) = {tg_maths_exp, tg_maths_log,  tg_maths_sin,
+                                                               tg_maths_cos, tg_maths_tanh, tg_maths_phase};
+  if (which < POW) return of_one[which](&c->graph, a[0]);
+  return (which == POW ? tg_maths_pow : tg_maths_atan2)(&c->graph, a[0], a[1]);
+}
+
+enum { SIGN, CLAMP, CEIL, ROUND, FRACT, MOD, MIX, SMOOTHSTEP };
+
+static tg_value glsl(tg_compiler *c, const tg_value *a, int which) {
+  const tg_value zero = number(c, 0), one = number(c, 1);
+  switch (which) {
+  case SIGN: {
+    const tg_value negative = binary(c, TG_OP_LT, a[0], zero);
+    const tg_value otherwise = choose(c, negative, number(c, -1), zero);
+    return choose(c, binary(c, TG_OP_LT, zero, a[0]), one, otherwise);
+  }
+  case CLAMP: return clamped(c, a[0], a[1], a[2]);
+  case CEIL: return unary(c, TG_OP_NEG, unary(c, TG_OP_FLOOR, unary(c, TG_OP_NEG, a[0])));
+  case ROUND: { // floor(a + 0.5) would round the sum first
+    const tg_value below = unary(c, TG_OP_FLOOR, a[0]), rest = minus(c, a[0], below);
+    return plus(c, below, one_if(c, binary(c, TG_OP_LE, number(c, 0.5f), rest)));
+  }
+  case FRACT: return minus(c, a[0], unary(c, TG_OP_FLOOR, a[0]));
+  case MOD: return minus(c, a[0], times(c, a[1], unary(c, TG_OP_FLOOR, over(c, a[0], a[1]))));
+  case MIX: {
+    const tg_value first = times(c, a[0], minus(c, one, a[2]));
+    return plus(c, first, times(c, a[1], a[2]));
+  }
+  default: {
+    const tg_value risen = minus(c, a[2], a[0]);
+    const tg_value t = clamped(c, over(c, risen, minus(c, a[1], a[0])), zero, one), square = times(c, t, t);
+    const tg_value twice = scaled(c, 2, t);
+    return times(c, square, minus(c, number(c, 3), twice));
+  }
+  }
+}
+
+// clang-format off
+#define VALUE(name, function, variant, help) {name, NULL, 0, 0, NULL, function, NULL, variant, help}
+#define EACH(name, parameters, count, function, variant, help) \
+  {name, parameters, count, count, function, NULL, NULL, variant, help}
+#define WHOLE(name, parameters, least, most, function, variant, help) \
+  {name, parameters, least, most, NULL, function, NULL, variant, help}
+#define GRID_WIDE(name, function, fold, help) {name, "e", 1, 2, NULL, NULL, function, fold, help}
+
+const tg_builtin tg_builtins[] = {
+  VALUE("x",            coordinate, 0,               "This cell's column, from 0 at the left"),
+  VALUE("y",            coordinate, 1,               "This cell's row, from 0 at the top"),
+  VALUE("cell",         cell,       0,               "vec2(x, y)"),
+  VALUE("position",     position,   0,               "The centre of this cell, in the units of `spacing`"),
+  VALUE("width",        main_side,  0,               "Columns in the main grid"),
+  VALUE("height",       main_side,  1,               "Rows in the main grid"),
+  VALUE("step",         counter,    TG_OP_STEP,      "Steps completed"),
+  VALUE("iteration",    counter,    TG_OP_ITERATION, "Rounds of the innermost `repeat` so far in this step"),
+  VALUE("dt",           timestep,   0,               "The `timestep`"),
+  VALUE("time",         elapsed,    0,               "step * dt"),
+  VALUE("pi",           pi,         0,               "3.14159..."),
+  VALUE("pointer",      pointer,    2,               "In a brush: where the stroke ends, in cells"),
+  VALUE("pointer_from", pointer,    0,               "In a brush: where the stroke starts, in cells"),
+  VALUE("stroke",       stroke,     0,               "In a brush: this cell's distance from the stroke"),
+
+  EACH("abs",        "a",            1, operation, TG_OP_ABS,   "Absolute value"),
+  EACH("floor",      "a",            1, operation, TG_OP_FLOOR, "The whole number at or below"),
+  EACH("sqrt",       "a",            1, operation, TG_OP_SQRT,  "Square root"),
+  EACH("min",        "a, b",         2, operation, TG_OP_MIN,   "The smaller, ignoring a NaN"),
+  EACH("max",        "a, b",         2, operation, TG_OP_MAX,   "The larger, ignoring a NaN"),
+  EACH("sign",       "a",            1, glsl,      SIGN,        "-1, 0 or 1"),
+  EACH("clamp",      "a, low, high", 3, glsl,      CLAMP,       "min(max(a, low), high)"),
+  EACH("ceil",       "a",            1, glsl,      CEIL,        "The whole number at or above"),
+  EACH("round",      "a",            1, glsl,      ROUND,       "The nearest whole number; a half goes up"),
+  EACH("fract",      "a",            1, glsl,      FRACT,       "a - floor(a)"),
+  EACH("mod",        "a, b",         2, glsl,      MOD,         "a - b * floor(a / b)"),
+  EACH("mix",        "a, b, t",      3, glsl,      MIX,         "a * (1 - t) + b * t"),
+  EACH("smoothstep", "low, high, a", 3, glsl,      SMOOTHSTEP,  "0 at low and 1 at high, smooth between"),
+  EACH("exp",        "a",            1, maths,     EXP,         "e to the power a"),
+  EACH("log",        "a",            1, maths,     LOG,         "Natural logarithm"),
+  EACH("pow",        "a, b",         2, maths,     POW,         "a to the power b"),
+  EACH("sin",        "a",            1, maths,     SIN,         "Sine of an angle in radians"),
+  EACH("cos",        "a",            1, maths,     COS,         "Cosine of an angle in radians"),
+  EACH("tanh",       "a",            1, maths,     TANH,        "Hyperbolic tangent"),
+  EACH("atan2",      "y, x",         2, maths,     ATAN2,       "The angle of (x, y), in -pi .. pi"),
+  EACH("phase",      "n",            1, maths,     PHASE,       "(step mod n) / n, from the whole counter"),
+
+  WHOLE("vec2",      "x, y",       1, 2, construct, 2, "A vector of two numbers"),
+  WHOLE("vec3",      "x, y, z",    1, 3, construct, 3, "A vector of three numbers"),
+  WHOLE("vec4",      "x, y, z, w", 1, 4, construct, 4, "A vector of four numbers"),
+  WHOLE("dot",       "a, b",       2, 2, dot,       0, "Dot product"),
+  WHOLE("length",    "v",          1, 1, length,    0, "sqrt(dot(v, v))"),
+  WHOLE("distance",  "a, b",       2, 2, distance,  0, "length(a - b)"),
+  WHOLE("normalize", "v",          1, 1, normalize, 0, "v / length(v), or zero if v is"),
+  WHOLE("random",    "",           0, 0, draw,      0, "Uniform in [0, 1): new for each cell, step and call"),
+  WHOLE("normal",    "",           0, 0, draw,      1, "Gaussian, with mean 0 and variance 1"),
+  WHOLE("noise",     "p",          1, 1, noise,     0, "Simplex noise in -1 .. 1, of a vec2 or a vec3"),
+
+  WHOLE("at",         "e, p", 2, 3, tg_builtin_at,         0, "e in the cell nearest to p, on any grid"),
+  WHOLE("sample",     "e, p", 2, 3, tg_builtin_sample,     0, "e interpolated between the cells around p"),
+  WHOLE("laplacian",  "e",    1, 1, tg_builtin_laplacian,  1, "The Laplacian, on five points"),
+  WHOLE("laplacian9", "e",    1, 1, tg_builtin_laplacian9, 0, "The Laplacian, on nine points"),
+  WHOLE("biharmonic", "e",    1, 1, tg_builtin_laplacian,  2, "laplacian(laplacian(e))"),
+  WHOLE("ddx",        "e",    1, 1, tg_builtin_derivative, 0, "The central difference to the right"),
+  WHOLE("ddy",        "e",    1, 1, tg_builtin_derivative, 1, "The central difference downward"),
+  WHOLE("grad",       "e",    1, 1, tg_builtin_grad,       0, "vec2(ddx(e), ddy(e))"),
+  WHOLE("div",        "v",    1, 1, tg_builtin_div,        0, "Divergence; compact where v holds a gradient"),
+  WHOLE("curl",       "v",    1, 1, tg_builtin_curl,       0, "ddx(v.y) - ddy(v.x)"),
+  WHOLE("diffusion",  "D, e", 2, 2, tg_builtin_diffusion,  0, "div(D * grad(e))"),
+  WHOLE("advection",  "v, e", 2, 2, tg_builtin_advection,  0, "dot(v, grad(e)), upwind"),
+
+  GRID_WIDE("sum",     tg_builtin_reduce, TG_FOLD_SUM, "The sum of e over its grid, before the pass"),
+  GRID_WIDE("mean",    tg_builtin_mean,   TG_FOLD_SUM, "The mean of e over its grid, before the pass"),
+  GRID_WIDE("minimum", tg_builtin_reduce, TG_FOLD_MIN, "The least e on its grid, before the pass"),
+  GRID_WIDE("maximum", tg_builtin_reduce, TG_FOLD_MAX, "The greatest e on its grid, before the pass"),
+  {0},
+};
+// clang-format on
+
+const tg_builtin *tg_builtin_find(const char *name, bool function) {
+  for (const tg_builtin *builtin = tg_builtins; builtin->name; builtin++)
+    if (*builtin->name == *name && tg_builtin_is_function(builtin) == function &&
+        strcmp(builtin->name, name) == 0)
+      return builtin;
+  return NULL;
+}
+
+static tg_vector apply_to_each_part(tg_compiler *c, const tg_builtin *builtin, const tg_call *call) {
+  tg_vector value = {.count = 1};
+  for (int i = 0; i < call->count; i++)
+    value.count = tg_common_count(c, value.count, call->argument[i].count, call->node->span);
+  for (int part = 0; part < value.count; part++) {
+    tg_value arguments[4] = {0};
+    for (int i = 0; i < call->count; i++) arguments[i] = tg_part(&call->argument[i], part);
+    value.part[part] = builtin->each_part(c, arguments, builtin->variant);
+  }
+  return value;
+}
+
+tg_vector tg_builtin_apply(tg_compiler *c, const tg_builtin *builtin, const tg_node *node) {
+  enum { COST = 8 }; // some make a hundred instructions, though sharing may hide them
+  tg_call call = {.node = node, .count = tg_node_count(node->child), .variant = builtin->variant};
+  if (call.count < builtin->least || call.count > builtin->most)
+    tg_refuse(c, node->span, "%d argument%s given, but this is written %s(%s)", call.count,
+              call.count == 1 ? " is" : "s are", builtin->name, builtin->parameters);
+  tg_charge(c, COST);
+  if (builtin->unevaluated) return builtin->unevaluated(c, &call);
+  int i = 0;
+  for (const tg_node *argument = node->child; argument; argument = argument->next)
+    call.argument[i++] = tg_eval(c, argument);
+  return builtin->whole ? builtin->whole(c, &call) : apply_to_each_part(c, builtin, &call);
+}

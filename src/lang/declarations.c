@@ -1,0 +1,261 @@
+// The declarations that say what exists: names, parameters, grids, fields and their edges.
+#include "base/bits.h"
+#include "lang/builtins.h"
+#include "lang/edges.h"
+#include "lang/graph.h"
+
+#include <math.h>
+
+enum { DEFAULT_STEPS = 100, DEFAULT_SPEED = 60 };
+
+// ---- Names ----
+
+static void claim(tg_compiler *c, tg_declaration **slot, tg_declaration *d, const tg_token *name) {
+  if (*slot)
+    tg_refuse(c, name->span, "'%s' is already declared, on line %d", tg_token_name(name),
+              tg_source_line(&c->source, (*slot)->keyword->span.start));
+  *slot = d;
+}
+
+static void declare_value(tg_compiler *c, tg_declaration *d, const tg_token *name) {
+  tg_check_declarable(c, name);
+  claim(c, &name->symbol->value, d, name);
+}
+
+// Parameters may share a word, such as `off`.
+static void declare_choices(tg_compiler *c, tg_declaration *d) {
+  int choice = 0;
+  for (const tg_node *word = d->list; word; word = word->next, choice++) {
+    tg_symbol *symbol = word->token->symbol;
+    if (symbol->is_choice && symbol->value != d) {
+      if (symbol->choice != choice) symbol->choice = TG_NONE;
+      continue;
+    }
+    declare_value(c, d, word->token);
+    symbol->is_choice = true;
+    symbol->choice = choice;
+  }
+}
+
+static void declare_grid_name(tg_compiler *c, tg_declaration *d) {
+  if (d->name) {
+    if (c->model->grid_count == TG_MAX_GRIDS)
+      tg_refuse(c, d->name->span, "this is one grid more than the limit of %d", TG_MAX_GRIDS);
+    d->index = c->model->grid_count++;
+    claim(c, &d->name->symbol->grid, d, d->name);
+    if (tg_token_is(d->name, "main")) tg_refuse(c, d->name->span, "the main grid is declared with no name");
+  } else {
+    claim(c, &c->only[TG_DECLARE_GRID], d, d->keyword);
+    tg_intern(&c->source, &c->lexed, "main", 4)->grid = d;
+  }
+  c->model->grids[d->index].name = d->name ? tg_token_name(d->name) : "main";
+}
+
+static void declare_name(tg_compiler *c, tg_declaration *d) {
+  switch (d->kind) {
+  case TG_DECLARE_TITLE:
+  case TG_DECLARE_ABOUT:
+  case TG_DECLARE_STEPS:
+  case TG_DECLARE_SPEED:
+  case TG_DECLARE_SPACING:
+  case TG_DECLARE_TIMESTEP:
+  case TG_DECLARE_MASK: claim(c, &c->only[d->kind], d, d->keyword); break;
+  case TG_DECLARE_GRID: declare_grid_name(c, d); break;
+  case TG_DECLARE_FN: claim(c, &d->name->symbol->function, d, d->name); break;
+  case TG_DECLARE_CONST:
+  case TG_DECLARE_FIELD: declare_value(c, d, d->name); break;
+  case TG_DECLARE_PARAM:
+    if (c->model->param_count == TG_MAX_PARAMS)
+      tg_refuse(c, d->name->span, "this is one parameter more than the limit of %d", TG_MAX_PARAMS);
+    d->index = c->model->param_count++;
+    declare_value(c, d, d->name);
+    declare_choices(c, d);
+    break;
+  default: break;
+  }
+}
+
+// ---- Parameters and grids ----
+
+static void declare_param(tg_compiler *c, tg_declaration *d) {
+  static const char *const uses[] = {"cell_width", "cell_height"};
+  tg_param *param = &c->model->params[d->index];
+  param->name = tg_token_name(d->name);
+  param->help = tg_comment_after(&c->source, d->keyword);
+  if (d->use) param->use = TG_PARAM_CELL_WIDTH + TG_CHOOSE(c, d->use, "use", uses, TG_COUNT(uses));
+  for (const tg_node *word = d->list; word; word = word->next)
+    *(const char **)TG_APPEND(&c->source, param->choices, param->choice_count) = tg_token_name(word->token);
+  param->value = tg_eval_param_value(c, param, d->value);
+  if (!d->second) return;
+  param->has_range = true;
+  param->low = tg_eval_constant(c, d->second->child, "a slider's range");
+  param->high = tg_eval_constant(c, d->second->child->next, "a slider's range");
+  if (param->low > param->high) tg_refuse(c, d->second->span, "a range runs from low to high");
+}
+
+// Gives the side's length if it is a constant, and otherwise 0.
+static float declare_side(tg_compiler *c, const tg_node *node, tg_output *output) {
+  output->value = tg_eval_formula(c, node, "a grid's size", TG_VARIES_RUN);
+  const tg_instruction in = instruction_of(c, output->value);
+  if (in.op != TG_OP_CONST) return 0;
+  const float given = tg_from_bits(in.index), cells = floorf(given);
+  if (cells < 1 || cells > TG_MAX_SIDE || (node->kind == TG_NODE_NUMBER && cells != given))
+    tg_refuse(c, node->span, "a grid's side must be a whole number of cells, from 1 to the limit of %d",
+              TG_MAX_SIDE);
+  return cells;
+}
+
+static void declare_grid(tg_compiler *c, tg_declaration *d) {
+  const tg_span span = {d->value->span.start, d->second->span.end};
+  tg_output sides[] = {{0, 0}, {1, 0}};
+  const float width = declare_side(c, d->value, &sides[0]), height = declare_side(c, d->second, &sides[1]);
+  if ((double)width * height > TG_MAX_CELLS)
+    tg_refuse(c, span, "this is more than the limit of %d cells", TG_MAX_CELLS);
+  c->single[d->index] = d->index != TG_MAIN_GRID && width == 1 && height == 1;
+
+  const tg_kernel size = c->model->grids[d->index].size = tg_lower_formula(c, sides, 2);
+  for (const tg_instruction *in = size.code; in < size.code + size.length; in++) {
+    if (in->op == TG_OP_PARAM) c->model->params[in->index].sizes_grid = true;
+    if (in->op == TG_OP_SEED) tg_refuse(c, span, "a grid's size cannot depend on the seed");
+    if ((in->op == TG_OP_WIDTH || in->op == TG_OP_HEIGHT) && (int)in->index >= d->index)
+      tg_refuse(c, span, "a grid's size can use only the sizes of the grids before it");
+  }
+  tg_walls_declare(c, d->list, &c->grid_walls[d->index]);
+}
+
+// ---- Fields ----
+
+static void set_walls(tg_compiler *c, int field, const tg_walls *walls) {
+  c->notes[field].walls = *walls;
+  c->model->fields[field].edge_x = tg_walls_base(walls, 0);
+  c->model->fields[field].edge_y = tg_walls_base(walls, 1);
+}
+
+// Only the initial value tells how many parts a field has. What evaluating it leaves behind is dropped.
+static int count_parts(tg_compiler *c, const tg_declaration *d, int grid) {
+  tg_schedule dropped = {0};
+  tg_lower_begin(c, d, &dropped, grid);
+  const int count = tg_eval(c, d->value).count;
+  c->schedule = NULL;
+  c->model->field_count = c->model->state_count;
+  c->model->stage_count = 0;
+  c->sites = 0;
+  return count;
+}
+
+static void declare_field(tg_compiler *c, tg_declaration *d) {
+  static const char *const uses[] = {"elevation", "missing"};
+  tg_model *model = c->model;
+  const int grid = d->grid ? tg_grid_named(c, d->grid) : TG_MAIN_GRID, parts = count_parts(c, d, grid);
+  if (model->state_count + parts > TG_MAX_FIELDS)
+    tg_refuse(c, d->name->span, "this is more than the limit of %d fields", TG_MAX_FIELDS);
+  if (d->use && parts > 1) tg_refuse(c, d->use->span, "only a field of single numbers can have a use");
+  d->index = model->state_count;
+  d->components = parts;
+  const char *name = tg_token_name(d->name), *help = tg_comment_after(&c->source, d->keyword);
+  for (int part = 0; part < parts; part++) {
+    const int field = d->index + part;
+    model->fields[field] = (tg_field){
+        .name = parts > 1 ? tg_source_format(&c->source, "%s.%c", name, "xyzw"[part]) : name,
+        .help = help,
+        .grid = grid,
+        .use = d->use ? TG_USE_ELEVATION + TG_CHOOSE(c, d->use, "use", uses, TG_COUNT(uses)) : TG_USE_PLAIN};
+    c->notes[field] = (tg_field_notes){.part = part, .assigned = TG_NONE, .stand_in = field};
+    set_walls(c, field, &c->grid_walls[grid]);
+  }
+  model->field_count = model->state_count += parts;
+}
+
+static void declare_edges(tg_compiler *c, tg_declaration *d) {
+  for (const tg_node *name = d->body; name; name = name->next) {
+    int count;
+    const int first = tg_fields_named(c, name->token, name->tag, &count);
+    for (int field = first; field < first + count; field++) {
+      tg_walls walls = c->notes[field].walls;
+      tg_walls_declare(c, d->list, &walls);
+      set_walls(c, field, &walls);
+    }
+  }
+}
+
+// Each part of a vector has a schedule of its own, since any of them may be loaded instead.
+void tg_lower_initial_values(tg_compiler *c) {
+  tg_model *model = c->model;
+  model->initial = TG_KEPT(&c->source, tg_schedule, model->state_count);
+  for (const tg_declaration *d = c->declarations; d; d = d->next) {
+    const uint32_t first_site = c->sites;
+    for (int part = 0; d->kind == TG_DECLARE_FIELD && part < d->components; part++) {
+      const int field = d->index + part, grid = model->fields[field].grid;
+      c->sites = first_site;
+      tg_lower_begin(c, d, &model->initial[field], grid);
+      const tg_vector value = tg_eval(c, d->value);
+      tg_graph_require_grid(c, &value, grid, d->value->span);
+      tg_lower_map(c, grid, &(tg_output){field, value.part[part]}, 1);
+      tg_lower_end(c);
+    }
+  }
+}
+
+// ---- The rest ----
+
+static void declare_steps(tg_compiler *c, tg_declaration *d) {
+  const float steps = tg_eval_constant(c, d->value, "the number of steps");
+  if (steps < 0 || steps != floorf(steps) || steps > 0x1p53f)
+    tg_refuse(c, d->value->span, "the number of steps must be a whole number, from 0 to 2^53");
+  c->model->default_steps = (uint64_t)steps;
+}
+
+static void declare_speed(tg_compiler *c, tg_declaration *d) {
+  c->model->speed = tg_eval_constant(c, d->value, "the speed");
+  if (c->model->speed <= 0)
+    tg_refuse(c, d->value->span, "the speed is in steps a second, and must be above zero");
+}
+
+static void check_positive(tg_compiler *c, tg_value value, const tg_node *node) {
+  const tg_instruction in = instruction_of(c, value);
+  if (in.op == TG_OP_CONST && tg_from_bits(in.index) <= 0)
+    tg_refuse(c, node->span, "the spacing must be above zero");
+}
+
+// These are evaluated where they are used, so a mistake in an unused one would go unseen.
+static void check_setting(tg_compiler *c, tg_declaration *d) {
+  if (d->kind == TG_DECLARE_TIMESTEP) tg_timestep(c, d->keyword->span);
+  if (d->kind == TG_DECLARE_SPACING) {
+    check_positive(c, tg_spacing(c, TG_MAIN_GRID, 0), d->value);
+    if (d->second) check_positive(c, tg_spacing(c, TG_MAIN_GRID, 1), d->second);
+  }
+}
+
+static void for_each(tg_compiler *c, tg_declaration_kind kind,
+                     void (*visit)(tg_compiler *, tg_declaration *)) {
+  for (tg_declaration *d = c->declarations; d; d = d->next) {
+    if (d->kind != kind) continue;
+    tg_lower_begin(c, d, NULL, TG_NONE);
+    visit(c, d);
+  }
+}
+
+void tg_declare_all(tg_compiler *c) {
+  tg_model *model = c->model;
+  model->grids = TG_KEPT(&c->source, tg_grid, TG_MAX_GRIDS);
+  model->fields = TG_KEPT(&c->source, tg_field, TG_MAX_FIELDS);
+  model->params = TG_KEPT(&c->source, tg_param, TG_MAX_PARAMS);
+  model->grid_count = 1;
+  model->default_steps = DEFAULT_STEPS;
+  model->speed = DEFAULT_SPEED;
+  for (tg_declaration *d = c->declarations; d; d = d->next) declare_name(c, d);
+  const tg_span start = c->declarations ? c->declarations->keyword->span : (tg_span){0, 0};
+  if (!c->only[TG_DECLARE_GRID])
+    tg_refuse(c, start, "the model has no main grid; declare one, as in 'grid 256 x 256'");
+
+  for (const tg_declaration *d = c->declarations; d; d = d->next) tg_check_names(c, d);
+  for_each(c, TG_DECLARE_PARAM, declare_param);
+  for_each(c, TG_DECLARE_GRID, declare_grid);
+  for_each(c, TG_DECLARE_STEPS, declare_steps);
+  for_each(c, TG_DECLARE_SPEED, declare_speed);
+  for_each(c, TG_DECLARE_SPACING, check_setting);
+  for_each(c, TG_DECLARE_TIMESTEP, check_setting);
+  for_each(c, TG_DECLARE_FIELD, declare_field);
+  for_each(c, TG_DECLARE_EDGES, declare_edges);
+  if (!model->state_count) tg_refuse(c, start, "the model has no fields; declare one, as in 'field h = 0'");
+}

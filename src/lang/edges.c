@@ -1,0 +1,294 @@
+#include "lang/edges.h"
+
+#include "lang/builtins.h"
+#include "lang/graph.h"
+
+// ---- Declaring ----
+
+static const struct {
+  const char *name;
+  tg_wall_kind kind;
+  int arguments;
+  const char *form;
+} conditions[] = {
+    {"wrap", TG_WALL_WRAP, 0, "wrap"},
+    {"clamp", TG_WALL_CLAMP, 0, "clamp"},
+    {"mirror", TG_WALL_MIRROR, 0, "mirror"},
+    {"fixed", TG_WALL_FIXED, 0, "fixed"},
+    {"periodic", TG_WALL_WRAP, 0, "periodic"},
+    {"dirichlet", TG_WALL_DIRICHLET, 1, "dirichlet(value)"},
+    {"neumann", TG_WALL_NEUMANN, 1, "neumann(slope)"},
+    {"robin", TG_WALL_ROBIN, 3, "robin(a, b, g)"},
+};
+
+static const char *const sides[] = {"left", "right", "top", "bottom"};
+
+void tg_walls_declare(tg_compiler *c, const tg_node *list, tg_walls *walls) {
+  bool named[4] = {false};
+  for (const tg_node *node = list; node; node = node->next) {
+    if (node->kind != TG_NODE_NAME && node->kind != TG_NODE_CALL)
+      tg_refuse(c, node->span, "expected an edge, such as wrap, mirror or dirichlet(0)");
+    const int row = TG_CHOOSE(c, node->token, "edge", conditions, TG_COUNT(conditions));
+    if (tg_node_count(node->child) != conditions[row].arguments)
+      tg_refuse(c, node->span, "this edge is written %s", conditions[row].form);
+    if (!node->tag && node != list) tg_refuse(c, node->span, "name a side here: left, right, top or bottom");
+
+    const int only = node->tag ? TG_CHOOSE(c, node->tag, "side", sides, TG_COUNT(sides)) : TG_NONE;
+    if (node->tag && named[only]) tg_refuse(c, node->tag->span, "this side already has an edge");
+    if (node->tag) named[only] = true;
+    const bool wraps = conditions[row].kind == TG_WALL_WRAP;
+    for (int side = 0; side < 4; side++) {
+      if (node->tag && side != only && !(wraps && side == (only ^ 1) && !named[side])) continue;
+      walls->kind[side] = conditions[row].kind;
+      walls->arguments[side] = node->child;
+    }
+  }
+  for (int side = 0; list && side < 4; side++)
+    if (walls->kind[side] == TG_WALL_WRAP && walls->kind[side ^ 1] != TG_WALL_WRAP)
+      tg_refuse(c, list->span,
+                "the %s side wraps round to the %s, which does not; give both a wall, or neither",
+                sides[side], sides[side ^ 1]);
+}
+
+static bool needs_no_mirror(tg_wall_kind kind) { return kind == TG_WALL_CLAMP || kind == TG_WALL_FIXED; }
+
+tg_edge tg_walls_base(const tg_walls *walls, int axis) {
+  const tg_wall_kind low = walls->kind[2 * axis], high = walls->kind[2 * axis + 1];
+  if (low == TG_WALL_WRAP) return TG_EDGE_WRAP;
+  return needs_no_mirror(low) && needs_no_mirror(high) ? TG_EDGE_CLAMP : TG_EDGE_MIRROR;
+}
+
+// ---- Reading ----
+
+// A cell, perhaps off the grid: at `offset` from this one, or from `base` if it gathers.
+typedef struct place {
+  int grid;
+  bool gathers;
+  tg_value base[2]; // whole numbers, as floats
+  int offset[2];
+} place;
+
+static tg_value whole(tg_compiler *c, int value) { return tg_ir_uint(&c->graph, (uint32_t)value); }
+
+static tg_value own_cell(tg_compiler *c, int axis) {
+  return tg_ir_leaf(&c->graph, axis ? TG_OP_Y : TG_OP_X, 0);
+}
+
+static tg_value coordinate(tg_compiler *c, const place *at, int axis) {
+  const tg_value base = at->gathers ? at->base[axis] : unary(c, TG_OP_FROM_INT, own_cell(c, axis));
+  return plus(c, base, number(c, (float)at->offset[axis]));
+}
+
+static tg_value last_cell(tg_compiler *c, int grid, int axis) {
+  const tg_value side = grid_side(c, grid, axis);
+  return minus(c, side, number(c, 1));
+}
+
+static tg_value beyond_axis(tg_compiler *c, int axis, int offset) {
+  return tg_ir_beyond(&c->graph, axis ? 0 : offset, axis ? offset : 0);
+}
+
+// Whether the place is past a side, or TG_NONE if it cannot be.
+static tg_value past_side(tg_compiler *c, const place *at, int side) {
+  const int axis = side / 2, offset = at->offset[axis];
+  if (!at->gathers) return (side % 2 ? offset > 0 : offset < 0) ? beyond_axis(c, axis, offset) : TG_NONE;
+  const tg_value position = coordinate(c, at, axis);
+  return side % 2 ? binary(c, TG_OP_LT, last_cell(c, at->grid, axis), position)
+                  : binary(c, TG_OP_LT, position, number(c, 0));
+}
+
+// (cell + offset) mod period, for a cell already within the period.
+static tg_value step_round(tg_compiler *c, tg_value cell, int offset, tg_value period) {
+  if (!offset) return cell;
+  const tg_value moved = binary(c, TG_OP_IADD, cell, whole(c, offset));
+  if (offset == 1) {
+    const tg_value at_end = binary(c, TG_OP_IEQ, moved, period);
+    return choose(c, at_end, whole(c, 0), moved);
+  }
+  const tg_value turns = binary(c, TG_OP_IMUL, period, whole(c, 4 * TG_MAX_REACH));
+  return binary(c, TG_OP_IREM, binary(c, TG_OP_IADD, moved, turns), period);
+}
+
+// The column or row, as a uint, that a gathering place stands for.
+static tg_value resolve(tg_compiler *c, const place *at, int axis, tg_edge edge) {
+  if (edge == TG_EDGE_CLAMP) {
+    const tg_value position = coordinate(c, at, axis), last = last_cell(c, at->grid, axis);
+    return unary(c, TG_OP_TO_INT, clamped(c, position, number(c, 0), last));
+  }
+  const tg_value cells = cells_along(c, at->grid, axis);
+  const tg_value period = edge == TG_EDGE_WRAP ? cells : binary(c, TG_OP_IADD, cells, cells);
+  // TO_INT gives no less than -2^30, so adding a multiple of the period above that leaves no sign.
+  const tg_value least = whole(c, 1 << 30), spare = binary(c, TG_OP_IREM, least, period);
+  const tg_value bias = binary(c, TG_OP_IADD, least, binary(c, TG_OP_ISUB, period, spare));
+  const tg_value raised = binary(c, TG_OP_IADD, unary(c, TG_OP_TO_INT, at->base[axis]), bias);
+  const tg_value phase = step_round(c, binary(c, TG_OP_IREM, raised, period), at->offset[axis], period);
+  if (edge == TG_EDGE_WRAP) return phase;
+  const tg_value reflected = binary(c, TG_OP_ISUB, binary(c, TG_OP_ISUB, period, whole(c, 1)), phase);
+  return choose(c, binary(c, TG_OP_ILT, phase, cells), phase, reflected);
+}
+
+static tg_value resolve_for(tg_compiler *c, int field, place at, int axis) {
+  const tg_walls *walls = &c->notes[field].walls;
+  const tg_edge edge = tg_walls_base(walls, axis);
+  for (int high = 0; high < 2; high++) {
+    if (edge != TG_EDGE_MIRROR || walls->kind[2 * axis + high] != TG_WALL_CLAMP) continue;
+    const tg_value limit = high ? last_cell(c, at.grid, axis) : number(c, 0);
+    at.base[axis] = binary(c, high ? TG_OP_MIN : TG_OP_MAX, coordinate(c, &at, axis), limit);
+    at.offset[axis] = 0;
+  }
+  return resolve(c, &at, axis, edge);
+}
+
+static tg_value read_plain(tg_compiler *c, int field, const place *at) {
+  if (!at->gathers) return tg_ir_load(&c->graph, field, at->offset[0], at->offset[1]);
+  const tg_value x = resolve_for(c, field, *at, 0), y = resolve_for(c, field, *at, 1);
+  return tg_ir_gather(&c->graph, field, x, y);
+}
+
+static tg_value expand_rule(tg_compiler *c, const tg_instruction *in, const void *context);
+
+// An argument of a side's condition, on the wall next to `at`.
+static tg_value on_wall(tg_compiler *c, int field, int side, const tg_node *argument, const place *at) {
+  const int frame = c->frame;
+  c->frame = c->local_count;
+  c->wall = side;
+  c->wall_grid = at->grid;
+  const tg_vector given = tg_eval(c, argument);
+  tg_check_movable(c, &given);
+  tg_graph_require_grid(c, &given, at->grid, argument->span);
+  if (given.count > 1 && c->notes[field].part >= given.count)
+    tg_refuse(c, argument->span, "this has %d parts, and the field has more", given.count);
+  tg_value value = tg_part(&given, c->notes[field].part);
+  tg_graph_rewrite(c, &value, 1, expand_rule, at);
+  c->wall = TG_NONE;
+  c->frame = frame;
+  return value;
+}
+
+// The distance from a cell beyond a side to its mirror image, in physical units.
+static tg_value ghost_gap(tg_compiler *c, const place *at, int side) {
+  const int axis = side / 2;
+  const tg_value spacing = tg_spacing(c, at->grid, axis);
+  if (!at->gathers && (at->offset[axis] == 1 || at->offset[axis] == -1)) return spacing;
+  const tg_value wall = side % 2 ? grid_side(c, at->grid, axis) : number(c, 0);
+  const tg_value twice = scaled(c, 2, minus(c, coordinate(c, at, axis), wall));
+  return times(c, unary(c, TG_OP_ABS, plus(c, twice, number(c, 1))), spacing);
+}
+
+// The value beyond a wall that meets its condition, given the mirror image `inner`. The wall is midway
+// between the two, so their mean is the value there and their difference over the gap is the outward slope.
+static tg_value ghost(tg_compiler *c, int field, int side, const place *at, tg_value inner) {
+  const tg_walls *walls = &c->notes[field].walls;
+  tg_value given[3] = {0};
+  int count = 0;
+  for (const tg_node *node = walls->arguments[side]; node; node = node->next)
+    given[count++] = on_wall(c, field, side, node, at);
+  if (walls->kind[side] == TG_WALL_DIRICHLET) return minus(c, scaled(c, 2, given[0]), inner);
+  const tg_value gap = ghost_gap(c, at, side);
+  if (walls->kind[side] == TG_WALL_NEUMANN) return plus(c, inner, times(c, given[0], gap));
+
+  const tg_value a = times(c, given[0], gap), b = scaled(c, 2, given[1]), total = plus(c, a, b);
+  const tg_value kept = over(c, minus(c, b, a), total), source = over(c, scaled(c, 2, gap), total);
+  const tg_value from_wall = times(c, source, given[2]);
+  return plus(c, times(c, kept, inner), from_wall);
+}
+
+// Applies the conditions of the axes up to `axis`, so that at a corner those of y go over those of x.
+static tg_value read_through(tg_compiler *c, int field, const place *at, int axis) {
+  if (axis < 0) return read_plain(c, field, at);
+  const tg_walls *walls = &c->notes[field].walls;
+  const tg_value inner = read_through(c, field, at, axis - 1);
+  tg_value value = inner;
+  for (int side = 2 * axis; side < 2 * axis + 2; side++) {
+    const tg_wall_kind kind = walls->kind[side];
+    const bool in_base =
+        kind == TG_WALL_WRAP || kind == TG_WALL_MIRROR ||
+        (kind == TG_WALL_CLAMP && (at->gathers || tg_walls_base(walls, axis) == TG_EDGE_CLAMP));
+    const tg_value past = in_base ? TG_NONE : past_side(c, at, side);
+    if (past == TG_NONE) continue;
+    if (kind == TG_WALL_FIXED) {
+      value = choose(c, past, number(c, 0), value);
+    } else if (kind == TG_WALL_CLAMP) {
+      place nearer = *at;
+      nearer.offset[axis] += side % 2 ? -1 : 1;
+      value = choose(c, past, read_through(c, field, &nearer, axis), value);
+    } else {
+      // An axis of length 1 has no walls, so that one row is a problem in one dimension.
+      const tg_value walled = binary(c, TG_OP_AND, past, axis_is_long(c, at->grid, axis));
+      value = choose(c, walled, ghost(c, field, side, at, inner), value);
+    }
+  }
+  return value;
+}
+
+static bool axis_wraps(const tg_compiler *c, int grid, int axis) {
+  for (int field = 0; field < c->model->state_count; field++)
+    if (c->model->fields[field].grid == grid && c->notes[field].walls.kind[2 * axis] == TG_WALL_WRAP)
+      return true;
+  return false;
+}
+
+// x or y at a place, as a uint. It goes round a torus, and runs on past a wall.
+static tg_value cell_number(tg_compiler *c, const place *at, int axis) {
+  const bool wraps = axis_wraps(c, at->grid, axis);
+  if (at->gathers) {
+    if (wraps) return resolve(c, at, axis, TG_EDGE_WRAP);
+    const tg_value position = coordinate(c, at, axis), furthest = number(c, 0x1p24f);
+    return unary(c, TG_OP_TO_INT, clamped(c, position, unary(c, TG_OP_NEG, furthest), furthest));
+  }
+  const int offset = at->offset[axis];
+  const tg_value here = own_cell(c, axis), moved = binary(c, TG_OP_IADD, here, whole(c, offset));
+  if (!wraps || !offset) return moved;
+  const tg_value round = step_round(c, here, offset, cells_along(c, at->grid, axis));
+  return choose(c, beyond_axis(c, axis, offset), round, moved);
+}
+
+static tg_value expand_rule(tg_compiler *c, const tg_instruction *in, const void *context) {
+  place at = *(const place *)context;
+  const int field = (int)in->index;
+  if (in->op == TG_OP_GATHER && !at.gathers && c->single[at.grid] && c->model->fields[field].grid == at.grid)
+    return tg_ir_load(&c->graph, field, 0, 0);
+  if (in->op != TG_OP_LOAD && in->op != TG_OP_X && in->op != TG_OP_Y) return TG_NONE;
+  at.offset[0] += in->dx;
+  at.offset[1] += in->dy;
+  if (in->op != TG_OP_LOAD) return cell_number(c, &at, in->op == TG_OP_Y);
+  // A field in a wall's condition is read with no condition of its own, or the two might need each other.
+  return c->wall != TG_NONE ? read_plain(c, field, &at) : read_through(c, field, &at, 1);
+}
+
+void tg_edges_expand(tg_compiler *c, tg_value *values, int count, int grid) {
+  tg_graph_rewrite(c, values, count, expand_rule, &(place){.grid = grid});
+}
+
+tg_vector tg_edges_gather(tg_compiler *c, tg_vector value, int grid, const tg_value cell[2], int dx, int dy) {
+  const place at = {.grid = grid, .gathers = true, .base = {cell[0], cell[1]}, .offset = {dx, dy}};
+  tg_graph_rewrite(c, value.part, value.count, expand_rule, &at);
+  return value;
+}
+
+// ---- Writing ----
+
+tg_value tg_edges_assign(tg_compiler *c, int field, tg_value value) {
+  const tg_walls *walls = &c->notes[field].walls;
+  const tg_value never = tg_ir_bool(&c->graph, false);
+  tg_value outermost = never;
+  for (int axis = 0; axis < 2; axis++) {
+    tg_value at_end = never;
+    for (int high = 0; high < 2; high++)
+      if (walls->kind[2 * axis + high] == TG_WALL_FIXED)
+        at_end = binary(c, TG_OP_OR, at_end, beyond_axis(c, axis, high ? 1 : -1));
+    at_end = binary(c, TG_OP_AND, at_end, axis_is_long(c, c->model->fields[field].grid, axis));
+    outermost = binary(c, TG_OP_OR, outermost, at_end);
+  }
+  return choose(c, outermost, number(c, 0), value);
+}
+
+tg_value tg_edges_land(tg_compiler *c, int field, tg_value cell[2]) {
+  const place at = {.grid = c->model->fields[field].grid, .gathers = true, .base = {cell[0], cell[1]}};
+  tg_value lost = tg_ir_bool(&c->graph, false);
+  for (int side = 0; side < 4; side++)
+    if (c->notes[field].walls.kind[side] == TG_WALL_FIXED)
+      lost = binary(c, TG_OP_OR, lost, past_side(c, &at, side));
+  for (int axis = 0; axis < 2; axis++) cell[axis] = unary(c, TG_OP_FROM_INT, resolve_for(c, field, at, axis));
+  return unary(c, TG_OP_NOT, lost);
+}

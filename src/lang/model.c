@@ -1,0 +1,116 @@
+// The public face of the compiler.
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "lang/compiler.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+// The file's name without its folder or its extension.
+static const char *default_title(tg_compiler *c) {
+  const char *slash = strrchr(c->model->name, '/'), *name = slash ? slash + 1 : c->model->name;
+  const char *dot = strrchr(name, '.');
+  return tg_source_format(&c->source, "%.*s", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)),
+                          name);
+}
+
+// The order fixes the numbering of random() sites, and so the state hash: never change it. What makes the
+// state comes first, so that adding a view or a brush to a model leaves its hash alone.
+static void translate(tg_compiler *c, const char *bytes, size_t size) {
+  tg_model *model = c->model;
+  tg_source *source = &c->source;
+  model->name = tg_source_need(source, tg_arena_copy(&model->arena, source->name, strlen(source->name)));
+  tg_source_decode(source, bytes, size);
+  model->source = source->text;
+  c->declarations = tg_parse(source, &c->lexed);
+
+  tg_declare_all(c);
+  tg_lower_initial_values(c);
+  tg_lower_schedules(c);
+  tg_lower_controls(c);
+  tg_lower_invariants(c);
+  tg_lower_views(c);
+  tg_analyse_fields(c);
+
+  model->title = c->only[TG_DECLARE_TITLE] ? c->only[TG_DECLARE_TITLE]->text : default_title(c);
+  model->about = c->only[TG_DECLARE_ABOUT] ? c->only[TG_DECLARE_ABOUT]->text : "";
+  tg_describe_model(c);
+}
+
+static bool try_to_translate(tg_compiler *c, const char *bytes, size_t size) {
+  if (setjmp(c->source.escape)) return false;
+  translate(c, bytes, size);
+  return true;
+}
+
+static void destroy_compiler(tg_compiler *c) {
+  while (c->walk_count) free(c->walks[--c->walk_count]);
+  free(c->locals);
+  tg_builder_free(&c->graph);
+  tg_arena_free(&c->source.scratch);
+  free(c);
+}
+
+tg_model *tg_model_compile(const char *source, size_t size, const char *name, tg_error *error) {
+  if (!source) {
+    tg_fail(error, TG_ERROR_INPUT, "no source was given for the model");
+    return NULL;
+  }
+  tg_model *model = calloc(1, sizeof *model);
+  tg_compiler *c = model ? calloc(1, sizeof *c) : NULL;
+  if (!c) {
+    free(model);
+    tg_fail_memory(error);
+    return NULL;
+  }
+  c->model = model;
+  c->source.name = name ? name : "model";
+  c->source.kept = &model->arena;
+  c->wall = TG_NONE;
+  if (!try_to_translate(c, source, size)) {
+    if (error) *error = c->source.error;
+    tg_model_destroy(model);
+    model = NULL;
+  }
+  destroy_compiler(c);
+  return model;
+}
+
+static int shipped_count(void) {
+  int count = 0;
+  while (tg_embedded_models[count].name) count++;
+  return count;
+}
+
+static tg_model *open_file(const char *path, tg_error *error) {
+  size_t size = 0;
+  char *source = tg_file_read(path, TG_MAX_SOURCE_BYTES, &size, error);
+  tg_model *model = source ? tg_model_compile(source, size, path, error) : NULL;
+  free(source);
+  return model;
+}
+
+tg_model *tg_model_open(const char *path_or_name, tg_error *error) {
+  const char *name = path_or_name ? path_or_name : "";
+  const tg_embedded *shipped = tg_embedded_find(tg_embedded_models, name);
+  struct stat status;
+  const bool exists = stat(name, &status) == 0;
+  // A folder of results may well be named after the model that made them.
+  if (shipped && (!exists || S_ISDIR(status.st_mode)))
+    return tg_model_compile(shipped->text, shipped->size, name, error);
+  if (exists || strpbrk(name, "/.")) return open_file(name, error);
+  (void)TG_FIND("file or shipped model", name, tg_embedded_models, shipped_count(), error);
+  return NULL;
+}
+
+void tg_model_destroy(tg_model *model) {
+  if (model) tg_arena_free(&model->arena);
+  free(model);
+}
+
+const char *tg_shipped_model(int index) {
+  return index >= 0 && index < shipped_count() ? tg_embedded_models[index].name : NULL;
+}
+
+const char *tg_model_describe(const tg_model *model) { return model->description; }

@@ -1,0 +1,82 @@
+// Built-in functions that read other cells than the neighbours: at any position, or all of a grid.
+#include "lang/builtins.h"
+#include "lang/edges.h"
+#include "lang/graph.h"
+
+void tg_nearest_cell(tg_compiler *c, const tg_vector *position, tg_value cell[2]) {
+  for (int axis = 0; axis < 2; axis++)
+    cell[axis] = unary(c, TG_OP_FLOOR, plus(c, position->part[axis], number(c, 0.5f)));
+}
+
+// Checks the arguments of at() or sample(), and gives the position.
+static tg_vector position_argument(tg_compiler *c, const tg_call *call, int *grid) {
+  const tg_node *what = call->node->child, *where = what->next;
+  tg_check_movable(c, &call->argument[0]);
+  *grid = tg_graph_grid(c, &call->argument[0], TG_MAIN_GRID, what->span);
+  tg_check_count(c, &call->argument[1], call->count == 2 ? 2 : 1, where->span);
+  if (call->count == 2) return call->argument[1];
+  tg_check_count(c, &call->argument[2], 1, where->next->span);
+  return tg_pair(call->argument[1].part[0], call->argument[2].part[0]);
+}
+
+tg_vector tg_builtin_at(tg_compiler *c, const tg_call *call) {
+  int grid;
+  const tg_vector position = position_argument(c, call, &grid);
+  tg_value cell[2];
+  tg_nearest_cell(c, &position, cell);
+  return tg_edges_gather(c, call->argument[0], grid, cell, 0, 0);
+}
+
+// Unlike mix(), this form gives a uniform field back exactly.
+static tg_vector interpolate(tg_compiler *c, tg_vector a, const tg_vector *b, tg_value t) {
+  for (int i = 0; i < a.count; i++)
+    a.part[i] = plus(c, a.part[i], times(c, minus(c, b->part[i], a.part[i]), t));
+  return a;
+}
+
+tg_vector tg_builtin_sample(tg_compiler *c, const tg_call *call) {
+  int grid;
+  const tg_vector position = position_argument(c, call, &grid);
+  tg_value corner[2], share[2];
+  for (int axis = 0; axis < 2; axis++) {
+    corner[axis] = unary(c, TG_OP_FLOOR, position.part[axis]);
+    share[axis] = minus(c, position.part[axis], corner[axis]);
+  }
+  tg_vector rows[2];
+  for (int dy = 0; dy < 2; dy++) {
+    const tg_vector left = tg_edges_gather(c, call->argument[0], grid, corner, 0, dy);
+    const tg_vector right = tg_edges_gather(c, call->argument[0], grid, corner, 1, dy);
+    rows[dy] = interpolate(c, left, &right, share[0]);
+  }
+  return interpolate(c, rows[0], &rows[1], share[1]);
+}
+
+static tg_vector reduce(tg_compiler *c, const tg_call *call, int *grid) {
+  const tg_node *node = call->node, *operand = call->count == 2 ? node->child->next : node->child;
+  if (c->formula || c->wall != TG_NONE)
+    tg_refuse(c, node->span, "%s cannot use %s(); keep the result in a field of a 1 x 1 grid",
+              c->formula ? c->formula : "a wall's condition", tg_token_name(node->token));
+  if (call->count == 2 && node->child->kind != TG_NODE_NAME)
+    tg_refuse(c, node->child->span, "with two arguments, the first is the name of a grid");
+
+  const int outer = c->grid, named = call->count == 2 ? tg_grid_named(c, node->child->token) : TG_NONE;
+  c->grid = named;
+  tg_vector value = tg_eval(c, operand);
+  c->grid = outer;
+  tg_check_movable(c, &value);
+  *grid = named != TG_NONE ? named : tg_graph_grid(c, &value, TG_MAIN_GRID, operand->span);
+  tg_graph_require_grid(c, &value, *grid, operand->span);
+  for (int i = 0; i < value.count; i++)
+    value.part[i] = tg_lower_reduce(c, *grid, (tg_fold)call->variant, value.part[i]);
+  return value;
+}
+
+tg_vector tg_builtin_reduce(tg_compiler *c, const tg_call *call) { return reduce(c, call, &(int){0}); }
+
+tg_vector tg_builtin_mean(tg_compiler *c, const tg_call *call) {
+  int grid;
+  tg_vector value = reduce(c, call, &grid);
+  const tg_value width = grid_side(c, grid, 0), cells = times(c, width, grid_side(c, grid, 1));
+  for (int i = 0; i < value.count; i++) value.part[i] = over(c, value.part[i], cells);
+  return value;
+}
