@@ -1,10 +1,10 @@
 add_executable(twingrid
   main.c help.c option_table.c options.c output.c progress.c
-  job.c drive.c results.c stats.c
+  job.c rasters.c drive.c results.c stats.c
   run.c check.c expected.c ledger_list.c ledger_write.c describe.c probe.c)
 set_target_properties(twingrid PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
-target_link_libraries(twingrid PRIVATE twingrid_core PkgConfig::CJSON)
+target_link_libraries(twingrid PRIVATE twingrid_core twingrid_geo PkgConfig::CJSON)
 
 file(GLOB tables CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/fixtures/expected/*")
 add_custom_command(OUTPUT tables.c DEPENDS ${tables} VERBATIM

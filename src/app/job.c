@@ -1,5 +1,6 @@
 #include "app/job.h"
 
+#include "app/rasters.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -37,20 +38,56 @@ static bool read_settings(app_job *job, const app_options *options, tg_error *er
   return true;
 }
 
+// A picture or an array says nothing of its cells' size, and slopes depend on it.
+static void note_cell_size(const app_job *job, const char *path, const tg_raster *raster) {
+  for (int i = 0; i < job->model->param_count && !raster->cell_width; i++) {
+    const tg_param *param = &job->model->params[i];
+    bool unset = param->use == TG_PARAM_CELL_WIDTH;
+    for (int s = 0; s < job->desc.setting_count; s++)
+      unset &= strcmp(job->settings[s].name, param->name) != 0;
+    if (unset)
+      fprintf(stderr,
+              "twingrid: %s gives no cell size, so it is taken as %g m; change that with --set %s=METRES\n",
+              path, param->value, param->name);
+  }
+}
+
+static bool read_place(app_job *job, const app_options *options, tg_error *error) {
+  if (!options->place) return !options->tiles || tg_fail(error, TG_ERROR_INPUT, "--tiles needs a --place");
+  const tg_field *field = job->model->fields, *end = field + job->model->state_count;
+  while (field < end && field->use != TG_USE_ELEVATION) field++;
+  if (field == end)
+    return tg_fail(error, TG_ERROR_INPUT,
+                   "--place needs a model with a field declared 'as elevation', such as rain");
+  for (int i = 0; i < job->desc.load_count; i++)
+    if (strcmp(job->loads[i].field, field->name) == 0)
+      return tg_fail(error, TG_ERROR_INPUT, "--place and --load both give '%s'", field->name);
+  const app_size size = job->desc.width ? (app_size){job->desc.width, job->desc.height}
+                                        : (app_size){APP_PLACE_WIDTH, APP_PLACE_HEIGHT};
+  tg_raster *raster = &job->rasters[job->desc.load_count];
+  tg_place place;
+  if (!tg_place_parse(options->place, &place, error) ||
+      !app_raster_from_tiles(options, place, size.width, size.height, raster, error))
+    return false;
+  job->loads[job->desc.load_count++] = (tg_load){field->name, raster};
+  return true;
+}
+
 static bool read_loads(app_job *job, const app_options *options, tg_error *error) {
   const tg_model *model = job->model;
-  job->desc.loads = job->loads = TG_NEW(&job->arena, tg_load, options->loads.count);
-  job->rasters = TG_NEW(&job->arena, tg_raster, options->loads.count);
+  job->desc.loads = job->loads = TG_NEW(&job->arena, tg_load, options->loads.count + 1);
+  job->rasters = TG_NEW(&job->arena, tg_raster, options->loads.count + 1);
   if (!job->loads || !job->rasters) return tg_fail_memory(error);
   for (int i = 0; i < options->loads.count; i++) {
     const app_pair *load = &options->loads.items[i];
     const int field = TG_FIND("field", load->name, model->fields, model->state_count, error);
     if (field < 0) return false;
-    const tg_raster_desc desc = {.elevation = model->fields[field].use == TG_USE_ELEVATION};
-    if (!tg_raster_read(load->value, &desc, &job->rasters[i], error)) return false;
+    const bool elevation = model->fields[field].use == TG_USE_ELEVATION;
+    if (!app_raster_read(options, load->value, elevation, &job->rasters[i], error)) return false;
+    if (elevation) note_cell_size(job, load->value, &job->rasters[i]);
     job->loads[job->desc.load_count++] = (tg_load){load->name, &job->rasters[i]};
   }
-  return true;
+  return read_place(job, options, error);
 }
 
 static bool read_shaders(app_job *job, const app_options *options, tg_error *error) {

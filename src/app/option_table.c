@@ -47,6 +47,16 @@ const app_option app_option_table[] = {
     OPTION("--load", "FIELD=FILE", APP_PAIRS, loads, SETTLES, "a field's initial values; repeats"),
     OPTION("--replay", "FILE", APP_TEXT, replay, RUNS, "repeat a recorded run; MODEL may be left out"),
 
+    HEADING("Terrain"),
+    OPTION("--place", "LAT,LON[,ZOOM]", APP_TEXT, place, SETTLES, "load the elevation around a place, from tiles; default zoom 12"),
+    OPTION("--tiles", "URL|FOLDER", APP_TEXT, tiles, SETTLES, "a template with {z}, {x} and {y}; default: the public Terrain Tiles"),
+    OPTION("--attribution", "TEXT", APP_TEXT, attribution, SETTLES, "the credit that those tiles ask for"),
+    COUNT("--max-zoom", max_zoom, 1, 24, SETTLES, "their deepest level; default 15"),
+    OPTION("--tile-cache", "FOLDER|none", APP_TEXT, tile_cache, SETTLES, "where downloads are kept; default: ~/.cache/twingrid/tiles"),
+    OPTION("--tile-timeout", "SECONDS", APP_NUMBER, tile_timeout, SETTLES, "for one attempt at one tile; default 20"),
+    OPTION("--encoding", "auto|terrarium|terrain-rgb|grey", APP_CHOICE, encoding, SETTLES, "how a picture holds heights"),
+    OPTION("--heights", "LOW..HIGH", APP_TEXT, heights, SETTLES, "the metres at black and at white in a grey picture"),
+
     HEADING("Where it runs"),
     OPTION("--backend", "auto|cpu|fragment|compute", APP_CHOICE, backend, SIMULATES | APP_PROBE, "a named back end runs or fails"),
     OPTION("--device", "N|NAME", APP_TEXT, device, (SETTLES & ~APP_VIEWER) | APP_PROBE, "which GPU, as `probe` lists them"),

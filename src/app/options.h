@@ -51,6 +51,11 @@ typedef struct app_options {
   bool reverse;
   app_pairs sets, loads;
 
+  const char *place, *tiles, *tile_cache, *attribution, *heights;
+  int encoding; // a tg_encoding
+  app_count max_zoom;
+  float tile_timeout;
+
   app_pairs saves;
   const char *image, *view, *colours, *range, *stats;
   app_size frame;

@@ -1,8 +1,8 @@
 // The files that a run leaves behind: --save, --image and --difference-map.
 #include "app/drive.h"
 #include "app/output.h"
+#include "app/rasters.h"
 #include "io/picture.h"
-#include "io/raster.h"
 
 #include <stdlib.h>
 
@@ -14,7 +14,7 @@ static bool begin_saves(void *state, app_drive *drive, tg_error *error) {
   const app_pairs *saves = &drive->options->saves;
   for (int i = 0; i < saves->count; i++)
     if (tg_sim_find_field(drive->sim, saves->items[i].name, error) < 0 ||
-        !tg_raster_check_writable(saves->items[i].value, error))
+        !app_raster_check_writable(saves->items[i].value, error))
       return false;
   return true;
 }
@@ -29,7 +29,7 @@ static bool save_field(tg_sim *sim, const char *name, const char *path, tg_error
         (sim->loaded[i].raster.georeference || sim->loaded[i].raster.missing))
       raster = sim->loaded[i].raster;
   raster.values = tg_sim_read_field(sim, field, error);
-  const bool ok = raster.values && tg_raster_write(path, &raster, name, error);
+  const bool ok = raster.values && app_raster_write(path, &raster, name, error);
   free(raster.values);
   return ok;
 }
