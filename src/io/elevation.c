@@ -1,5 +1,6 @@
 #include "io/elevation.h"
 
+#include "base/text.h"
 #include "io/raster.h"
 
 #include <math.h>
@@ -8,7 +9,14 @@
 // Beyond the deepest trench and the highest summit, in metres.
 static const double lowest_ground = -12000, highest_ground = 9500;
 
+static const char *const encoding_names[] = {"auto", "terrarium", "terrain-rgb", "grey"};
 static const char settle[] = "say which it is with --encoding terrarium, terrain-rgb or grey";
+
+bool tg_encoding_find(const char *name, tg_encoding *encoding, tg_error *error) {
+  const int index = TG_FIND("encoding", name, encoding_names, TG_COUNT(encoding_names), error);
+  if (index >= 0) *encoding = (tg_encoding)index;
+  return index >= 0;
+}
 
 // Red, green and blue as one number of 24 bits.
 static int32_t colour_code(const tg_picture *picture, size_t cell) {
