@@ -18,4 +18,9 @@ target_compile_definitions(twingrid_glad PRIVATE
 
 target_include_directories(twingrid_core SYSTEM PUBLIC "${glad}/include")
 target_link_libraries(twingrid_core PUBLIC ${CMAKE_DL_LIBS})
-target_sources(twingrid_core PRIVATE $<TARGET_OBJECTS:twingrid_glad>)
+target_sources(twingrid_core PRIVATE $<TARGET_OBJECTS:twingrid_glad>
+  device.c draw.c glsl.c glsl_names.c glsl_operation.c host.c probe.c probe_arithmetic.c probe_cases.c
+  probe_storage.c program.c source.c texture.c)
+if(NOT EMSCRIPTEN)
+  target_sources(twingrid_core PRIVATE egl.c)
+endif()

@@ -3,9 +3,10 @@
 // tg_device_leave. Objects start from {0}, and freeing one that was never made does nothing.
 #pragma once
 
-#include "base/text.h"
 #include "gl/glsl.h"
+#include "gl/source.h"
 
+#include <fenv.h>
 #include <glad/gles2.h>
 
 enum {
@@ -32,6 +33,7 @@ typedef struct tg_limits {
 // What gl/probe.h has measured so far.
 typedef struct tg_traits {
   GLenum state_format; // GL_RGBA32F, or GL_RGBA32UI where float targets are missing or broken; 0 if unknown
+  enum { TG_UNMEASURED, TG_WORKS, TG_BROKEN } float_blend;
   bool has_style[TG_SHADER_KINDS];
   tg_glsl_style style[TG_SHADER_KINDS];
 } tg_traits;
@@ -52,6 +54,7 @@ struct tg_device {
   struct tg_host_state *host; // NULL unless there is a host's state to keep
   int depth;                  // of tg_device_enter
   GLenum first_error;         // not yet reported
+  fenv_t host_arithmetic;
   GLuint vertex_array, samplers[TG_FILTER_COUNT][TG_WRAP_COUNT];
 };
 
@@ -83,7 +86,10 @@ typedef struct tg_texture {
   GLenum format; // sized: GL_RGBA8, GL_R8, GL_RGBA16F, GL_RGBA32F, GL_RGBA32UI, GL_DEPTH_COMPONENT24, ...
   int width, height;
   int levels; // 0 means 1
+  int layers; // above 0 for an array texture, which takes no `pixels`
 } tg_texture;
+
+bool tg_format_is_integer(GLenum format);
 
 // Fill in all but `id` first. `pixels` may be NULL; it holds bytes for 8-bit formats, uint32_t for integer
 // ones and floats for the rest, with no padding. A size that does not fit fails with TG_ERROR_DEVICE.
@@ -102,7 +108,7 @@ typedef struct tg_target {
   int colour_count;
 } tg_target;
 
-// `depth` may be NULL. Fails unless the framebuffer is complete.
+// `depth` may be NULL, and a colour with no id leaves a gap. Fails unless the framebuffer is complete.
 bool tg_target_create(tg_device *device, tg_target *target, const tg_texture *colours, int colour_count,
                       const tg_texture *depth, tg_error *error);
 void tg_target_free(tg_device *device, tg_target *target);
@@ -111,6 +117,7 @@ void tg_target_free(tg_device *device, tg_target *target);
 typedef struct tg_rect {
   int x, y, width, height;
 } tg_rect;
+tg_rect tg_target_rect(const tg_target *target, tg_rect rect);
 
 // Reads the first attachment as RGBA: four floats a texel from a float format, four uint32_t from an integer
 // one, and otherwise four bytes. It waits for the device.
@@ -158,11 +165,19 @@ bool tg_program_create(tg_device *device, tg_program *program, const char *verte
 bool tg_program_create_compute(tg_device *device, tg_program *program, const char *source, tg_error *error);
 void tg_program_free(tg_device *device, tg_program *program);
 
+// As tg_program_create, also giving the compiler's or linker's own words if it was they that refused.
+typedef struct tg_shader_log {
+  char text[4096];
+} tg_shader_log;
+bool tg_program_create_logged(tg_device *device, tg_program *program, const char *vertex, const char *fragment,
+                              tg_shader_log *log, tg_error *error);
+
 // NULL if the program has no such active uniform.
 const tg_program_uniform *tg_program_find(const tg_program *program, const char *name);
 
-// Appends "#version N es", then `extensions` (whole lines, or NULL), then the precision lines.
-void tg_shader_prelude(tg_text *out, int version, const char *extensions);
-
-// Appends a file of shaders/, with its includes. One that does not exist becomes an #error line.
-void tg_shader_include(tg_text *out, const char *name);
+// A uniform's type as GL_FLOAT, GL_INT or GL_UNSIGNED_INT and a number of them. Both are zero for a sampler.
+typedef struct tg_uniform_shape {
+  GLenum scalar;
+  int components;
+} tg_uniform_shape;
+tg_uniform_shape tg_uniform_shape_of(GLenum type);

@@ -26,7 +26,11 @@ typedef struct tg_binding {
   GLuint texture;
   tg_filter filter;
   tg_wrap wrap;
+  GLuint sampler; // if not 0, it stands in for `filter` and `wrap`
 } tg_binding;
+
+// For a binding whose axes wrap differently. The caller deletes it.
+GLuint tg_sampler_create(tg_device *device, tg_filter filter, tg_wrap wrap_x, tg_wrap wrap_y);
 
 typedef enum tg_primitive {
   TG_TRIANGLES,

@@ -13,6 +13,8 @@ typedef struct tg_glsl_style {
   bool flush;         // the device keeps subnormals, so the code flushes them
   bool native_divide; // the device's own division is correctly rounded
   bool native_sqrt;
+  bool native_min_max; // its min and max ignore a NaN
+  bool fma;            // with `precise`: division and sqrt may refine its estimates by fused multiply-adds
 } tg_glsl_style;
 
 // One for each shader. Start from {.style = ...}.

@@ -13,7 +13,7 @@ typedef enum tg_probe_result {
 
 typedef struct tg_probe_stage {
   tg_shader_kind kind;
-  // Fragment only: extension, attach, completeness, render, read-back. Compute only: dispatch.
+  // Fragment only: extension, attach, completeness, render, read-back, blending. Compute only: dispatch.
   // Both: precision, fusing, underflow, nan, division, sqrt.
   const char *name;
   tg_probe_result result;
@@ -38,6 +38,9 @@ bool tg_probe(tg_device *device, tg_probe_report *report, tg_error *error);
 
 // The format in which textures can hold the state: GL_RGBA32F, or else GL_RGBA32UI.
 bool tg_probe_format(tg_device *device, GLenum *format, tg_error *error);
+
+// Whether additive blending into 32-bit floats is there, and exact for whole numbers.
+bool tg_probe_float_blend(tg_device *device);
 
 // The fastest spelling of the arithmetic that is exact in this kind of shader.
 bool tg_probe_style(tg_device *device, tg_shader_kind kind, tg_glsl_style *style, tg_error *error);

@@ -1,0 +1,2 @@
+#include "exact/root.glsl"
+float tg_sqrt(float x) { return tg_root(x); }

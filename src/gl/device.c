@@ -1,0 +1,279 @@
+#define gladLoadGLES2Context tg_glad_load
+#define gladLoadGLES2ContextUserPtr tg_glad_load_with
+#include "gl/device.h"
+
+#include "gl/egl.h"
+#include "gl/host.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+// A browser's context always comes from its page.
+#ifdef __EMSCRIPTEN__
+#define HAS_EGL 0
+#else
+#define HAS_EGL 1
+#endif
+
+enum { CONTEXT_LOST_WEBGL = 0x9242 };
+
+static int smaller(int a, int b) { return a < b ? a : b; }
+
+/* ---- Errors ---- */
+
+static bool is_loss(GLenum code) { return code == GL_CONTEXT_LOST || code == CONTEXT_LOST_WEBGL; }
+
+// Empties GL's queue of errors. A lost context is remembered whoever's call met it.
+static void collect_errors(tg_device *device, bool ours) {
+  GLenum code;
+  for (int i = 0; i < 16 && (code = device->gl.GetError()) != GL_NO_ERROR; i++)
+    if (is_loss(code) || (ours && !device->first_error)) device->first_error = code;
+}
+
+bool tg_device_check(tg_device *device, const char *doing, tg_error *error) {
+  collect_errors(device, true);
+  const GLenum code = device->first_error;
+  if (!code) return true;
+  if (is_loss(code)) return tg_fail(error, TG_ERROR_DEVICE, "the GL context was lost while %s", doing);
+  device->first_error = GL_NO_ERROR;
+  if (code == GL_OUT_OF_MEMORY)
+    return tg_fail(error, TG_ERROR_DEVICE, "%s ran out of memory while %s", device->name, doing);
+  return tg_fail(error, TG_ERROR_DEVICE, "GL error 0x%04x while %s", code, doing);
+}
+
+/* ---- Entering and leaving ---- */
+
+bool tg_device_enter(tg_device *device, tg_error *error) {
+  if (device->depth == 0) {
+    if (HAS_EGL && device->egl && !tg_egl_enter(device->egl, error)) return false;
+    if (device->host) {
+      collect_errors(device, false);
+      tg_host_state_save(device);
+    }
+    // Drivers parse and fold constants on this thread, under its rounding mode and traps.
+    fegetenv(&device->host_arithmetic);
+    fesetenv(FE_DFL_ENV);
+  }
+  device->depth++;
+  return true;
+}
+
+void tg_device_leave(tg_device *device) {
+  if (--device->depth > 0) return;
+  if (device->host) {
+    tg_host_state_restore(device);
+    collect_errors(device, true);
+  }
+  if (HAS_EGL && device->egl) tg_egl_leave(device->egl);
+  fesetenv(&device->host_arithmetic);
+}
+
+/* ---- Learning about a context ---- */
+
+static int integer(const tg_device *device, GLenum name) {
+  GLint values[4] = {0};
+  device->gl.GetIntegerv(name, values);
+  return values[0];
+}
+
+static void copy_string(const tg_device *device, GLenum name, char *text, size_t size) {
+  const char *value = (const char *)device->gl.GetString(name);
+  tg_format(text, size, "%s", value ? value : "unknown");
+}
+
+bool tg_device_has(const tg_device *device, const char *name) {
+  const size_t length = strlen(name);
+  for (const char *at = device->extensions; (at = strstr(at, name)); at += length)
+    if (at[-1] == ' ' && at[length] == ' ') return true;
+  return false;
+}
+
+static bool read_extensions(tg_device *device, tg_error *error) {
+  tg_text text = {0};
+  tg_text_append(&text, " ", 1);
+  for (int i = 0, count = integer(device, GL_NUM_EXTENSIONS); i < count; i++) {
+    const char *name = (const char *)device->gl.GetStringi(GL_EXTENSIONS, i);
+    if (name) tg_text_printf(&text, "%s%s ", strncmp(name, "GL_", 3) != 0 ? "GL_" : "", name);
+  }
+  device->extensions = tg_text_take(&text, error);
+  return device->extensions;
+}
+
+// The version of OpenGL ES that the context is, or can stand in for; 0 if none.
+static int es_version(const tg_device *device) {
+  if (device->desktop)
+    return tg_device_has(device, "GL_ARB_ES3_2_compatibility")   ? 32
+           : tg_device_has(device, "GL_ARB_ES3_1_compatibility") ? 31
+           : tg_device_has(device, "GL_ARB_ES3_compatibility")   ? 30
+                                                                 : 0;
+  return device->gl.ES_VERSION_3_2 ? 32 : device->gl.ES_VERSION_3_1 ? 31 : 30;
+}
+
+static void read_limits(tg_device *device) {
+  tg_limits *limits = &device->limits;
+  limits->texture_size = smaller(integer(device, GL_MAX_TEXTURE_SIZE), integer(device, GL_MAX_VIEWPORT_DIMS));
+  limits->draw_buffers = smaller(integer(device, GL_MAX_DRAW_BUFFERS), TG_MAX_COLOURS);
+  limits->texture_units = smaller(integer(device, GL_MAX_TEXTURE_IMAGE_UNITS), TG_MAX_UNITS);
+  limits->samples = integer(device, GL_MAX_SAMPLES);
+  limits->uniform_vectors = integer(device, GL_MAX_FRAGMENT_UNIFORM_VECTORS);
+  if (device->version < 31) return;
+  limits->shared_bytes = integer(device, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE);
+  limits->invocations = integer(device, GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS);
+  limits->storage_blocks = smaller(integer(device, GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS), TG_MAX_BUFFER_SLOTS);
+  limits->compute_uniform_vectors = integer(device, GL_MAX_COMPUTE_UNIFORM_COMPONENTS) / 4;
+  GLint64 bytes = 0;
+  device->gl.GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &bytes);
+  limits->storage_bytes = bytes;
+  for (int axis = 0; axis < 3; axis++) {
+    device->gl.GetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_SIZE, axis, &limits->group_size[axis]);
+    device->gl.GetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_COUNT, axis, &limits->group_count[axis]);
+  }
+}
+
+static bool contains_ignoring_case(const char *text, const char *part) {
+  for (; *text; text++) {
+    size_t i = 0;
+    while (part[i] && tolower((unsigned char)text[i]) == tolower((unsigned char)part[i])) i++;
+    if (!part[i]) return true;
+  }
+  return false;
+}
+
+static void read_abilities(tg_device *device) {
+  static const char *const software[] = {"llvmpipe", "softpipe", "swiftshader", "software", "basic render"};
+  for (int i = 0; i < TG_COUNT(software); i++) device->software |= contains_ignoring_case(device->name, software[i]);
+  const bool core = device->desktop || device->version >= 32;
+  device->float_targets = core || tg_device_has(device, "GL_EXT_color_buffer_float");
+  device->half_targets = device->float_targets || tg_device_has(device, "GL_EXT_color_buffer_half_float");
+  device->float_blend = device->desktop || tg_device_has(device, "GL_EXT_float_blend");
+  device->float_linear = device->desktop || tg_device_has(device, "GL_OES_texture_float_linear");
+}
+
+// Loads the functions of the current context, and asks it what it is.
+static bool inspect(tg_device *device, GLADuserptrloadfunc load, void *loader, tg_error *error) {
+  if (!gladLoadGLES2ContextUserPtr(&device->gl, load, loader))
+    return tg_fail(error, TG_ERROR_DEVICE, "no OpenGL context is current, or its functions cannot be loaded");
+  copy_string(device, GL_RENDERER, device->name, sizeof device->name);
+  copy_string(device, GL_VENDOR, device->vendor, sizeof device->vendor);
+  copy_string(device, GL_VERSION, device->version_text, sizeof device->version_text);
+  device->desktop = strncmp(device->version_text, "OpenGL ES", 9) != 0;
+  if (device->gl.ES_VERSION_3_0) {
+    if (!read_extensions(device, error)) return false;
+    device->version = es_version(device);
+  }
+  if (!device->version)
+    return tg_fail(error, TG_ERROR_DEVICE, "%s offers \"%s\", but OpenGL ES 3.0, WebGL2 or OpenGL 4.3 is needed",
+                   device->name, device->version_text);
+  // A browser hides the renderer's name unless asked this way.
+  enum { UNMASKED_RENDERER = 0x9246 };
+  if (tg_device_has(device, "GL_WEBGL_debug_renderer_info"))
+    copy_string(device, UNMASKED_RENDERER, device->name, sizeof device->name);
+  read_limits(device);
+  read_abilities(device);
+  return true;
+}
+
+/* ---- Opening ---- */
+
+static tg_gl_function load_from_host(void *desc, const char *name) {
+  return ((const tg_device_desc *)desc)->get_proc_address(name);
+}
+
+static bool join_host(tg_device *device, const tg_device_desc *desc, tg_error *error) {
+  if (!inspect(device, load_from_host, (void *)desc, error)) return false;
+  return desc->exclusive || (device->host = tg_host_state_create()) || tg_fail_memory(error);
+}
+
+// Opens EGL's device `index`, and forgets any that was open.
+static bool open_index(tg_device *device, int index, tg_error *error) {
+  free(device->extensions);
+  *device = (tg_device){.egl = device->egl};
+  if (!tg_egl_open(device->egl, index, error) || !tg_egl_enter(device->egl, error)) return false;
+  const bool ok = inspect(device, tg_egl_function, device->egl, error);
+  tg_egl_leave(device->egl);
+  return ok;
+}
+
+static bool open_best(tg_device *device, tg_error *error) {
+  for (int software = 0; software < 2; software++)
+    for (int i = 0; i < tg_egl_device_count(device->egl); i++)
+      if (tg_egl_is_software(device->egl, i) == software && open_index(device, i, error)) return true;
+  tg_error_prefix(error, "no OpenGL ES 3 device here, so only the cpu back end can run: ");
+  return false;
+}
+
+static bool open_choice(tg_device *device, const char *choice, tg_error *error) {
+  const int count = tg_egl_device_count(device->egl);
+  char *end;
+  const long index = strtol(choice, &end, 10);
+  const bool by_index = !*end && index >= 0 && index < count;
+  if (by_index) return open_index(device, (int)index, error);
+
+  // A short number is an index that is too large; a longer one, such as 4090, may be part of a name.
+  const bool by_name = *end || strlen(choice) > 2;
+  char names[1024] = "";
+  for (int i = 0; i < count; i++) {
+    const bool opened = open_index(device, i, NULL);
+    if (opened && by_name && contains_ignoring_case(device->name, choice)) return true;
+    const size_t used = strlen(names);
+    tg_format(names + used, sizeof names - used, "\n  %d: %s", i, opened ? device->name : "(cannot be opened)");
+  }
+  return tg_fail(error, TG_ERROR_DEVICE, "no device matches '%s'; the devices are:%s", choice, names);
+}
+
+static bool open_own(tg_device *device, const char *choice, tg_error *error) {
+  if (!HAS_EGL) return tg_fail(error, TG_ERROR_DEVICE, "in a browser, a device needs the page's WebGL2 context");
+  device->egl = tg_egl_load(error);
+  if (!device->egl) return false;
+  return choice && *choice ? open_choice(device, choice, error) : open_best(device, error);
+}
+
+static void free_device(tg_device *device) {
+  if (HAS_EGL) tg_egl_free(device->egl);
+  free(device->host);
+  free(device->extensions);
+  free(device);
+}
+
+tg_device *tg_device_create(const tg_device_desc *desc, tg_error *error) {
+  tg_device *device = calloc(1, sizeof *device);
+  if (!device) return tg_fail_memory(error), NULL;
+  const bool opened = desc && desc->get_proc_address ? join_host(device, desc, error)
+                                                     : open_own(device, desc ? desc->choice : NULL, error);
+  if (opened) return device;
+  free_device(device);
+  return NULL;
+}
+
+void tg_device_destroy(tg_device *device) {
+  if (!device) return;
+  if (tg_device_enter(device, NULL)) {
+    device->gl.DeleteVertexArrays(1, &device->vertex_array);
+    for (int filter = 0; filter < TG_FILTER_COUNT; filter++)
+      device->gl.DeleteSamplers(TG_WRAP_COUNT, device->samplers[filter]);
+    device->depth = 1;
+    tg_device_leave(device);
+  }
+  free_device(device);
+}
+
+const char *tg_device_name(const tg_device *device) { return device->name; }
+
+bool tg_device_list_all(tg_device_list *list, tg_error *error) {
+  list->count = 0;
+  if (!HAS_EGL) return true;
+  tg_device device = {.egl = tg_egl_load(error)};
+  if (!device.egl) return false;
+  list->count = smaller(tg_egl_device_count(device.egl), TG_COUNT(list->names));
+  for (int i = 0; i < list->count; i++) {
+    tg_error why;
+    if (open_index(&device, i, &why))
+      tg_format(list->names[i], sizeof list->names[i], "%s", device.name);
+    else
+      tg_format(list->names[i], sizeof list->names[i], "(cannot be opened: %s)", why.message);
+  }
+  free(device.extensions);
+  tg_egl_free(device.egl);
+  return true;
+}

@@ -1,0 +1,24 @@
+// The GL state of a host program, kept while we work in its context.
+#pragma once
+
+#include "gl/device.h"
+
+// Desktop OpenGL's switches that would change what we draw.
+enum {
+  TG_GL_COLOR_LOGIC_OP = 0x0bf2,
+  TG_GL_CLIP_DISTANCE0 = 0x3000,
+  TG_GL_PROGRAM_POINT_SIZE = 0x8642,
+  TG_GL_FRAMEBUFFER_SRGB = 0x8db9,
+};
+
+typedef struct tg_host_state tg_host_state;
+
+// To be freed with free(). NULL if memory ran out.
+tg_host_state *tg_host_state_create(void);
+
+// Also puts the pixel-store settings and the pixel buffers to their defaults.
+void tg_host_state_save(tg_device *device);
+void tg_host_state_restore(tg_device *device);
+
+// Points `switches` at the capabilities that a draw starts by turning off, and gives their number.
+int tg_draw_switches(const tg_device *device, const GLenum **switches);
