@@ -60,8 +60,8 @@ static bool is_attached(const tg_target *target, GLuint texture) {
   return target->depth == texture;
 }
 
-static bool bind_texture(tg_device *device, const tg_draw_desc *desc, const tg_program_uniform *uniform, int unit,
-                         tg_error *error) {
+static bool bind_texture(tg_device *device, const tg_draw_desc *desc, const tg_program_uniform *uniform,
+                         int unit, tg_error *error) {
   const GladGLES2Context *gl = &device->gl;
   const tg_binding *binding = NULL;
   for (int i = 0; i < desc->texture_count && !binding; i++)
@@ -75,16 +75,17 @@ static bool bind_texture(tg_device *device, const tg_draw_desc *desc, const tg_p
 
   GLuint *shared = &device->samplers[binding->filter][binding->wrap];
   if (!*shared) *shared = tg_sampler_create(device, binding->filter, binding->wrap, binding->wrap);
-  const bool layered = uniform->type == GL_SAMPLER_2D_ARRAY || uniform->type == GL_UNSIGNED_INT_SAMPLER_2D_ARRAY;
+  const bool layered =
+      uniform->type == GL_SAMPLER_2D_ARRAY || uniform->type == GL_UNSIGNED_INT_SAMPLER_2D_ARRAY;
   gl->ActiveTexture(GL_TEXTURE0 + unit);
   gl->BindTexture(layered ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D, binding->texture);
-  gl->BindSampler(unit, binding->sampler ? binding->sampler : *shared);
+  gl->BindSampler(unit, desc->samplers ? desc->samplers[binding - desc->textures] : *shared);
   gl->Uniform1i(uniform->location, unit);
   return true;
 }
 
-static void upload(const GladGLES2Context *gl, const tg_program_uniform *uniform, tg_uniform_shape shape, int count,
-                   const void *values) {
+static void upload(const GladGLES2Context *gl, const tg_program_uniform *uniform, tg_uniform_shape shape,
+                   int count, const void *values) {
   const int at = uniform->location, last = shape.components - 1;
   if (uniform->type == GL_FLOAT_MAT2)
     gl->UniformMatrix2fv(at, count, GL_FALSE, values);
@@ -93,11 +94,14 @@ static void upload(const GladGLES2Context *gl, const tg_program_uniform *uniform
   else if (uniform->type == GL_FLOAT_MAT4)
     gl->UniformMatrix4fv(at, count, GL_FALSE, values);
   else if (shape.scalar == GL_FLOAT)
-    (PFNGLUNIFORM1FVPROC[]){gl->Uniform1fv, gl->Uniform2fv, gl->Uniform3fv, gl->Uniform4fv}[last](at, count, values);
+    (PFNGLUNIFORM1FVPROC[]){gl->Uniform1fv, gl->Uniform2fv, gl->Uniform3fv, gl->Uniform4fv}[last](at, count,
+                                                                                                  values);
   else if (shape.scalar == GL_INT)
-    (PFNGLUNIFORM1IVPROC[]){gl->Uniform1iv, gl->Uniform2iv, gl->Uniform3iv, gl->Uniform4iv}[last](at, count, values);
+    (PFNGLUNIFORM1IVPROC[]){gl->Uniform1iv, gl->Uniform2iv, gl->Uniform3iv, gl->Uniform4iv}[last](at, count,
+                                                                                                  values);
   else
-    (PFNGLUNIFORM1UIVPROC[]){gl->Uniform1uiv, gl->Uniform2uiv, gl->Uniform3uiv, gl->Uniform4uiv}[last](at, count, values);
+    (PFNGLUNIFORM1UIVPROC[]){gl->Uniform1uiv, gl->Uniform2uiv, gl->Uniform3uiv,
+                             gl->Uniform4uiv}[last](at, count, values);
 }
 
 static bool set_uniform(tg_device *device, const tg_draw_desc *desc, const tg_program_uniform *uniform,

@@ -26,7 +26,6 @@ typedef struct tg_binding {
   GLuint texture;
   tg_filter filter;
   tg_wrap wrap;
-  GLuint sampler; // if not 0, it stands in for `filter` and `wrap`
 } tg_binding;
 
 // For a binding whose axes wrap differently. The caller deletes it.
@@ -63,6 +62,7 @@ typedef struct tg_draw_desc {
   // a compiler may drop any uniform.
   const tg_binding *textures;
   int texture_count;
+  const GLuint *samplers; // if given, one for each binding, in place of its filter and wrap
   const tg_uniform *uniforms;
   int uniform_count;
   tg_primitive primitive;

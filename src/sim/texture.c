@@ -36,7 +36,8 @@ unsigned tg_sim_texture(tg_sim *sim, const char *const *fields, int count, tg_er
   int indices[4] = {0};
   if (!find_fields(sim, fields, count, indices, error) || !tg_device_enter(sim->device, error)) return 0;
   const tg_size size = tg_sim_field_size(sim, indices[0]);
-  tg_texture texture = {sim->textures[indices[0]], GL_RGBA32F, size.width, size.height, 1};
+  tg_texture texture = {
+      .id = sim->textures[indices[0]], .format = GL_RGBA32F, .width = size.width, .height = size.height};
   bool ok = texture.id || tg_texture_create(sim->device, &texture, NULL, error);
   if (ok) sim->textures[indices[0]] = texture.id;
   // Without float targets the device cannot draw into it, but it can still be uploaded.
