@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 typedef struct tg_pace {
-  bool started;
+  bool started;   // clear it after idling on purpose, so that the gap counts as no time
   double last;    // the clock at the last tick
   double elapsed; // seconds from the tick before, at most TG_PACE_LONGEST_FRAME
   double owed;    // the part of a step that is due but not run
@@ -15,18 +15,22 @@ typedef struct tg_pace {
   double target;  // a frame slower than this is too slow; 0 means TG_PACE_TARGET. Raise it under a rate cap
   double effort;  // the most steps that one frame may run; it falls while stepping makes frames slow
 
+  uint64_t steps;            // given by the last tick
+  double spent;              // seconds that they took
+  double drawing;            // seconds that a frame has lately taken, apart from stepping
   double slow_for, fast_for; // seconds that frames have been too slow, or quick, at this render scale
   double patience;           // quick seconds to wait before trying a higher scale
 } tg_pace;
 
 #define TG_PACE_LONGEST_FRAME 0.25 // time beyond this is dropped, not caught up
 #define TG_PACE_TARGET (1.0 / 24)
+#define TG_PACE_LEAST_SCALE 0.25f
 
 // The steps due at `now`, at `rate` steps a second. A rate of 0 is a pause.
 uint64_t tg_pace_tick(tg_pace *pace, double now, double rate);
 
-// Reports that the last tick's `steps` took `seconds`, so that later ticks ask for no more than fits a frame.
-void tg_pace_spent(tg_pace *pace, uint64_t steps, double seconds);
+// Reports that the last tick's steps took `seconds`, so that later ticks ask for no more than fits a frame.
+void tg_pace_spent(tg_pace *pace, double seconds);
 
 // The render scale for the next frame, given the present one. Call it once after each tick.
 float tg_pace_scale(tg_pace *pace, float scale);

@@ -20,21 +20,22 @@ typedef struct tg_player_desc {
   tg_view_desc view; // its `sim` is ignored
   tg_fit fit;
 
-  // Optional: called just before the history ends (see tg_history), while model and simulation still stand.
+  // Optional: called just before the history ends (see tg_play_history), while model and simulation still
+  // stand.
   void (*history_ends)(tg_player *player, void *context);
   void *context;
 } tg_player_desc;
 
 // The run so far, as inputs. It ends, and another begins, when the simulation is replaced (by a reload, a
 // loaded raster or a resized grid) or a field is written directly.
-typedef struct tg_history {
+typedef struct tg_play_history {
   uint64_t number; // counts histories
   bool replayable; // it began at step 0 of a new simulation, so `params`, `seed` and `inputs` reproduce it
   float params[TG_MAX_PARAMS]; // at its start
   uint32_t seed;
   tg_inputs inputs;
   uint64_t steps; // run since it began; a reset does not rewind this
-} tg_history;
+} tg_play_history;
 
 typedef enum tg_button {
   TG_BUTTON_PRIMARY,   // paints; where it misses the grid, or there is no brush, it moves the camera
@@ -47,12 +48,13 @@ struct tg_player {
   tg_model *model;
   tg_sim *sim;
   tg_view *view;
-  tg_history history;
+  tg_play_history history;
 
   bool paused;
   float speed;      // a multiple of the model's own steps a second
   int brush;        // the brush that the pointer applies, or -1 to move the camera instead
   bool adapt_scale; // lower view->scale while frames are slow; true at first
+  bool untimed;     // ignore how long steps really take, as under a clock that is not the real one
   tg_pace pace;
 
   struct tg_player_private *private_;

@@ -1,0 +1,54 @@
+// What the files of the player share.
+#pragma once
+
+#include "play/player.h"
+
+typedef enum tg_drag_kind { TG_DRAG_NONE, TG_DRAG_PAINT, TG_DRAG_TURN, TG_DRAG_PAN } tg_drag_kind;
+
+typedef struct tg_drag {
+  tg_drag_kind kind;
+  float place[2];            // of the pointer, in the picture
+  tg_pick grab;              // what a painting drag began on; its brush is never -1
+  float painted[2], goal[2]; // in cells: where the last stroke ended, and where the pointer is
+  double waited;             // seconds since the last stroke
+} tg_drag;
+
+struct tg_player_private {
+  tg_player_desc desc; // for later simulations: what applies only at first is cleared
+  char *view_name, *colours;
+  tg_drag drag;
+  uint32_t presses['Z' - '0' + 1]; // of each key
+  float unseen;                    // seconds that have played since the last picture
+};
+
+// What a new simulation is made from, and what it keeps of the old one.
+typedef struct tg_rebuild {
+  tg_model *model; // the player's own, or one that it takes only on success
+  tg_size size;    // of the main grid; zero leaves it to a loaded raster or the model
+  tg_setting settings[TG_MAX_PARAMS];
+  tg_load loads[TG_MAX_FIELDS];
+  int setting_count, load_count;
+  bool keep_state; // and the camera
+  bool unrelated;  // another model altogether, to which shaders and the choice of view do not apply
+} tg_rebuild;
+
+// The rebuild that would change nothing but the state, which restarts.
+void tg_rebuild_start(tg_rebuild *rebuild, const tg_player *player);
+bool tg_player_rebuild(tg_player *player, const tg_rebuild *rebuild, tg_error *error);
+
+void tg_player_begin_history(tg_player *player);
+void tg_player_end_history(tg_player *player);
+
+// Applies an input, and adds it to the history.
+bool tg_player_apply(tg_player *player, tg_input input, tg_error *error);
+
+// A view of `sim` as the player last asked for it.
+tg_view *tg_player_make_view(const tg_player *player, tg_sim *sim, bool as_asked, tg_error *error);
+
+// Paints `fraction` of the way from the last stroke's end to the pointer.
+bool tg_player_paint(tg_player *player, float fraction, tg_error *error);
+
+static inline bool tg_drag_has_moved(const tg_drag *drag) {
+  return drag->kind == TG_DRAG_PAINT &&
+         (drag->goal[0] != drag->painted[0] || drag->goal[1] != drag->painted[1]);
+}

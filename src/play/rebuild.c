@@ -1,0 +1,239 @@
+// Changing what runs. The new simulation and view are made in full before the old ones are touched.
+#include "base/text.h"
+#include "play/private.h"
+#include "view/kind.h"
+
+#include <stdlib.h>
+
+static bool same_size(tg_size a, tg_size b) { return a.width == b.width && a.height == b.height; }
+
+static int find_field(const tg_model *model, const char *name, tg_error *error) {
+  return TG_FIND("field", name, model->fields, model->state_count, error);
+}
+
+void tg_rebuild_start(tg_rebuild *rebuild, const tg_player *player) {
+  const tg_model *model = player->model;
+  const tg_sim *sim = player->sim;
+  const tg_sim_desc *desc = &player->private_->desc.sim;
+  *rebuild = (tg_rebuild){.model = player->model,
+                          .size = {desc->width, desc->height},
+                          .setting_count = model->param_count,
+                          .load_count = sim->loaded_count};
+  for (int i = 0; i < model->param_count; i++)
+    rebuild->settings[i] = (tg_setting){model->params[i].name, sim->params[i]};
+  for (int i = 0; i < sim->loaded_count; i++) {
+    const tg_field *field = &model->fields[sim->loaded[i].field];
+    rebuild->loads[i] = (tg_load){field->name, &sim->loaded[i].raster};
+    if (field->grid == 0) rebuild->size = sim->sizes[0];
+  }
+}
+
+// A state that has blown up is not worth keeping, since the edit is probably its cure.
+static bool copy_state(tg_sim *to, tg_sim *from, tg_error *error) {
+  if (!same_size(to->sizes[0], from->sizes[0])) return true; // small grids hold totals of the main one
+  for (int field = 0; field < to->model->state_count; field++) {
+    const int old = find_field(from->model, to->model->fields[field].name, NULL);
+    const tg_size size = tg_sim_field_size(to, field);
+    if (old < 0 || !same_size(size, tg_sim_field_size(from, old))) continue;
+    float *values = tg_sim_read_field(from, old, error);
+    if (!values) return false;
+    tg_error why;
+    const bool written = tg_sim_write_rows(to, field, 0, size.height, values, &why);
+    free(values);
+    if (!written && why.status == TG_ERROR_INPUT) return tg_sim_reset(to, to->seed, error);
+    if (!written) return tg_fail(error, why.status, "%s", why.message);
+    tg_sim_set_steps(to, tg_sim_steps(from));
+  }
+  return true;
+}
+
+static void forget_view_choice(struct tg_player_private *own) {
+  free(own->view_name);
+  free(own->colours);
+  own->view_name = own->colours = NULL;
+  own->desc.view = (tg_view_desc){0};
+}
+
+static bool can_show(const tg_model *model, const char *name) {
+  if (!name || TG_FIND("view", name, model->views, model->view_count, NULL) >= 0) return true;
+  const size_t length = strlen(name);
+  for (int i = 0; i < model->state_count; i++) {
+    const char *field = model->fields[i].name;
+    if (!strncmp(field, name, length) && (!field[length] || field[length] == '.')) return true;
+  }
+  return false;
+}
+
+static void carry_camera(tg_view *to, const tg_view *from) {
+  if (to->kind != from->kind) return;
+  to->scale = from->scale;
+  if (!same_size(to->sim->sizes[0], from->sim->sizes[0]) ||
+      (to->shows == TG_SHOWS_PLOT) != (from->shows == TG_SHOWS_PLOT))
+    return;
+  to->flat = from->flat;
+  to->orbit = from->orbit;
+}
+
+static int carry_brush(const tg_player *player, const tg_rebuild *rebuild) {
+  const tg_model *model = rebuild->model;
+  const bool related = !rebuild->unrelated && player->model->brush_count;
+  if (!model->brush_count || (related && player->brush < 0)) return -1;
+  const int same = related ? TG_FIND("brush", player->model->brushes[player->brush].name, model->brushes,
+                                     model->brush_count, NULL)
+                           : 0;
+  return same < 0 ? 0 : same;
+}
+
+bool tg_player_rebuild(tg_player *player, const tg_rebuild *rebuild, tg_error *error) {
+  struct tg_player_private *own = player->private_;
+  tg_sim_desc desc = own->desc.sim;
+  desc.model = rebuild->model;
+  desc.width = rebuild->size.width;
+  desc.height = rebuild->size.height;
+  desc.settings = rebuild->settings;
+  desc.setting_count = rebuild->setting_count;
+  desc.loads = rebuild->loads;
+  desc.load_count = rebuild->load_count;
+  desc.seed = player->sim->seed;
+  if (rebuild->unrelated) desc.shader_count = 0;
+  const bool same_view = !rebuild->unrelated && can_show(rebuild->model, own->view_name);
+
+  tg_sim *sim = tg_sim_create(&desc, error);
+  const bool ready = sim && (!rebuild->keep_state || copy_state(sim, player->sim, error));
+  tg_view *view = ready ? tg_player_make_view(player, sim, same_view, error) : NULL;
+  if (!view) {
+    tg_sim_destroy(sim);
+    return false;
+  }
+
+  tg_player_end_history(player);
+  if (rebuild->keep_state) carry_camera(view, player->view);
+  if (rebuild->model == player->model) view->look = player->view->look;
+  if (!same_view) forget_view_choice(own);
+  own->desc.sim.shader_count = desc.shader_count;
+  own->desc.sim.width = desc.width;
+  own->desc.sim.height = desc.height;
+  own->drag.kind = TG_DRAG_NONE;
+  player->brush = carry_brush(player, rebuild);
+  player->pace.started = false; // compiling took time that the run should not make up
+  player->pace.effort = 1;      // and the new steps may cost far more than the old
+  tg_view_destroy(player->view);
+  tg_sim_destroy(player->sim);
+  if (rebuild->model != player->model) tg_model_destroy(player->model);
+  player->model = rebuild->model;
+  player->sim = sim;
+  player->view = view;
+  tg_player_begin_history(player);
+  return true;
+}
+
+bool tg_player_show(tg_player *player, const char *name, tg_error *error) {
+  char *kept = name ? strdup(name) : NULL;
+  if (name && !kept) return tg_fail_memory(error);
+  tg_view *view = tg_view_create(&(tg_view_desc){.sim = player->sim, .name = name}, error);
+  if (!view) {
+    free(kept);
+    return false;
+  }
+  if (view->shows != TG_SHOWS_PLOT) view->flat.fit = player->private_->desc.fit;
+  carry_camera(view, player->view);
+  forget_view_choice(player->private_);
+  player->private_->view_name = kept;
+  player->private_->drag.kind = TG_DRAG_NONE;
+  tg_view_destroy(player->view);
+  player->view = view;
+  return true;
+}
+
+static bool take_model(tg_player *player, const tg_rebuild *rebuild, tg_error *error) {
+  if (tg_player_rebuild(player, rebuild, error)) return true;
+  tg_model_destroy(rebuild->model);
+  return false;
+}
+
+bool tg_player_open(tg_player *player, tg_model *model, tg_error *error) {
+  return take_model(player, &(tg_rebuild){.model = model, .unrelated = true}, error);
+}
+
+bool tg_player_reload(tg_player *player, tg_model *model, tg_error *error) {
+  tg_rebuild rebuild;
+  tg_rebuild_start(&rebuild, player);
+  rebuild.model = model;
+  rebuild.keep_state = true;
+  rebuild.setting_count = rebuild.load_count = 0;
+  for (int i = 0; i < player->model->param_count; i++) {
+    const tg_param *old = &player->model->params[i];
+    const int same = TG_FIND("parameter", old->name, model->params, model->param_count, NULL);
+    if (same >= 0 && model->params[same].value == old->value)
+      rebuild.settings[rebuild.setting_count++] = rebuild.settings[i];
+  }
+  for (int i = 0; i < player->sim->loaded_count; i++)
+    if (find_field(model, rebuild.loads[i].field, NULL) >= 0)
+      rebuild.loads[rebuild.load_count++] = rebuild.loads[i];
+  return take_model(player, &rebuild, error);
+}
+
+static bool assigns(const tg_schedule *schedule, int field) {
+  for (int i = 0; i < schedule->count; i++) {
+    const tg_stage *stage = &schedule->stages[i];
+    if (tg_stage_is_block(stage) && assigns(&stage->body, field)) return true;
+    for (int j = 0; j < stage->kernel.output_count; j++)
+      if (stage->kernel.outputs[j].target == field) return true;
+  }
+  return false;
+}
+
+int tg_player_load_target(const tg_player *player) {
+  const tg_model *model = player->model;
+  for (int i = 0; i < model->state_count; i++)
+    if (model->fields[i].use == TG_USE_ELEVATION) return i;
+  for (int i = 0; i < model->state_count; i++)
+    if (model->fields[i].grid == 0 && !assigns(&model->step, i)) return i;
+  const tg_view_setting *value = tg_view_setting_find(player->view, "value");
+  const bool shown =
+      value && value->components && !value->formula.output_count && value->fields[0] < model->state_count;
+  return shown ? value->fields[0] : 0;
+}
+
+// Gives the main grid a size, and lets go of the rasters that no longer fit it, and of that of `field`.
+static void change_size(tg_rebuild *rebuild, const tg_player *player, tg_size size, int field) {
+  const bool same = same_size(size, player->sim->sizes[0]);
+  rebuild->size = size;
+  rebuild->load_count = 0;
+  for (int i = 0; i < player->sim->loaded_count; i++)
+    if (same && player->sim->loaded[i].field != field)
+      rebuild->loads[rebuild->load_count++] = rebuild->loads[i];
+}
+
+bool tg_player_load(tg_player *player, const char *field, const tg_raster *raster, tg_error *error) {
+  const tg_model *model = player->model;
+  const int index = field ? find_field(model, field, error) : tg_player_load_target(player);
+  if (index < 0) return false;
+  const bool on_main = model->fields[index].grid == 0;
+  tg_rebuild rebuild;
+  tg_rebuild_start(&rebuild, player);
+  change_size(&rebuild, player, on_main ? (tg_size){raster->width, raster->height} : player->sim->sizes[0],
+              index);
+  rebuild.loads[rebuild.load_count++] = (tg_load){model->fields[index].name, raster};
+  rebuild.setting_count = 0;
+  for (int i = 0; i < model->param_count; i++)
+    if (model->params[i].use == TG_PARAM_PLAIN || !on_main || !(raster->cell_width > 0))
+      rebuild.settings[rebuild.setting_count++] = rebuild.settings[i];
+  return tg_player_rebuild(player, &rebuild, error);
+}
+
+bool tg_player_resize(tg_player *player, int width, int height, tg_error *error) {
+  if (!tg_size_check(width, height, "the grid", error)) return false;
+  tg_rebuild rebuild;
+  tg_rebuild_start(&rebuild, player);
+  change_size(&rebuild, player, (tg_size){width, height}, -1);
+  return tg_player_rebuild(player, &rebuild, error);
+}
+
+bool tg_player_write(tg_player *player, const char *field, const float *values, size_t count,
+                     tg_error *error) {
+  if (!tg_sim_write(player->sim, field, values, count, error)) return false;
+  tg_player_end_history(player);
+  tg_player_begin_history(player);
+  return true;
+}
