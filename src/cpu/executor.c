@@ -1,0 +1,272 @@
+// The CPU back end as ir/backend.h sees it: memory, threads, and the operations on whole fields.
+#include "base/text.h"
+#include "cpu/cpu.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+enum {
+  CACHE_LINE = 64,
+  PAGE = 4096,
+  MAX_THREADS = 256,
+  ACTIONS_PER_THREAD = 400000, // some tens of microseconds: less would not repay waking a thread
+};
+
+static void *align(void *pointer, size_t alignment) {
+  return (char *)pointer + (alignment - (uintptr_t)pointer % alignment) % alignment;
+}
+
+bool tg_cpu_reserve(tg_cpu_buffer *buffer, size_t size, tg_error *error) {
+  if (buffer->allocation && size <= buffer->size) return true;
+  void *allocation = calloc(size + CACHE_LINE, 1);
+  if (!allocation) return tg_fail_memory(error);
+  free(buffer->allocation);
+  *buffer = (tg_cpu_buffer){allocation, align(allocation, CACHE_LINE), size};
+  return true;
+}
+
+// ---- Threads ----
+
+static int count_workers(int wanted) {
+#ifdef _OPENMP
+  return tg_cpu_min(wanted > 0 ? wanted : omp_get_max_threads(), MAX_THREADS);
+#else
+  (void)wanted;
+  return 1;
+#endif
+}
+
+int tg_cpu_threads_for(const tg_cpu *cpu, uint64_t actions) {
+  const uint64_t worthwhile = actions / ACTIONS_PER_THREAD;
+  return worthwhile < (uint64_t)cpu->worker_count ? tg_cpu_max((int)worthwhile, 1) : cpu->worker_count;
+}
+
+static void run_part(tg_cpu *cpu, tg_cpu_task *task, void *context, int part, int parts) {
+  const tg_cpu_mode host = tg_cpu_mode_enter(cpu->ops);
+  task(cpu, context, part, parts);
+  tg_cpu_mode_leave(host);
+}
+
+void tg_cpu_parallel(tg_cpu *cpu, int parts, tg_cpu_task *task, void *context) {
+  if (parts == 1) {
+    run_part(cpu, task, context, 0, 1);
+    return;
+  }
+  // The team is always whole, because OpenMP ends and restarts threads whenever its size changes.
+#ifdef _OPENMP
+#pragma omp parallel for schedule(static, 1) num_threads(cpu->worker_count)
+#endif
+  for (int part = 0; part < parts; part++) run_part(cpu, task, context, part, parts);
+}
+
+// ---- Fields ----
+
+static uint64_t field_bytes(const tg_cpu_field *field) {
+  return (uint64_t)tg_cpu_cells(field->size) * sizeof(uint32_t);
+}
+
+static bool allocate_field(tg_cpu *cpu, int index, tg_error *error) {
+  tg_cpu_field *field = &cpu->fields[index];
+  if (field->allocation) return true;
+  // Copies start at different places in a page, or equal cells of all fields would share one cache set.
+  const size_t slack = TG_CPU_SLACK * sizeof(uint32_t), stagger = 5 * CACHE_LINE;
+  const uint64_t copy = (field_bytes(field) + slack + PAGE - 1) / PAGE * PAGE + stagger;
+  const uint64_t total = 2 * copy + 2 * PAGE + slack;
+  field->allocation = total == (size_t)total ? calloc((size_t)total, 1) : NULL;
+  if (!field->allocation)
+    return tg_fail(error, TG_ERROR_MEMORY, "out of memory for field '%s' at %d x %d",
+                   cpu->desc.model->fields[index].name, field->size.width, field->size.height);
+  char *start = (char *)align((char *)field->allocation + slack, PAGE) + 2 * (size_t)index * stagger % PAGE;
+  field->now = (uint32_t *)start;
+  field->next = (uint32_t *)(start + copy);
+  return true;
+}
+
+// The system promises more memory than it has, and would end the process once the promise was called in.
+static bool check_memory(const tg_cpu *cpu, tg_error *error) {
+  double needed = 0, present = 0;
+  for (int i = 0; i < cpu->desc.model->field_count; i++)
+    if (!cpu->desc.model->fields[i].on_demand) needed += 2 * (double)field_bytes(&cpu->fields[i]);
+#if defined(_SC_PHYS_PAGES) && !defined(__EMSCRIPTEN__)
+  present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+#endif
+  if (present <= 0 || needed <= present) return true;
+  return tg_fail(error, TG_ERROR_MEMORY, "a %d x %d grid needs %.1f GiB of memory, and this machine has %.1f",
+                 cpu->desc.sizes[0].width, cpu->desc.sizes[0].height, needed / 0x1p30, present / 0x1p30);
+}
+
+const tg_cpu_program *tg_cpu_prepare(tg_cpu *cpu, const tg_stage *stage, tg_error *error) {
+  if (cpu->programs[stage->id]) return cpu->programs[stage->id];
+  const tg_kernel *kernel = &stage->kernel;
+  for (const tg_instruction *in = kernel->code; in < kernel->code + kernel->length; in++)
+    if ((in->op == TG_OP_LOAD || in->op == TG_OP_GATHER) && !allocate_field(cpu, (int)in->index, error))
+      return NULL;
+  for (const tg_output *out = kernel->outputs; out < kernel->outputs + kernel->output_count; out++)
+    if (out->target >= 0 && !allocate_field(cpu, out->target, error)) return NULL;
+  tg_cpu_program *program = tg_cpu_compile(stage, cpu->desc.sizes, cpu->ops, &cpu->arena, error);
+  if (!program || !tg_cpu_fit_workers(cpu, program, error)) return NULL;
+  return cpu->programs[stage->id] = program;
+}
+
+// ---- Scans: digests, and the search for NaNs and infinities ----
+
+typedef struct scan {
+  const tg_cpu_field *field;
+  bool digests;
+  tg_digest digest;
+  bool nonfinite;
+} scan;
+
+static void scan_part(tg_cpu *cpu, void *context, int part, int parts) {
+  scan *s = context;
+  const int cells = tg_cpu_cells(s->field->size), first = tg_cpu_share(cells, part, parts);
+  const int count = tg_cpu_share(cells, part + 1, parts) - first;
+  if (s->digests) {
+    const tg_digest digest = cpu->ops->digest(s->field->now + first, (uint32_t)first, count);
+    for (int k = 0; k < 2; k++) __atomic_fetch_add(&s->digest.lane[k], digest.lane[k], __ATOMIC_RELAXED);
+  } else if (cpu->ops->nonfinite(s->field->now + first, count)) {
+    __atomic_store_n(&s->nonfinite, true, __ATOMIC_RELAXED);
+  }
+}
+
+static scan scan_field(tg_cpu *cpu, int field, bool digests) {
+  scan s = {.field = &cpu->fields[field], .digests = digests};
+  const uint64_t actions = (uint64_t)tg_cpu_cells(s.field->size) * (digests ? 6 : 2);
+  tg_cpu_parallel(cpu, tg_cpu_threads_for(cpu, actions), scan_part, &s);
+  return s;
+}
+
+// ---- The interface ----
+
+static bool cpu_digest(tg_executor *self, const int *fields, int count, tg_digest *digests, tg_error *error) {
+  tg_cpu *cpu = (tg_cpu *)self;
+  for (int i = 0; i < count; i++) {
+    if (!allocate_field(cpu, fields[i], error)) return false;
+    digests[i] = scan_field(cpu, fields[i], true).digest;
+  }
+  return true;
+}
+
+static bool take_sightings(tg_cpu *cpu) {
+  bool seen = false;
+  for (int i = 0; i < cpu->worker_count; i++) {
+    seen |= cpu->workers[i].saw_nonfinite;
+    cpu->workers[i].saw_nonfinite = false;
+  }
+  return seen;
+}
+
+static bool cpu_nonfinite(tg_executor *self, bool *found, tg_error *error) {
+  (void)error;
+  tg_cpu *cpu = (tg_cpu *)self;
+  *found = take_sightings(cpu);
+  for (int i = 0; i < cpu->desc.model->state_count && !*found; i++)
+    *found = cpu->fields[i].allocation && scan_field(cpu, i, false).nonfinite;
+  return true;
+}
+
+static uint64_t cpu_dispatch(tg_executor *self, const tg_work *work, tg_error *error) {
+  tg_cpu *cpu = (tg_cpu *)self;
+  const tg_stage *stage = &work->stages[0];
+  if (stage->kind == TG_STAGE_MAP) return tg_cpu_maps(cpu, work, error);
+  const tg_cpu_program *program = tg_cpu_prepare(cpu, stage, error);
+  if (!program || !tg_cpu_job_init(cpu, cpu->jobs, program, &work->uniforms, error)) return 0;
+  return (stage->kind == TG_STAGE_REDUCE ? tg_cpu_reduce : tg_cpu_scatter)(cpu, cpu->jobs, error);
+}
+
+static bool cpu_read(tg_executor *self, int index, int y, int rows, float *values, tg_error *error) {
+  if (!allocate_field((tg_cpu *)self, index, error)) return false;
+  const tg_cpu_field *field = &((tg_cpu *)self)->fields[index];
+  memcpy(values, field->now + y * field->size.width, (size_t)(rows * field->size.width) * sizeof *values);
+  return true;
+}
+
+static bool cpu_write(tg_executor *self, int index, int y, int rows, const float *values, tg_error *error) {
+  if (!allocate_field((tg_cpu *)self, index, error)) return false;
+  const tg_cpu_field *field = &((tg_cpu *)self)->fields[index];
+  memcpy(field->now + y * field->size.width, values, (size_t)(rows * field->size.width) * sizeof *values);
+  return true;
+}
+
+static bool cpu_clear(tg_executor *self, tg_error *error) {
+  (void)error;
+  tg_cpu *cpu = (tg_cpu *)self;
+  for (tg_cpu_field *field = cpu->fields; field < cpu->fields + cpu->desc.model->field_count; field++) {
+    if (!field->allocation) continue;
+    if (field->now > field->next) tg_cpu_swap(field);
+    memset(field->now, 0, (size_t)field_bytes(field));
+    memset(field->next, 0, (size_t)field_bytes(field));
+  }
+  take_sightings(cpu);
+  return true;
+}
+
+static bool cpu_finish(tg_executor *self, tg_error *error) {
+  (void)self, (void)error;
+  return true;
+}
+
+static void cpu_destroy(tg_executor *self) {
+  tg_cpu *cpu = (tg_cpu *)self;
+  for (int i = 0; cpu->fields && i < cpu->desc.model->field_count; i++) free(cpu->fields[i].allocation);
+  for (int i = 0; cpu->jobs && i < TG_CPU_MAX_JOBS; i++) free(cpu->jobs[i].uniforms.allocation);
+  for (int i = 0; cpu->workers && i < cpu->worker_count; i++) {
+    free(cpu->workers[i].slots.allocation);
+    free(cpu->workers[i].registers.allocation);
+    free(cpu->workers[i].tile.allocation);
+  }
+  free(cpu->values.allocation);
+  free(cpu->partials.allocation);
+  tg_arena_free(&cpu->arena);
+  free(cpu);
+}
+
+static const tg_executor_ops executor_ops = {
+    .destroy = cpu_destroy,
+    .clear = cpu_clear,
+    .dispatch = cpu_dispatch,
+    .read = cpu_read,
+    .write = cpu_write,
+    .finish = cpu_finish,
+    .digest = cpu_digest,
+    .nonfinite = cpu_nonfinite,
+};
+
+static bool set_up(tg_cpu *cpu, tg_error *error) {
+  const tg_model *model = cpu->desc.model;
+  cpu->fields = TG_NEW(&cpu->arena, tg_cpu_field, model->field_count);
+  cpu->programs = TG_NEW(&cpu->arena, tg_cpu_program *, model->stage_count);
+  cpu->jobs = TG_NEW(&cpu->arena, tg_cpu_job, TG_CPU_MAX_JOBS);
+  cpu->workers = TG_NEW(&cpu->arena, tg_cpu_worker, cpu->worker_count);
+  if (!cpu->fields || !cpu->programs || !cpu->jobs || !cpu->workers) return tg_fail_memory(error);
+  for (int i = 0; i < model->field_count; i++) cpu->fields[i].size = cpu->desc.sizes[model->fields[i].grid];
+  if (!check_memory(cpu, error)) return false;
+  for (int i = 0; i < model->field_count; i++)
+    if (!model->fields[i].on_demand && !allocate_field(cpu, i, error)) return false;
+  return true;
+}
+
+tg_executor *tg_cpu_create_with(const tg_executor_desc *desc, const tg_cpu_ops *ops, tg_error *error) {
+  tg_cpu *cpu = malloc(sizeof *cpu);
+  if (!cpu) {
+    tg_fail_memory(error);
+    return NULL;
+  }
+  *cpu = (tg_cpu){.executor = {&executor_ops, cpu->name},
+                  .desc = *desc,
+                  .ops = ops,
+                  .worker_count = count_workers(desc->threads)};
+  tg_format(cpu->name, sizeof cpu->name, "CPU (%s, %d thread%s)", ops->name, cpu->worker_count,
+            cpu->worker_count == 1 ? "" : "s");
+  if (set_up(cpu, error)) return &cpu->executor;
+  cpu_destroy(&cpu->executor);
+  return NULL;
+}
+
+tg_executor *tg_cpu_create(const tg_executor_desc *desc, tg_error *error) {
+  return tg_cpu_create_with(desc, tg_cpu_ops_available(0), error);
+}

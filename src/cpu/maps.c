@@ -1,0 +1,148 @@
+// Runs consecutive maps as one batch.
+//
+// Each thread takes a band of rows and sweeps down it once, each map trailing the one before by enough rows
+// that what it reads is ready, and what it overwrites is no longer needed. So rows are reused while still in
+// the cache, and the two copies of each field are all the memory that it takes. Each map also keeps that far
+// from both ends of the band. A second phase fills in the wedges that this leaves between bands:
+//
+//   map 0   bbbbbbbbbb|bbbbbbbbbb
+//   map 1   wbbbbbbbbw|wbbbbbbbbw
+//   map 2   wwbbbbbbww|wwbbbbbbww
+#include "cpu/cpu.h"
+
+enum {
+  CACHE_BYTES = 768 * 1024, // what a sweep may keep in use
+  MIN_DEPTH = 4,            // maps that are worth batching even if they spill into the next cache
+  SWEEP_CELLS = 4096,       // how far a sweep advances at a time
+};
+
+typedef struct batch {
+  const tg_cpu_program *programs[TG_CPU_MAX_JOBS];
+  int lag[TG_CPU_MAX_JOBS]; // in rows
+  int count;
+  tg_size size;
+  bool touched[TG_MAX_FIELDS], written[TG_MAX_FIELDS], gathered[TG_MAX_FIELDS];
+} batch;
+
+// A gather may read any row, so its field must stay as it is throughout the batch.
+static bool admit(batch *b, const tg_cpu_program *program) {
+  const tg_kernel *kernel = &program->kernel;
+  for (int i = 0; i < kernel->output_count; i++)
+    if (b->gathered[kernel->outputs[i].target]) return false;
+  for (const tg_instruction *in = kernel->code; in < kernel->code + kernel->length; in++)
+    if (in->op == TG_OP_GATHER && b->written[in->index]) return false;
+
+  for (const tg_instruction *in = kernel->code; in < kernel->code + kernel->length; in++) {
+    if (in->op == TG_OP_GATHER) b->gathered[in->index] = true;
+    if (in->op == TG_OP_LOAD) b->touched[in->index] = true;
+  }
+  for (int i = 0; i < kernel->output_count; i++)
+    b->touched[kernel->outputs[i].target] = b->written[kernel->outputs[i].target] = true;
+  const int k = b->count++;
+  b->programs[k] = program;
+  b->lag[k] = k ? b->lag[k - 1] + tg_cpu_max(kernel->reach_y, b->programs[k - 1]->kernel.reach_y) : 0;
+  return true;
+}
+
+static bool collect(tg_cpu *cpu, const tg_work *work, batch *b, tg_error *error) {
+  const int most = cpu->desc.reverse ? 1 : TG_CPU_MAX_JOBS;
+  while (b->count < most && (uint64_t)(b->count / work->count) < work->rounds) {
+    const tg_stage *stage = &work->stages[b->count % work->count];
+    if (stage->kind != TG_STAGE_MAP || stage->grid != work->stages[0].grid) break;
+    const tg_cpu_program *program = tg_cpu_prepare(cpu, stage, error);
+    if (!program) return false;
+    if (!admit(b, program)) break;
+  }
+  return true;
+}
+
+static int threads_for(const tg_cpu *cpu, const batch *b) {
+  uint64_t actions = 0;
+  for (int k = 0; k < b->count; k++) actions += (uint64_t)b->programs[k]->action_count;
+  return tg_cpu_threads_for(cpu, actions * (uint64_t)tg_cpu_cells(b->size));
+}
+
+// Shortens the batch until its wedges fit the bands and its sweep fits the cache.
+static void trim(const tg_cpu *cpu, const tg_work *work, batch *b) {
+  int64_t row_bytes = 0;
+  for (int i = 0; i < cpu->desc.model->field_count; i++)
+    row_bytes += (int64_t)(b->touched[i] + b->written[i]) * b->size.width * (int)sizeof(float);
+  if (row_bytes * b->size.height <= CACHE_BYTES && threads_for(cpu, b) == 1) b->count = 1; // nothing to gain
+
+  for (; b->count > 1; b->count--) {
+    if (b->count > work->count && b->count % work->count) continue;
+    const int lag = b->lag[b->count - 1], band = b->size.height / threads_for(cpu, b);
+    if (band >= tg_cpu_max(2 * lag, 1) && (b->count <= MIN_DEPTH || (lag + 2) * row_bytes <= CACHE_BYTES)) break;
+  }
+}
+
+static void run_rows(tg_cpu *cpu, const batch *b, int part, int k, int begin, int end) {
+  const tg_cpu_job *job = &cpu->jobs[k];
+  if (begin < end)
+    tg_cpu_run(cpu, &cpu->workers[part], job, begin * b->size.width, end * b->size.width, job->targets, 0);
+}
+
+static void sweep_band(tg_cpu *cpu, void *context, int part, int parts) {
+  const batch *b = context;
+  const int top = tg_cpu_share(b->size.height, part, parts);
+  const int bottom = tg_cpu_share(b->size.height, part + 1, parts);
+  const int rows = (SWEEP_CELLS + b->size.width - 1) / b->size.width;
+  for (int y = top; y < bottom; y += rows)
+    for (int k = 0; k < b->count; k++)
+      run_rows(cpu, b, part, k, tg_cpu_max(y - b->lag[k], top + b->lag[k]),
+               tg_cpu_min(y + rows, bottom) - b->lag[k]);
+}
+
+// The wedge at the top of a band. The first band's joins the grid's bottom, as on a torus.
+static void fill_wedge(tg_cpu *cpu, void *context, int part, int parts) {
+  const batch *b = context;
+  const int top = tg_cpu_share(b->size.height, part, parts), above = part ? top : b->size.height;
+  for (int k = 0; k < b->count; k++) {
+    run_rows(cpu, b, part, k, above - b->lag[k], above);
+    run_rows(cpu, b, part, k, top, top + b->lag[k]);
+  }
+}
+
+// A map on its own is shared out by cells, so that even a single row uses every thread.
+static void run_share(tg_cpu *cpu, void *context, int part, int parts) {
+  const int cells = tg_cpu_cells(((const batch *)context)->size);
+  const int blocks = (cells + TG_CPU_BLOCK - 1) / TG_CPU_BLOCK;
+  const int share = cpu->desc.reverse ? parts - 1 - part : part;
+  const int begin = tg_cpu_share(blocks, share, parts) * TG_CPU_BLOCK;
+  const int end = tg_cpu_min(tg_cpu_share(blocks, share + 1, parts) * TG_CPU_BLOCK, cells);
+  if (begin < end) tg_cpu_run(cpu, &cpu->workers[part], cpu->jobs, begin, end, cpu->jobs->targets, 0);
+}
+
+static void swap_outputs(tg_cpu *cpu, const tg_kernel *kernel) {
+  for (int i = 0; i < kernel->output_count; i++) tg_cpu_swap(&cpu->fields[kernel->outputs[i].target]);
+}
+
+static bool make_jobs(tg_cpu *cpu, const tg_work *work, const batch *b, tg_error *error) {
+  for (int k = 0; k < b->count; k++) {
+    const tg_kernel *kernel = &b->programs[k]->kernel;
+    tg_uniforms uniforms = work->uniforms;
+    if (work->rounds_are_steps)
+      uniforms.step += (uint64_t)(k / work->count);
+    else
+      uniforms.iteration += (uint32_t)(k / work->count);
+    if (!tg_cpu_job_init(cpu, &cpu->jobs[k], b->programs[k], &uniforms, error)) {
+      while (k-- > 0) swap_outputs(cpu, &b->programs[k]->kernel);
+      return false;
+    }
+    for (int i = 0; i < kernel->output_count; i++)
+      cpu->jobs[k].targets[i] = cpu->fields[kernel->outputs[i].target].next;
+    swap_outputs(cpu, kernel);
+  }
+  return true;
+}
+
+uint64_t tg_cpu_maps(tg_cpu *cpu, const tg_work *work, tg_error *error) {
+  batch b = {.size = cpu->desc.sizes[work->stages[0].grid]};
+  if (!collect(cpu, work, &b, error)) return 0;
+  trim(cpu, work, &b);
+  if (b.count == 0 || !make_jobs(cpu, work, &b, error)) return 0;
+  const int threads = threads_for(cpu, &b);
+  tg_cpu_parallel(cpu, threads, b.count == 1 ? run_share : sweep_band, &b);
+  if (b.lag[b.count - 1] > 0) tg_cpu_parallel(cpu, threads, fill_wedge, &b);
+  return (uint64_t)b.count;
+}
