@@ -1,0 +1,192 @@
+// `twingrid compare A B`: the verifier's report for states that some other program made.
+#include "app/commands.h"
+#include "app/output.h"
+#include "app/side.h"
+
+#include <stdlib.h>
+
+typedef struct comparison {
+  const app_options *options;
+  app_side sides[2];
+  tg_state states[2], before;
+  tg_report report;
+  uint64_t step, compared;
+  tg_text fields; // the names of those compared
+} comparison;
+
+static void keep_planes(tg_state *state, int first, int count) {
+  for (int i = 0; i < state->count; i++)
+    if (i < first || i >= first + count) free(state->planes[i].values);
+  memmove(state->planes, state->planes + first, sizeof *state->planes * (size_t)count);
+  state->count = count;
+}
+
+static bool keep_field(comparison *c, int named, tg_error *error) {
+  tg_state *names = &c->states[named], *other = &c->states[!named];
+  const char *list[TG_MAX_FIELDS];
+  const int count = names->count < TG_MAX_FIELDS ? names->count : TG_MAX_FIELDS;
+  for (int i = 0; i < count; i++) list[i] = names->planes[i].name;
+  const int field = TG_FIND("field", c->options->field, list, count, error);
+  if (field < 0) return false;
+  if (other->count > 1 && field >= other->count)
+    return tg_fail(error, TG_ERROR_INPUT, "'%s' would be channel %d, but '%s' has only %d", c->options->field,
+                   field + 1, c->sides[!named].name, other->count);
+  keep_planes(names, field, 1);
+  keep_planes(other, other->count > 1 ? field : 0, 1);
+  return true;
+}
+
+// Pairs the two sides' fields, in order, under a model's names if there is one.
+static bool pair_fields(comparison *c, tg_error *error) {
+  const int named = c->sides[0].is_model == c->sides[1].is_model ? c->states[1].count > c->states[0].count
+                                                                 : c->sides[1].is_model;
+  tg_state *names = &c->states[named], *other = &c->states[!named];
+  if (c->options->field && !keep_field(c, named, error)) return false;
+  const bool dump_of_model = c->sides[named].is_model && !c->sides[!named].is_model;
+  const int count = names->count < other->count ? names->count : other->count;
+  if (names->count != other->count && !dump_of_model)
+    return tg_fail(error, TG_ERROR_INPUT, "'%s' has %d fields and '%s' has %d; choose one with --field",
+                   c->sides[0].name, c->states[0].count, c->sides[1].name, c->states[1].count);
+  if (names->count > count && c->compared == 0)
+    fprintf(
+        stderr,
+        "twingrid: '%s' holds %d of the model's %d fields, taken to be the first; --field chooses another\n",
+        c->sides[!named].name, count, names->count);
+  keep_planes(names, 0, count);
+  keep_planes(other, 0, count);
+  for (int i = 0; i < count; i++) {
+    const tg_size a = c->states[0].planes[i].size, b = c->states[1].planes[i].size;
+    if (a.width != b.width || a.height != b.height)
+      return tg_fail(error, TG_ERROR_INPUT, "the sizes differ: '%s' is %d x %d, and '%s' is %d x %d",
+                     c->sides[0].name, a.width, a.height, c->sides[1].name, b.width, b.height);
+    memcpy(other->planes[i].name, names->planes[i].name, sizeof names->planes[i].name);
+    if (c->compared == 0) tg_text_printf(&c->fields, "%s%s", i ? ", " : "", names->planes[i].name);
+  }
+  return true;
+}
+
+static const tg_model *either_model(const comparison *c) {
+  return c->sides[0].is_model ? c->sides[0].job.model : c->sides[1].job.model;
+}
+
+static void explain(comparison *c, bool consecutive) {
+  const tg_model *model = either_model(c);
+  const tg_schedule *step = model ? &model->step : NULL;
+  const tg_stage *only = step && step->count == 1 && !tg_stage_is_block(step->stages) ? step->stages : NULL;
+  const int reach = only && consecutive && only->kernel.reach_x > 1 ? only->kernel.reach_x : 1;
+  c->report.step = c->step;
+  if (only && consecutive) tg_format(c->report.pass, sizeof c->report.pass, "%s", only->name);
+  tg_report_diagnose(&c->report, &c->states[0], &c->states[1], consecutive ? &c->before : NULL, reach,
+                     c->options->tolerance);
+  for (int i = 0; consecutive && i < c->before.count; i++)
+    tg_report_add_patch(&c->report, &c->before.planes[i], NULL, reach, reach);
+}
+
+static bool compare_at(comparison *c, uint64_t step, tg_error *error) {
+  tg_state_free(&c->before);
+  tg_state_free(&c->states[1]);
+  c->before = c->states[0];
+  c->states[0] = (tg_state){0};
+  const int first = c->sides[0].is_model; // a dump goes first, to give a model its size
+  if (!app_side_state(&c->sides[first], c->options, step, (tg_size){0}, &c->states[first], error))
+    return false;
+  const tg_size size = c->sides[first].is_model ? (tg_size){0} : c->states[first].planes[0].size;
+  if (!app_side_state(&c->sides[!first], c->options, step, size, &c->states[!first], error) ||
+      !pair_fields(c, error) ||
+      !tg_report_compare(&c->report, &c->states[0], &c->states[1], c->options->tolerance, error))
+    return false;
+  bool consecutive = c->compared > 0 && step == c->step + 1 && c->before.count == c->states[0].count;
+  for (int i = 0; consecutive && i < c->before.count; i++)
+    consecutive = memcmp(&c->before.planes[i].size, &c->states[0].planes[i].size, sizeof(tg_size)) == 0;
+  c->step = step;
+  c->compared++;
+  if (c->report.finding) explain(c, consecutive);
+  return true;
+}
+
+// A file that only one series has could hide the very step at fault.
+static bool check_series(const app_side *a, const app_side *b, tg_error *error) {
+  if (!b->is_series)
+    return b->is_model ||
+           tg_fail(error, TG_ERROR_INPUT, "'%s' is a series, but '%s' is one file", a->name, b->name);
+  for (int i = 0; i < a->step_count || i < b->step_count; i++) {
+    if (i < a->step_count && i < b->step_count && a->steps[i] == b->steps[i]) continue;
+    const bool in_a = i == b->step_count || (i < a->step_count && a->steps[i] < b->steps[i]);
+    return tg_fail(error, TG_ERROR_INPUT,
+                   "the series '%s' has no file for step %llu, which '%s' has; --steps can "
+                   "stop before it",
+                   (in_a ? b : a)->name, (unsigned long long)(in_a ? a : b)->steps[i], (in_a ? a : b)->name);
+  }
+  return true;
+}
+
+static bool compare_series(comparison *c, tg_error *error) {
+  const app_count limit = c->options->steps;
+  for (app_side *side = c->sides; side < c->sides + 2; side++)
+    while (limit.given && side->step_count && side->steps[side->step_count - 1] > limit.value)
+      side->step_count--;
+  const int which = !c->sides[0].is_series;
+  const app_side *series = &c->sides[which];
+  if (!check_series(series, &c->sides[!which], error)) return false;
+  if (!series->step_count)
+    return tg_fail(error, TG_ERROR_INPUT, "'%s' has no file within --steps", series->name);
+  for (int i = 0; i < series->step_count && !c->report.finding; i++)
+    if (!compare_at(c, series->steps[i], error)) return false;
+  return true;
+}
+
+static bool compare_sides(comparison *c, tg_error *error) {
+  const bool a_is_model = c->sides[0].is_model, b_is_model = c->sides[1].is_model;
+  // Against a model, the dump is the one to turn over; between two dumps, the second is.
+  c->sides[b_is_model ? 0 : 1].flipped = c->options->y_up;
+  if (c->sides[0].is_series || c->sides[1].is_series) return compare_series(c, error);
+  const uint64_t last = either_model(c) ? c->sides[!a_is_model].job.steps : c->options->steps.value;
+  for (uint64_t step = a_is_model && b_is_model ? 0 : last; !c->report.finding; step++) {
+    if (!compare_at(c, step, error)) return false;
+    if (step == last) break;
+  }
+  return true;
+}
+
+static bool print_outcome(const comparison *c, tg_error *error) {
+  tg_text out = {0};
+  const char *fields = c->fields.data ? c->fields.data : "";
+  if (c->options->json) {
+    tg_text_printf(&out, "{\"steps\":%llu,\"states_compared\":%llu", (unsigned long long)c->step,
+                   (unsigned long long)c->compared);
+    app_json_text(&out, "a", c->sides[0].name);
+    app_json_text(&out, "b", c->sides[1].name);
+    app_json_text(&out, "fields", fields);
+    tg_text_printf(&out, ",");
+    tg_report_json(&c->report, &out);
+    tg_text_printf(&out, "}\n");
+  } else {
+    tg_text_printf(&out, "%s  A is %s, B is %s; fields %s\n", c->report.finding ? "FAIL" : "PASS",
+                   c->sides[0].name, c->sides[1].name, fields);
+    tg_report_text(&c->report, &out);
+    if (!c->report.finding)
+      tg_text_printf(&out, "  %llu state%s compared; the largest difference is %.3g",
+                     (unsigned long long)c->compared, c->compared == 1 ? "" : "s",
+                     c->report.largest_difference);
+    tg_text_printf(&out, "\n");
+  }
+  return app_print(&out, error);
+}
+
+int app_compare(const app_options *options, tg_error *error) {
+  comparison c = {.options = options, .report.sides = {"A", "B"}};
+  const bool ok = app_check_png_path("--difference-map", options->difference_map, error) &&
+                  app_side_open(&c.sides[0], options->operands[0], options, error) &&
+                  app_side_open(&c.sides[1], options->operands[1], options, error) &&
+                  compare_sides(&c, error) && app_write_map(options, &c.report, error) &&
+                  print_outcome(&c, error);
+  const int status = ok && !c.report.finding ? APP_EXIT_OK : APP_EXIT_FAULT;
+  for (int i = 0; i < 2; i++) {
+    app_side_close(&c.sides[i]);
+    tg_state_free(&c.states[i]);
+  }
+  tg_state_free(&c.before);
+  tg_report_clear(&c.report);
+  tg_text_free(&c.fields);
+  return status;
+}

@@ -1,0 +1,117 @@
+#include "app/side.h"
+
+#include "base/embedded.h"
+#include "base/text.h"
+#include "io/raster.h"
+
+#include <ctype.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// A name cut at its %d or %05d.
+typedef struct pattern {
+  int prefix, digits;
+  const char *suffix;
+} pattern;
+
+static bool find_pattern(const char *name, pattern *found) {
+  for (const char *percent = name; (percent = strchr(percent, '%')); percent++) {
+    const size_t digits = strspn(percent + 1, "0123456789");
+    if (digits > 2 || percent[1 + digits] != 'd') continue;
+    *found = (pattern){(int)(percent - name), (int)strtol(percent + 1, NULL, 10), percent + digits + 2};
+    return true;
+  }
+  return false;
+}
+
+static void series_path(const char *name, uint64_t step, char *path, size_t size) {
+  pattern p = {0, 0, ""};
+  find_pattern(name, &p);
+  tg_format(path, size, "%.*s%0*llu%s", p.prefix, name, p.digits, (unsigned long long)step, p.suffix);
+}
+
+static int by_step(const void *a, const void *b) {
+  return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static bool list_series(app_side *side, pattern p, tg_error *error) {
+  tg_text wildcard = {0};
+  for (int i = 0; i < p.prefix; i++)
+    tg_text_printf(&wildcard, "%s%c", strchr("*?[\\", side->name[i]) ? "\\" : "", side->name[i]);
+  tg_text_printf(&wildcard, "[0-9]*");
+  glob_t found = {0};
+  if (!wildcard.failed) glob(wildcard.data, GLOB_NOSORT, NULL, &found);
+  side->steps = wildcard.failed ? NULL : calloc(found.gl_pathc + 1, sizeof *side->steps);
+  for (size_t i = 0; side->steps && i < found.gl_pathc; i++) {
+    const uint64_t step = strtoull(found.gl_pathv[i] + p.prefix, NULL, 10);
+    char path[4096];
+    series_path(side->name, step, path, sizeof path);
+    if (strcmp(path, found.gl_pathv[i]) == 0) side->steps[side->step_count++] = step;
+  }
+  globfree(&found);
+  tg_text_free(&wildcard);
+  if (!side->steps) return tg_fail_memory(error);
+  qsort(side->steps, (size_t)side->step_count, sizeof *side->steps, by_step);
+  return side->step_count || tg_fail(error, TG_ERROR_INPUT, "no file matches the series '%s'", side->name);
+}
+
+bool app_side_open(app_side *side, const char *name, const app_options *options, tg_error *error) {
+  *side = (app_side){.name = name};
+  const bool exists = access(name, F_OK) == 0;
+  pattern p;
+  side->is_series = !exists && find_pattern(name, &p);
+  if (side->is_series) return list_series(side, p, error);
+  side->is_model = tg_path_has_extension(name, ".tg") || (!exists && !strpbrk(name, "./"));
+  if (!side->is_model) return true;
+  if (!app_job_open(&side->job, options, name, error)) return false;
+  if (options->backend == TG_BACKEND_AUTO) side->job.desc.backend = TG_BACKEND_CPU;
+  return true;
+}
+
+static bool split_dump(const tg_dump *dump, bool flipped, tg_state *state, tg_error *error) {
+  const size_t width = (size_t)dump->width, height = (size_t)dump->height, channels = (size_t)dump->channels;
+  for (size_t channel = 0; channel < channels; channel++) {
+    char name[32];
+    tg_format(name, sizeof name, "channel %zu", channel);
+    if (channel < 4) tg_format(name, sizeof name, "%c", "rgba"[channel]);
+    float *values =
+        tg_state_add(state, channels == 1 ? "value" : name, (tg_size){dump->width, dump->height}, error);
+    if (!values) return false;
+    for (size_t y = 0; y < height; y++) {
+      const float *row = dump->values + (flipped ? height - 1 - y : y) * width * channels;
+      for (size_t x = 0; x < width; x++) values[y * width + x] = tg_flush(row[x * channels + channel]);
+    }
+  }
+  return true;
+}
+
+static bool model_state(app_side *side, const app_options *options, uint64_t step, tg_size size,
+                        tg_state *state, tg_error *error) {
+  if (!side->sim && !side->job.desc.width) {
+    side->job.desc.width = size.width;
+    side->job.desc.height = size.height;
+  }
+  if (!side->sim) side->sim = app_job_start(&side->job, options, (tg_sim_options){0}, error);
+  return side->sim && tg_sim_step(side->sim, step - tg_sim_steps(side->sim), error) &&
+         tg_state_read(state, side->sim, error);
+}
+
+bool app_side_state(app_side *side, const app_options *options, uint64_t step, tg_size size, tg_state *state,
+                    tg_error *error) {
+  if (side->is_model) return model_state(side, options, step, size, state, error);
+  char path[4096];
+  if (side->is_series) series_path(side->name, step, path, sizeof path);
+  tg_dump dump = {0};
+  const bool ok = tg_dump_read(side->is_series ? path : side->name, options->size.width, options->size.height,
+                               &dump, error) &&
+                  split_dump(&dump, side->flipped, state, error);
+  free(dump.values);
+  return ok;
+}
+
+void app_side_close(app_side *side) {
+  tg_sim_destroy(side->sim);
+  app_job_close(&side->job);
+  free(side->steps);
+}

@@ -1,0 +1,24 @@
+// One side of `twingrid compare`: a dump, a numbered series of dumps, or a model.
+#pragma once
+
+#include "app/job.h"
+#include "verify/state.h"
+
+typedef struct app_side {
+  const char *name;
+  bool is_model, is_series, flipped;
+  uint64_t *steps; // a series' numbers, ascending
+  int step_count;
+  app_job job;
+  tg_sim *sim; // made by the first app_side_state
+} app_side;
+
+// End with app_side_close, whether or not this succeeds.
+bool app_side_open(app_side *side, const char *name, const app_options *options, tg_error *error);
+
+// The side's state at `step`, which never goes back. A dump's fields are named r, g, b, a, then by number.
+// A model with no --size takes `size`, unless that is zero.
+bool app_side_state(app_side *side, const app_options *options, uint64_t step, tg_size size, tg_state *state,
+                    tg_error *error);
+
+void app_side_close(app_side *side);
