@@ -68,6 +68,7 @@ typedef struct app_options {
 
   app_pairs sweeps;
   const char *table, *field, *pass;
+  app_count samples;
   bool quick;
 } app_options;
 

@@ -1,0 +1,45 @@
+// What every generated compute shader starts with. Names begin with tg_ to stay clear of the model's own.
+
+uniform ivec4 tg_grids[TG_GRIDS]; // width, height, pitch
+uniform ivec4 tg_launch;          // each kind of shader says what this holds
+#define tg_size tg_grids[TG_GRID].xy
+#define tg_pitch tg_grids[TG_GRID].z
+
+#if TG_VECTOR == 4
+#define tg_words uvec4
+#define tg_floats vec4
+#elif TG_VECTOR == 2
+#define tg_words uvec2
+#define tg_floats vec2
+#else
+#define tg_words uint
+#define tg_floats float
+#endif
+
+#if TG_SCRATCH >= 0
+layout(std430, binding = TG_SCRATCH) restrict buffer tg_scratch_block { uint tg_scratch[]; };
+#endif
+
+// The last layer may hold rows of groups that lie past the grid.
+ivec2 tg_group() { return ivec2(gl_WorkGroupID.x, gl_WorkGroupID.z * gl_NumWorkGroups.y + gl_WorkGroupID.y); }
+
+bool tg_beyond(ivec2 cell) { return any(greaterThanEqual(uvec2(cell), uvec2(tg_size))); }
+
+// These three are for positions within one length of the axis.
+int tg_wrap(int at, int size) { return at < 0 ? at + size : at >= size ? at - size : at; }
+int tg_clamp(int at, int size) { return clamp(at, 0, size - 1); }
+int tg_mirror(int at, int size) { return at < 0 ? -1 - at : at >= size ? 2 * size - 1 - at : at; }
+
+// These two reach 512 cells before the axis. The remainder of a negative number is undefined.
+int tg_wrap_far(int at, int size) { return int(uint(at + 512 * size) % uint(size)); }
+int tg_mirror_far(int at, int size) { return tg_mirror(tg_wrap_far(at, 2 * size), size); }
+
+// Zero times a NaN or an infinity is a NaN, which then stays: one instruction watches a value.
+float tg_taint = 0.0;
+void tg_watch(float value) { tg_taint += value * uintBitsToFloat(tg_zero); }
+
+void tg_report() {
+#if TG_WATCHES
+  if (floatBitsToUint(tg_taint) << 1 != 0u) tg_scratch[0] = 1u;
+#endif
+}

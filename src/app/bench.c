@@ -1,0 +1,190 @@
+// `twingrid bench`. Every sample is the same run from step 0, so its hash is the one that `run` gives.
+#include "app/commands.h"
+#include "app/job.h"
+#include "app/output.h"
+#include "base/clock.h"
+#include "gl/device.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { DEFAULT_SAMPLES = 5, MAX_SAMPLES = 1000, FRAMES_A_SAMPLE = 6, FRAMES_A_SECOND = 60 };
+static const double SAMPLE_SECONDS = 0.1;
+
+typedef struct spread {
+  double least, median, most; // seconds
+} spread;
+
+typedef struct bench {
+  tg_sim *sim;
+  int samples;
+  uint64_t steps, hash;
+  double start_seconds; // from opening the model to the end of the first step
+  spread stepping;
+  app_size frame;
+  uint64_t frame_steps;
+  spread frames;
+} bench;
+
+static int compare_seconds(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static spread spread_of(double *seconds, int count) {
+  qsort(seconds, (size_t)count, sizeof *seconds, compare_seconds);
+  return (spread){seconds[0], (seconds[(count - 1) / 2] + seconds[count / 2]) / 2, seconds[count - 1]};
+}
+
+static bool time_steps(tg_sim *sim, uint64_t steps, double *seconds, tg_error *error) {
+  if (!tg_sim_reset(sim, tg_sim_seed(sim), error) || !tg_sim_finish(sim, error)) return false;
+  const double started = tg_seconds();
+  const bool ok = tg_sim_step(sim, steps, error) && tg_sim_finish(sim, error);
+  *seconds = fmax(tg_seconds() - started, 1e-9);
+  return ok;
+}
+
+// Runs until every shader is compiled and the clocks are up, and settles the length of a sample.
+static bool warm_up(bench *b, const app_options *options, tg_error *error) {
+  double seconds;
+  b->steps = options->steps.given ? options->steps.value : 6;
+  if (!time_steps(b->sim, b->steps, &seconds, error)) return false;
+  // One slow run may only have been compiling, so it takes two in a row to stop.
+  for (int slow = 0; !options->steps.given && slow < 2 && b->steps < 1ull << 40;) {
+    if (!time_steps(b->sim, b->steps, &seconds, error)) return false;
+    slow = seconds < SAMPLE_SECONDS ? 0 : slow + 1;
+    if (!slow) b->steps *= seconds < SAMPLE_SECONDS / 8 ? 8 : 2;
+  }
+  return true;
+}
+
+// Arithmetic on NaNs can run at another speed, and a model that blows up has no speed worth reporting.
+static bool check_finite(const bench *b, tg_error *error) {
+  bool found = false;
+  if (!tg_sim_enter(b->sim, error)) return false;
+  const bool ok = b->sim->executor->ops->nonfinite(b->sim->executor, &found, error);
+  tg_sim_leave(b->sim);
+  return ok &&
+         (!found || tg_fail(error, TG_ERROR_STATE,
+                            "the state is not finite after %llu steps; `twingrid run` finds where it began",
+                            (unsigned long long)b->steps));
+}
+
+static bool time_samples(bench *b, tg_error *error) {
+  double seconds[MAX_SAMPLES];
+  for (int i = 0; i < b->samples; i++)
+    if (!time_steps(b->sim, b->steps, &seconds[i], error)) return false;
+  b->stepping = spread_of(seconds, b->samples);
+  return check_finite(b, error) && tg_sim_hash(b->sim, &b->hash, error);
+}
+
+// The first sample's worth of frames is a warm-up.
+static bool draw_frames(bench *b, tg_view *view, tg_device *device, const tg_target *target,
+                        tg_error *error) {
+  double seconds[MAX_SAMPLES * FRAMES_A_SAMPLE];
+  const int count = b->samples * FRAMES_A_SAMPLE;
+  for (int i = -FRAMES_A_SAMPLE; i < count; i++) {
+    uint8_t pixel[4];
+    const double started = tg_seconds();
+    if (!tg_sim_step(b->sim, b->frame_steps, error) ||
+        !tg_view_draw(view, target->framebuffer, target->width, target->height, 1.0f / FRAMES_A_SECOND,
+                      error) ||
+        !tg_target_read(device, target, (tg_rect){0, 0, 1, 1}, pixel, error))
+      return false;
+    if (i >= 0) seconds[i] = tg_seconds() - started;
+  }
+  b->frames = spread_of(seconds, count);
+  return true;
+}
+
+static bool time_frames(bench *b, tg_view *view, tg_device *device, tg_error *error) {
+  b->frame_steps = (uint64_t)fmax(1, round((double)b->sim->model->speed / FRAMES_A_SECOND));
+  if (!tg_device_enter(device, error)) return false;
+  tg_texture texture = {.format = GL_RGBA8, .width = b->frame.width, .height = b->frame.height};
+  tg_target target = {0};
+  const bool ok = tg_texture_create(device, &texture, NULL, error) &&
+                  tg_target_create(device, &target, &texture, 1, NULL, error) &&
+                  draw_frames(b, view, device, &target, error);
+  tg_target_free(device, &target);
+  tg_texture_free(device, &texture);
+  tg_device_leave(device);
+  return ok;
+}
+
+static double rate(const bench *b, double seconds) {
+  return (double)b->sim->sizes[0].width * b->sim->sizes[0].height * (double)b->steps / seconds;
+}
+
+static void write_json(const bench *b, tg_text *out) {
+  const tg_sim *sim = b->sim;
+  tg_text_printf(out, "{\"backend\":\"%s\"", tg_backend_name(sim->backend));
+  app_json_text(out, "device", tg_sim_device_name(sim));
+  app_json_text(out, "model", sim->model->name);
+  tg_text_printf(
+      out, ",\"width\":%d,\"height\":%d,\"steps\":%llu,\"hash\":\"%016llx\",\"steps_per_dispatch\":%llu",
+      sim->sizes[0].width, sim->sizes[0].height, (unsigned long long)b->steps, (unsigned long long)b->hash,
+      (unsigned long long)sim->steps_per_dispatch);
+  tg_text_printf(out, ",\"samples\":%d,\"seconds\":%.6g,\"start_seconds\":%.6g", b->samples,
+                 b->stepping.median, b->start_seconds);
+  tg_text_printf(out, ",\"cell_steps_per_second\":%.6g,\"slowest\":%.6g,\"fastest\":%.6g",
+                 rate(b, b->stepping.median), rate(b, b->stepping.most), rate(b, b->stepping.least));
+  if (b->frame.width)
+    tg_text_printf(out,
+                   ",\"frame\":{\"width\":%d,\"height\":%d,\"steps\":%llu,\"seconds\":%.6g,\"longest\":%.6g,"
+                   "\"shortest\":%.6g}",
+                   b->frame.width, b->frame.height, (unsigned long long)b->frame_steps, b->frames.median,
+                   b->frames.most, b->frames.least);
+  tg_text_printf(out, "}\n");
+}
+
+static void write_text(const bench *b, tg_text *out) {
+  const tg_sim *sim = b->sim;
+  tg_text_printf(out, "%s, %d x %d, %s back end on %s\n", sim->model->name, sim->sizes[0].width,
+                 sim->sizes[0].height, tg_backend_name(sim->backend), tg_sim_device_name(sim));
+  tg_text_printf(out, "  %.3g cell-steps a second: the median of %d run%s, which ranged from %.3g to %.3g\n",
+                 rate(b, b->stepping.median), b->samples, b->samples == 1 ? "" : "s",
+                 rate(b, b->stepping.most), rate(b, b->stepping.least));
+  tg_text_printf(out, "  %llu steps a run in %.3g s, up to %llu a dispatch; hash %016llx\n",
+                 (unsigned long long)b->steps, b->stepping.median,
+                 (unsigned long long)sim->steps_per_dispatch, (unsigned long long)b->hash);
+  tg_text_printf(out, "  %.3g s from opening the model to its first step\n", b->start_seconds);
+  if (b->frame.width)
+    tg_text_printf(out, "  %.3g ms a frame of %d x %d with %llu step%s, from %.3g to %.3g\n",
+                   1e3 * b->frames.median, b->frame.width, b->frame.height,
+                   (unsigned long long)b->frame_steps, b->frame_steps == 1 ? "" : "s", 1e3 * b->frames.least,
+                   1e3 * b->frames.most);
+}
+
+static bool check_options(const app_options *options, tg_error *error) {
+  if (options->steps.given && !options->steps.value)
+    return tg_fail(error, TG_ERROR_INPUT, "--steps must be at least 1 for there to be anything to time");
+  if (!options->frame.width && (options->view || options->colours || options->range))
+    return tg_fail(error, TG_ERROR_INPUT, "--view, --colours and --range need a --frame to time");
+  return true;
+}
+
+int app_bench(const app_options *options, tg_error *error) {
+  if (!check_options(options, error)) return APP_EXIT_USAGE;
+  const double opened = tg_seconds();
+  bench b = {.samples = options->samples.given ? (int)options->samples.value : DEFAULT_SAMPLES,
+             .frame = options->frame};
+  app_job job;
+  tg_view *view = NULL;
+  bool ok =
+      app_job_open(&job, options, options->operand_count ? options->operands[0] : "gray-scott", error) &&
+      (!b.frame.width || app_job_open_device(&job, options, error));
+  if (ok) b.sim = app_job_start(&job, options, (tg_sim_options){0}, error);
+  ok = b.sim && tg_sim_step(b.sim, 1, error) && tg_sim_finish(b.sim, error);
+  b.start_seconds = tg_seconds() - opened;
+  if (ok && b.frame.width) view = app_view_create(options, b.sim, error);
+  ok = ok && (view || !b.frame.width) && warm_up(&b, options, error) && time_samples(&b, error) &&
+       (!view || time_frames(&b, view, job.desc.device, error));
+  if (ok) {
+    tg_text out = {0};
+    (options->json ? write_json : write_text)(&b, &out);
+    ok = app_print(&out, error);
+  }
+  tg_view_destroy(view);
+  tg_sim_destroy(b.sim);
+  app_job_close(&job);
+  return ok ? APP_EXIT_OK : APP_EXIT_FAULT;
+}

@@ -1,0 +1,214 @@
+#include "compute/plan.h"
+
+#include <stdlib.h>
+
+#include "gl/probe.h"
+
+enum { MAX_ROUNDS = 1024 }; // in one dispatch
+
+static void forget_plans(tg_compute *compute) {
+  for (tg_plan *plan = compute->plans; plan; plan = plan->next) {
+    tg_program_free(compute->device, &plan->stream.program.gl);
+    tg_program_free(compute->device, &plan->tile.program.gl);
+  }
+  compute->plans = NULL;
+}
+
+static void destroy(tg_executor *self) {
+  tg_compute *compute = (tg_compute *)self;
+  forget_plans(compute);
+  for (int i = 0; compute->plain && i < compute->model->stage_count; i++)
+    tg_program_free(compute->device, &compute->plain[i].gl);
+  for (int i = 0; i < TG_UTILITIES; i++) tg_program_free(compute->device, &compute->utilities[i]);
+  compute->device->gl.DeleteBuffers(1, &compute->scratch);
+  tg_storage_free(&compute->storage);
+  tg_arena_free(&compute->arena);
+  free(compute);
+}
+
+static bool clear(tg_executor *self, tg_error *error) {
+  tg_compute *compute = (tg_compute *)self;
+  tg_storage_clear(&compute->storage);
+  tg_compute_zero_scratch(compute, TG_SCRATCH_WATCHED, 1);
+  return tg_device_check(compute->device, "clearing the fields", error);
+}
+
+static bool is_in_step(const tg_schedule *schedule, const tg_stage *stage) {
+  for (int i = 0; i < schedule->count; i++)
+    if (&schedule->stages[i] == stage || is_in_step(&schedule->stages[i].body, stage)) return true;
+  return false;
+}
+
+static tg_plan *find_plan(tg_compute *compute, const tg_work *work, tg_error *error) {
+  const bool repeated = work->rounds > 1;
+  for (tg_plan *plan = compute->plans; plan; plan = plan->next)
+    if (plan->stages == work->stages && plan->count == work->count && plan->repeated == repeated) return plan;
+  tg_plan *plan = TG_NEW(&compute->arena, tg_plan, 1);
+  if (!plan) {
+    tg_error_set(error, TG_ERROR_MEMORY, "out of memory");
+    return NULL;
+  }
+  *plan =
+      (tg_plan){.next = compute->plans, .stages = work->stages, .count = work->count, .repeated = repeated};
+
+  // Work outside the step, such as an initial value, runs too seldom to repay a larger shader.
+  if (repeated || is_in_step(&compute->model->step, work->stages)) {
+    // The next call may ask for any number of whole steps; other loops keep their length.
+    const bool open_ended = repeated && work->rounds_are_steps && work->count == compute->model->step.count;
+    const int rounds = open_ended || work->rounds > MAX_ROUNDS ? MAX_ROUNDS : (int)work->rounds;
+    if (!tg_run_find(&plan->run, compute, work->stages, work->count, error)) return NULL;
+    if (plan->run.count && !tg_plan_choose(compute, plan, plan->run.loops ? rounds : 1, error)) return NULL;
+  }
+  compute->plans = plan;
+  return plan;
+}
+
+static bool build(tg_compute *compute, const tg_run *run, tg_fusion *fusion, tg_error *error) {
+  const tg_shape *shape = &fusion->shape;
+  tg_draft draft =
+      tg_draft_start(compute, &fusion->program, run->kernels, run->count, run->grid, shape->columns);
+  (shape->method == TG_METHOD_STREAM ? tg_stream_write : tg_tile_write)(&draft, run, shape);
+  if (tg_draft_link(&draft, shape->rounds, error)) return true;
+  tg_error_prefix(error, "fusing from '%s': ", run->stages->name);
+  return false;
+}
+
+static uint64_t dispatch_fused(tg_compute *compute, const tg_run *run, tg_fusion *fusion, tg_work work,
+                               int rounds, tg_error *error) {
+  const tg_shape *shape = &fusion->shape;
+  work.rounds = (uint64_t)rounds;
+  if (!fusion->program.gl.id && !build(compute, run, fusion, error)) return 0;
+  if (!tg_compute_begin(compute, &fusion->program, &work, error)) return 0;
+  const tg_size halo = tg_fused_halo(run, shape, rounds), groups = tg_plan_groups(run, shape, rounds);
+  tg_compute_launch(compute, &fusion->program, (int[]){halo.width, halo.height, rounds, shape->rows},
+                    groups.width, groups.height);
+  tg_compute_end(compute, &fusion->program);
+  return work.rounds * (uint64_t)run->count;
+}
+
+static uint64_t dispatch(tg_executor *self, const tg_work *work, tg_error *error) {
+  tg_compute *compute = (tg_compute *)self;
+  tg_plan *plan = find_plan(compute, work, error);
+  if (!plan) return 0;
+  const uint64_t offered = plan->run.loops ? work->rounds : 1;
+  const tg_shape *stream = &plan->stream.shape, *tile = &plan->tile.shape;
+  if (stream->method != TG_METHOD_PLAIN && offered >= (uint64_t)stream->rounds)
+    return dispatch_fused(compute, &plan->run, &plan->stream, *work, stream->rounds, error);
+  if (tile->method != TG_METHOD_PLAIN) {
+    const int rounds = offered < (uint64_t)tile->rounds ? (int)offered : tile->rounds;
+    return dispatch_fused(compute, &plan->run, &plan->tile, *work, rounds, error);
+  }
+  return tg_plain_dispatch(compute, work->stages, &work->uniforms, error);
+}
+
+static bool read_rows(tg_executor *self, int field, int y, int rows, float *values, tg_error *error) {
+  return tg_storage_read(&((tg_compute *)self)->storage, field, y, rows, values, error);
+}
+
+static bool write_rows(tg_executor *self, int field, int y, int rows, const float *values, tg_error *error) {
+  return tg_storage_write(&((tg_compute *)self)->storage, field, y, rows, values, error);
+}
+
+static bool finish(tg_executor *self, tg_error *error) {
+  tg_device *device = ((tg_compute *)self)->device;
+  device->gl.Finish();
+  return tg_device_check(device, "running compute shaders", error);
+}
+
+static const tg_executor_ops ops = {.destroy = destroy,
+                                    .clear = clear,
+                                    .dispatch = dispatch,
+                                    .read = read_rows,
+                                    .write = write_rows,
+                                    .finish = finish,
+                                    .digest = tg_compute_digest,
+                                    .nonfinite = tg_compute_nonfinite,
+                                    .pack = tg_compute_pack};
+
+// Refuses now what would otherwise fail in the middle of a run.
+static bool check_blocks(const tg_compute *compute, const tg_stage *stage, tg_error *error) {
+  bool read[TG_MAX_FIELDS] = {0};
+  tg_usage_mark_reads(&stage->kernel, read);
+  tg_port ports[2 * TG_MAX_FIELDS];
+  int count = 0;
+  for (int field = 0; field < TG_MAX_FIELDS; field++)
+    if (read[field]) ports[count++] = (tg_port){.field = field};
+  for (int i = 0; i < stage->kernel.output_count; i++)
+    if (stage->kernel.outputs[i].target >= 0)
+      ports[count++] = (tg_port){.field = stage->kernel.outputs[i].target};
+  const int limit = compute->storage.block_limit;
+  const int blocks = tg_ports_assign(&compute->storage, ports, count, limit - 1) + 1;
+  if (blocks <= limit) return true;
+  const tg_size size = compute->sizes[stage->grid];
+  return tg_fail(error, TG_ERROR_DEVICE,
+                 "'%s' does not fit at %d x %d cells: its fields need %d storage blocks, and %s has %d",
+                 stage->name, size.width, size.height, blocks, compute->device->name, limit);
+}
+
+static bool prepare_stages(tg_compute *compute, tg_error *error) {
+  size_t partials = 0;
+  for (int id = 0; id < compute->model->stage_count; id++) {
+    const tg_stage *stage = compute->usage.stages[id];
+    if (!stage) continue;
+    if (!check_blocks(compute, stage, error)) return false;
+    const size_t words = tg_plain_scratch_words(compute, stage);
+    if (words > partials) partials = words;
+  }
+  const GladGLES2Context *gl = &compute->device->gl;
+  gl->GenBuffers(1, &compute->scratch);
+  gl->BindBuffer(GL_COPY_WRITE_BUFFER, compute->scratch);
+  gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)(4 * (TG_SCRATCH_PARTIALS + partials)), NULL,
+                 GL_STATIC_DRAW);
+  tg_compute_zero_scratch(compute, 0, TG_SCRATCH_PARTIALS);
+  return tg_device_check(compute->device, "allocating scratch space", error);
+}
+
+static bool set_up(tg_compute *compute, tg_error *error) {
+  const tg_model *model = compute->model;
+  compute->plain = TG_NEW(&compute->arena, tg_compute_program, model->stage_count + 1);
+  if (!compute->plain || !tg_usage_find(&compute->usage, model, &compute->arena))
+    return tg_fail_memory(error);
+  return tg_storage_init(&compute->storage, compute->device, model, compute->sizes, &compute->usage, error) &&
+         prepare_stages(compute, error);
+}
+
+tg_executor *tg_compute_create(const tg_executor_desc *desc, tg_error *error) {
+  tg_device *device = desc->device;
+  if (device->version < 31) {
+    tg_error_set(error, TG_ERROR_DEVICE, "the compute back end needs OpenGL ES 3.1, and %s has %s",
+                 device->name, device->version_text);
+    return NULL;
+  }
+  tg_glsl_style style;
+  if (!tg_probe_style(device, TG_SHADER_COMPUTE, &style, error)) return NULL;
+  tg_compute *compute = calloc(1, sizeof *compute);
+  if (!compute) {
+    tg_error_set(error, TG_ERROR_MEMORY, "out of memory");
+    return NULL;
+  }
+  compute->base = (tg_executor){&ops, device->name};
+  compute->device = device;
+  compute->model = desc->model;
+  compute->sizes = desc->sizes;
+  compute->watch = desc->watch;
+  compute->style = style;
+  compute->machine = tg_machine_of(device);
+  if (set_up(compute, error)) return &compute->base;
+  destroy(&compute->base);
+  return NULL;
+}
+
+void tg_compute_force(tg_executor *executor, const tg_shape *shape) {
+  tg_compute *compute = (tg_compute *)executor;
+  forget_plans(compute);
+  compute->is_forced = shape;
+  if (shape) compute->forced = *shape;
+}
+
+tg_shape tg_compute_shape(const tg_executor *executor) {
+  for (const tg_plan *plan = ((const tg_compute *)executor)->plans; plan; plan = plan->next) {
+    if (plan->stream.shape.method != TG_METHOD_PLAIN) return plan->stream.shape;
+    if (plan->tile.shape.method != TG_METHOD_PLAIN) return plan->tile.shape;
+  }
+  return (tg_shape){.method = TG_METHOD_PLAIN};
+}

@@ -1,0 +1,29 @@
+// Chooses how to run some work, by a model of what each shape would cost.
+#pragma once
+
+#include "compute/fused.h"
+
+typedef struct tg_fusion {
+  tg_shape shape; // TG_METHOD_PLAIN if there is none
+  tg_compute_program program;
+} tg_fusion;
+
+// For one sequence of stages, offered either once or for several rounds.
+typedef struct tg_plan {
+  struct tg_plan *next;
+  const tg_stage *stages;
+  int count;
+  bool repeated;
+  tg_run run;
+  tg_fusion stream; // for as long as enough rounds are left
+  tg_fusion tile;   // for the rest
+} tg_plan;
+
+// Fills in the shapes of a plan whose run is found, for about `rounds` rounds. It fails only for a forced
+// shape that does not fit.
+bool tg_plan_choose(const tg_compute *compute, tg_plan *plan, int rounds, tg_error *error);
+
+// Workgroups across and down.
+tg_size tg_plan_groups(const tg_run *run, const tg_shape *shape, int rounds);
+
+tg_machine tg_machine_of(tg_device *device);

@@ -1,0 +1,191 @@
+#include "compute/storage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  PLANE_ALIGNMENT = 256, // the most that ES lets a device ask of a block's offset
+  CHUNK_BYTES = 4 << 20, // of one transfer; the widest row fits
+  MEBIBYTE = 1 << 20,
+};
+
+// A bank is allocated whole, so it holds fields that are needed at the same time.
+typedef enum bank_kind { BANK_STATE, BANK_HIDDEN, BANK_ON_DEMAND, BANK_KINDS } bank_kind;
+
+static bank_kind kind_of(const tg_model *model, int field) {
+  if (model->fields[field].on_demand) return BANK_ON_DEMAND;
+  return field < model->state_count ? BANK_STATE : BANK_HIDDEN;
+}
+
+static tg_plane add_plane(tg_storage *storage, int bank, size_t bytes) {
+  const tg_plane plane = {bank, storage->banks[bank].bytes};
+  storage->banks[bank].bytes += bytes;
+  return plane;
+}
+
+// Offsets within a block are signed 32-bit numbers in some drivers.
+static size_t block_bytes(const tg_device *device) {
+  return device->limits.storage_bytes < INT32_MAX ? (size_t)device->limits.storage_bytes : INT32_MAX;
+}
+
+static void place_field(tg_storage *storage, int field, bool twin, int *open_bank) {
+  tg_stored *stored = &storage->fields[field];
+  const size_t limit = block_bytes(storage->device), both = stored->bytes * (twin ? 2 : 1);
+  if (both > limit) {
+    stored->front = add_plane(storage, storage->bank_count++, stored->bytes);
+    stored->back = add_plane(storage, storage->bank_count++, stored->bytes);
+    return;
+  }
+  // One block is for scratch space, and each kind of bank may end in one that is not full.
+  const int full_banks = storage->block_limit > BANK_KINDS ? storage->block_limit - BANK_KINDS : 1;
+  const int fields_per_bank = (storage->model->field_count + full_banks - 1) / full_banks;
+  if (*open_bank < 0 || storage->banks[*open_bank].field_count == fields_per_bank ||
+      storage->banks[*open_bank].bytes + both > limit)
+    *open_bank = storage->bank_count++;
+  storage->banks[*open_bank].field_count++;
+  stored->front = add_plane(storage, *open_bank, stored->bytes);
+  stored->back = twin ? add_plane(storage, *open_bank, stored->bytes) : stored->front;
+}
+
+static bool allocate(tg_storage *storage, int field, tg_plane plane, tg_error *error) {
+  tg_bank *bank = &storage->banks[plane.bank];
+  if (bank->buffer) return true;
+  const GladGLES2Context *gl = &storage->device->gl;
+  gl->GenBuffers(1, &bank->buffer);
+  gl->BindBuffer(GL_COPY_WRITE_BUFFER, bank->buffer);
+  gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)bank->bytes, NULL, GL_STATIC_DRAW);
+  if (tg_device_check(storage->device, "allocating a storage buffer", error)) return true;
+  gl->DeleteBuffers(1, &bank->buffer);
+  bank->buffer = 0;
+  const tg_size size = storage->fields[field].size;
+  tg_error_prefix(error, "field '%s' of %d x %d cells does not fit: ", storage->model->fields[field].name,
+                  size.width, size.height);
+  return false;
+}
+
+bool tg_storage_init(tg_storage *storage, tg_device *device, const tg_model *model, const tg_size *sizes,
+                     const tg_usage *usage, tg_error *error) {
+  const int blocks = device->limits.storage_blocks;
+  storage->device = device;
+  storage->model = model;
+  storage->block_limit = blocks < TG_MAX_BUFFER_SLOTS ? blocks : TG_MAX_BUFFER_SLOTS;
+  int open_banks[BANK_KINDS] = {-1, -1, -1};
+  for (int field = 0; field < model->field_count; field++) {
+    const tg_size size = sizes[model->fields[field].grid];
+    const uint64_t words = (uint64_t)tg_pitch(size.width) * (uint64_t)size.height;
+    const uint64_t bytes = (4 * words + PLANE_ALIGNMENT - 1) / PLANE_ALIGNMENT * PLANE_ALIGNMENT;
+    if (bytes > block_bytes(device))
+      return tg_fail(error, TG_ERROR_DEVICE,
+                     "field '%s' of %d x %d cells does not fit: it needs %.1f MiB, and a storage block on %s "
+                     "holds %.1f MiB",
+                     model->fields[field].name, size.width, size.height, (double)bytes / MEBIBYTE,
+                     device->name, (double)block_bytes(device) / MEBIBYTE);
+    storage->fields[field] = (tg_stored){.size = size, .bytes = (size_t)bytes, .blank = true};
+    place_field(storage, field, usage->twin[field], &open_banks[kind_of(model, field)]);
+  }
+  for (int field = 0; field < model->state_count; field++) {
+    const tg_stored *stored = &storage->fields[field];
+    if (kind_of(model, field) != BANK_STATE) continue;
+    if (!allocate(storage, field, stored->front, error) || !allocate(storage, field, stored->back, error))
+      return false;
+  }
+  return true;
+}
+
+void tg_storage_free(tg_storage *storage) {
+  for (int i = 0; i < storage->bank_count; i++)
+    storage->device->gl.DeleteBuffers(1, &storage->banks[i].buffer);
+  if (storage->staging) storage->device->gl.DeleteBuffers(1, &storage->staging);
+}
+
+void tg_storage_clear(tg_storage *storage) {
+  for (int field = 0; field < storage->model->field_count; field++) storage->fields[field].blank = true;
+}
+
+// Writes rows of the front plane: zeros if `values` is NULL.
+static bool upload(tg_storage *storage, int field, int y, int rows, const float *values, tg_error *error) {
+  const GladGLES2Context *gl = &storage->device->gl;
+  const tg_stored *stored = &storage->fields[field];
+  const size_t width = (size_t)stored->size.width, stride = 4 * (size_t)tg_pitch(stored->size.width);
+  const int chunk_rows = (size_t)rows * stride < CHUNK_BYTES ? rows : (int)(CHUNK_BYTES / stride);
+  char *chunk = calloc((size_t)chunk_rows + 1, stride);
+  if (!chunk) return tg_fail_memory(error);
+  gl->MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+  gl->BindBuffer(GL_COPY_WRITE_BUFFER, storage->banks[stored->front.bank].buffer);
+  for (int first = 0; first < rows; first += chunk_rows) {
+    const int count = rows - first < chunk_rows ? rows - first : chunk_rows;
+    for (int row = 0; values && row < count; row++)
+      memcpy(chunk + row * stride, values + (first + row) * width, 4 * width);
+    gl->BufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)(stored->front.offset + (y + first) * stride),
+                      (GLsizeiptr)(count * stride), chunk);
+  }
+  free(chunk);
+  return tg_device_check(storage->device, "writing a field", error);
+}
+
+bool tg_storage_prepare_front(tg_storage *storage, int field, tg_error *error) {
+  tg_stored *stored = &storage->fields[field];
+  if (!stored->blank) return true;
+  stored->blank = !allocate(storage, field, stored->front, error) ||
+                  !upload(storage, field, 0, stored->size.height, NULL, error);
+  return !stored->blank;
+}
+
+bool tg_storage_prepare_back(tg_storage *storage, int field, tg_error *error) {
+  return allocate(storage, field, storage->fields[field].back, error);
+}
+
+void tg_storage_flip(tg_storage *storage, int field) {
+  tg_stored *stored = &storage->fields[field];
+  const tg_plane written = stored->back;
+  stored->back = stored->front;
+  stored->front = written;
+  stored->blank = false;
+}
+
+void tg_storage_bind(const tg_storage *storage, int binding, int field, tg_plane plane) {
+  storage->device->gl.BindBufferRange(GL_SHADER_STORAGE_BUFFER, (GLuint)binding,
+                                      storage->banks[plane.bank].buffer, (GLintptr)plane.offset,
+                                      (GLsizeiptr)storage->fields[field].bytes);
+}
+
+bool tg_storage_write(tg_storage *storage, int field, int y, int rows, const float *values, tg_error *error) {
+  return tg_storage_prepare_front(storage, field, error) && upload(storage, field, y, rows, values, error);
+}
+
+bool tg_storage_download(tg_storage *storage, GLuint buffer, size_t offset, size_t stride, size_t row_bytes,
+                         int rows, void *out, tg_error *error) {
+  const GladGLES2Context *gl = &storage->device->gl;
+  const bool fresh = !storage->staging;
+  if (fresh) gl->GenBuffers(1, &storage->staging);
+  gl->BindBuffer(GL_COPY_WRITE_BUFFER, storage->staging);
+  if (fresh) gl->BufferData(GL_COPY_WRITE_BUFFER, CHUNK_BYTES, NULL, GL_STREAM_READ);
+  gl->BindBuffer(GL_COPY_READ_BUFFER, buffer);
+  gl->MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+  const int chunk_rows = (int)(CHUNK_BYTES / stride);
+  bool copied = true;
+  for (int first = 0; copied && first < rows; first += chunk_rows) {
+    const int count = rows - first < chunk_rows ? rows - first : chunk_rows;
+    const GLsizeiptr bytes = (GLsizeiptr)(count * stride);
+    gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, (GLintptr)(offset + first * stride), 0,
+                          bytes);
+    const char *mapped = gl->MapBufferRange(GL_COPY_WRITE_BUFFER, 0, bytes, GL_MAP_READ_BIT);
+    for (int row = 0; mapped && row < count; row++)
+      memcpy((char *)out + (first + row) * row_bytes, mapped + row * stride, row_bytes);
+    copied = mapped && gl->UnmapBuffer(GL_COPY_WRITE_BUFFER);
+  }
+  if (!tg_device_check(storage->device, "reading a storage buffer", error)) return false;
+  return copied ||
+         tg_fail(error, TG_ERROR_DEVICE, "%s failed to read a storage buffer back", storage->device->name);
+}
+
+bool tg_storage_read(tg_storage *storage, int field, int y, int rows, float *values, tg_error *error) {
+  const tg_stored *stored = &storage->fields[field];
+  const size_t row_bytes = 4 * (size_t)stored->size.width, stride = 4 * (size_t)tg_pitch(stored->size.width);
+  if (stored->blank) {
+    memset(values, 0, rows * row_bytes);
+    return true;
+  }
+  return tg_storage_download(storage, storage->banks[stored->front.bank].buffer,
+                             stored->front.offset + y * stride, stride, row_bytes, rows, values, error);
+}

@@ -1,0 +1,223 @@
+// A row of threads moves down a strip of the grid, loading one row at a time. Every stage of every round is a
+// level of a pipeline, which works a few rows behind the level before and keeps only the rows that later
+// levels still need, in registers. With shuffles, there is no shared memory and no barrier.
+#include "compute/fused.h"
+
+enum { MAX_WINDOWS = 256, MAX_LEVELS = 64, MAX_BORROWED = 256 };
+
+// The latest rows of one field, as loaded or as one level left it.
+typedef struct window {
+  int field;
+  int level; // that computes it, or -1 if it is loaded
+  int lag;   // its newest row is this far behind the front
+  int depth; // older rows kept
+} window;
+
+typedef struct pipeline {
+  window windows[MAX_WINDOWS];
+  int window_count;
+  int lags[MAX_LEVELS];
+  int level_count, lag;
+} pipeline;
+
+// A cell of a window, counted from the thread's first column and from the newest row.
+typedef struct cell {
+  int window, column, age;
+} cell;
+
+typedef struct stream {
+  tg_draft *draft;
+  const tg_run *run;
+  const tg_shape *shape;
+  pipeline pipeline;
+  int level;
+  cell borrowed[MAX_BORROWED]; // from other lanes, by this level
+  int borrowed_count;
+} stream;
+
+// The window in which `level` finds a field.
+static int window_for(const pipeline *p, int field, int level) {
+  int found = p->window_count - 1;
+  while (p->windows[found].field != field || p->windows[found].level >= level) found--;
+  return found;
+}
+
+static cell cell_for(const pipeline *p, int level, int column, const tg_instruction *load) {
+  const int w = window_for(p, (int)load->index, level);
+  return (cell){w, column + load->dx, p->lags[level] - load->dy - p->windows[w].lag};
+}
+
+// Each level runs as early as its inputs allow.
+static bool add_levels(pipeline *p, const tg_run *run) {
+  for (int level = 0; level < p->level_count; level++) {
+    const tg_kernel *kernel = &run->kernels[level % run->count];
+    int lag = 0;
+    for (int i = 0; i < kernel->length; i++) {
+      const tg_instruction *load = &kernel->code[i];
+      if (load->op != TG_OP_LOAD) continue;
+      const int ready = p->windows[window_for(p, (int)load->index, level)].lag + load->dy;
+      if (ready > lag) lag = ready;
+    }
+    if (p->window_count + kernel->output_count > MAX_WINDOWS) return false;
+    for (int i = 0; i < kernel->output_count; i++)
+      p->windows[p->window_count++] = (window){kernel->outputs[i].target, level, lag, 0};
+    p->lags[level] = lag;
+    if (lag > p->lag) p->lag = lag;
+  }
+  return true;
+}
+
+// Each field is loaded as late as its readers allow, and each window is as deep as they need.
+static void size_windows(pipeline *p, const tg_run *run) {
+  int youngest[MAX_WINDOWS];
+  for (int w = 0; w < p->window_count; w++) youngest[w] = INT32_MAX;
+  for (int level = 0; level < p->level_count; level++) {
+    const tg_kernel *kernel = &run->kernels[level % run->count];
+    for (int i = 0; i < kernel->length; i++) {
+      if (kernel->code[i].op != TG_OP_LOAD) continue;
+      const cell c = cell_for(p, level, 0, &kernel->code[i]);
+      if (c.age > p->windows[c.window].depth) p->windows[c.window].depth = c.age;
+      if (c.age < youngest[c.window]) youngest[c.window] = c.age;
+    }
+  }
+  for (int w = 0; w < p->window_count && p->windows[w].level < 0; w++) {
+    p->windows[w].lag += youngest[w];
+    p->windows[w].depth -= youngest[w];
+  }
+}
+
+static bool plan_pipeline(pipeline *p, const tg_run *run, int rounds) {
+  *p = (pipeline){.level_count = rounds * run->count};
+  for (int field = 0; field < TG_MAX_FIELDS; field++)
+    if (run->loaded[field]) p->windows[p->window_count++] = (window){.field = field, .level = -1};
+  if (p->level_count > MAX_LEVELS || !add_levels(p, run)) return false;
+  size_windows(p, run);
+  return true;
+}
+
+static int find_borrowed(const stream *self, cell c) {
+  for (int i = 0; i < self->borrowed_count; i++) {
+    const cell *b = &self->borrowed[i];
+    if (b->window == c.window && b->column == c.column && b->age == c.age) return i;
+  }
+  return -1;
+}
+
+static bool plan_level(stream *self, int level) {
+  const tg_kernel *kernel = &self->run->kernels[level % self->run->count];
+  self->level = level;
+  self->borrowed_count = 0;
+  for (int i = 0; i < kernel->length; i++)
+    for (int column = 0; kernel->code[i].op == TG_OP_LOAD && column < self->shape->columns; column++) {
+      const cell c = cell_for(&self->pipeline, level, column, &kernel->code[i]);
+      if (!tg_holder(c.column, self->shape->columns) || find_borrowed(self, c) >= 0) continue;
+      if (self->borrowed_count == MAX_BORROWED) return false;
+      self->borrowed[self->borrowed_count++] = c;
+    }
+  return true;
+}
+
+bool tg_stream_needs(const tg_compute *compute, const tg_run *run, const tg_shape *shape, tg_needs *needs) {
+  (void)compute;
+  stream self = {.run = run, .shape = shape};
+  const pipeline *p = &self.pipeline;
+  if (!plan_pipeline(&self.pipeline, run, shape->rounds)) return false;
+  *needs = (tg_needs){.lag = p->lag, .shared_bytes = shape->shuffles ? 0 : 4 * shape->lanes};
+  for (int w = 0; w < p->window_count; w++)
+    needs->registers +=
+        shape->columns * (p->windows[w].depth + (p->windows[w].level < 0 ? 1 + shape->ahead : 0));
+  for (int level = 0; level < run->count; level++) {
+    if (!plan_level(&self, level)) return false;
+    needs->trades += self.borrowed_count;
+  }
+  // A row's position wraps round at most once.
+  return p->lag + run->reach_y + shape->ahead <= run->size.height;
+}
+
+static void write_tap(void *context, tg_text *out, const tg_site *site, const tg_instruction *load) {
+  const stream *self = context;
+  const cell c = cell_for(&self->pipeline, self->level, site->column, load);
+  if (tg_holder(c.column, self->shape->columns))
+    tg_text_printf(out, "tg_borrowed%d", find_borrowed(self, c));
+  else
+    tg_text_printf(out, "tg_window%d_%d%s", c.window, c.age, tg_fused_component(self->draft, c.column));
+}
+
+static void write_level(stream *self, int level) {
+  const pipeline *p = &self->pipeline;
+  const int k = level % self->run->count, columns = self->shape->columns;
+  const tg_kernel *kernel = &self->run->kernels[k];
+  tg_text *out = &self->draft->code;
+  plan_level(self, level);
+  tg_text_printf(out, "  {\n    int tg_y = tg_row(%d);\n    float tg_before = tg_taint;\n", p->lags[level]);
+  for (int i = 0; i < self->borrowed_count; i++) {
+    const cell c = self->borrowed[i];
+    const int across = tg_holder(c.column, columns);
+    tg_text_printf(out, "    float tg_borrowed%d = tg_from_lane(tg_window%d_%d%s, %d);\n", i, c.window, c.age,
+                   tg_fused_component(self->draft, c.column - across * columns), across);
+  }
+  for (int i = 0; i < kernel->output_count; i++) tg_text_printf(out, "    tg_floats tg_new%d_0;\n", i);
+  char round[16];
+  tg_format(round, sizeof round, "%d", level / self->run->count);
+  tg_site site = {.round = round, .y = "tg_y", .edges = "tg_edges", .write_tap = write_tap, .context = self};
+  for (; site.column < columns; site.column++) tg_fused_write_call(self->draft, self->run, k, &site);
+  for (int i = 0; i < kernel->output_count; i++)
+    tg_text_printf(out, "    tg_window%d_0 = tg_new%d_0;\n",
+                   window_for(p, kernel->outputs[i].target, level + 1), i);
+  tg_text_printf(out, "    tg_taint = tg_in_band(%d) ? tg_taint : tg_before;\n  }\n", p->lags[level]);
+}
+
+// Rows shift along by assignment. Once the loop is unrolled, that is mostly a renaming of registers.
+static void write_shifts(const stream *self, int w) {
+  const window *shifted = &self->pipeline.windows[w];
+  const int ahead = self->shape->ahead;
+  tg_text *out = &self->draft->code;
+  for (int age = shifted->depth; age > 0; age--)
+    tg_text_printf(out, "  tg_window%d_%d = tg_window%d_%d;\n", w, age, w, age - 1);
+  if (shifted->level >= 0) return;
+  tg_text_printf(out, "  tg_window%d_0 = ", w);
+  for (int i = 0; i < ahead; i++) tg_text_printf(out, "tg_queue%d_%d;\n  tg_queue%d_%d = ", w, i, w, i);
+  tg_text_printf(out, "tg_fetch%d(tg_row(%d));\n", shifted->field, shifted->lag - ahead);
+}
+
+static void write_windows(const stream *self) {
+  const pipeline *p = &self->pipeline;
+  tg_text *out = &self->draft->code;
+  for (int w = 0; w < p->window_count; w++) {
+    for (int age = 0; age <= p->windows[w].depth; age++)
+      tg_text_printf(out, "tg_floats tg_window%d_%d = tg_floats(0.0);\n", w, age);
+    for (int i = 0; p->windows[w].level < 0 && i < self->shape->ahead; i++)
+      tg_text_printf(out, "tg_floats tg_queue%d_%d;\n", w, i);
+  }
+  tg_text_printf(out, "void tg_prime() {\n");
+  for (int w = 0; w < p->window_count; w++)
+    for (int i = 0; p->windows[w].level < 0 && i < self->shape->ahead; i++)
+      tg_text_printf(out, "  tg_queue%d_%d = tg_fetch%d(tg_row(%d));\n", w, i, p->windows[w].field,
+                     p->windows[w].lag - i);
+  tg_text_printf(out, "}\n");
+}
+
+void tg_stream_write(tg_draft *draft, const tg_run *run, const tg_shape *shape) {
+  stream self = {.draft = draft, .run = run, .shape = shape};
+  const pipeline *p = &self.pipeline;
+  plan_pipeline(&self.pipeline, run, shape->rounds);
+  tg_text *out = &draft->code;
+  tg_text_printf(out, "#define TG_LAG %d\n#define TG_EDGES %d\n#define TG_REACH ivec2(%d, %d)\n", p->lag,
+                 run->has_edges, run->reach_x, run->reach_y);
+  tg_fused_write_start(draft, run, shape);
+  tg_shader_include(out, "compute/stream.glsl");
+  write_windows(&self);
+  tg_text_printf(out, "void tg_compute_row(bool tg_edges) {\n");
+  for (int w = 0; w < p->window_count; w++) write_shifts(&self, w);
+  for (int level = 0; level < p->level_count; level++) write_level(&self, level);
+  for (int field = 0; field < TG_MAX_FIELDS; field++) {
+    if (!run->stored[field]) continue;
+    const int w = window_for(p, field, p->level_count);
+    char y[32], name[32];
+    tg_format(y, sizeof y, "tg_front - %d", p->windows[w].lag);
+    tg_format(name, sizeof name, "tg_window%d_0", w);
+    tg_text_printf(out, "  if (tg_keeps(%d)) ", p->windows[w].lag);
+    tg_fused_write_store(draft, field, y, name);
+  }
+  tg_text_printf(out, "}\n");
+}

@@ -1,0 +1,16 @@
+// Who reads and writes each field, over all of a model's schedules.
+#pragma once
+
+#include "ir/model.h"
+
+typedef struct tg_usage {
+  const tg_stage **stages;    // by id
+  int readers[TG_MAX_FIELDS]; // stages that read it, plus anything else that does: a view, the user
+  bool twin[TG_MAX_FIELDS];   // one dispatch may both read and write it, so it needs two copies
+} tg_usage;
+
+// False if memory ran out.
+bool tg_usage_find(tg_usage *usage, const tg_model *model, tg_arena *arena);
+
+// Sets read[field] for each field that the kernel loads or gathers.
+void tg_usage_mark_reads(const tg_kernel *kernel, bool *read);
