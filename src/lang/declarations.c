@@ -13,7 +13,7 @@ enum { DEFAULT_STEPS = 100, DEFAULT_SPEED = 60 };
 static void claim(tg_compiler *c, tg_declaration **slot, tg_declaration *d, const tg_token *name) {
   if (*slot)
     tg_refuse(c, name->span, "'%s' is already declared, on line %d", tg_token_name(name),
-              tg_source_line(&c->source, (*slot)->keyword->span.start));
+              tg_source_line_at(&c->source, (*slot)->keyword->span.start));
   *slot = d;
 }
 

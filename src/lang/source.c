@@ -99,7 +99,7 @@ static bool ends_line(char byte) { return byte == '\n' || byte == '\r' || !byte;
 
 static bool continues_character(char byte) { return (byte & 0xc0) == 0x80; }
 
-int tg_source_line(const tg_source *source, int offset) {
+int tg_source_line_at(const tg_source *source, int offset) {
   int line = 1;
   for (const char *at = source->text; at < source->text + offset; at++)
     line += *at == '\n' || (*at == '\r' && at[1] != '\n');
@@ -146,7 +146,7 @@ void tg_source_fail(tg_source *source, tg_span span, const char *format, ...) {
   if (span.end > line.end) span.end = line.end;
   quote_line(text, line, span, quoted);
 
-  const int number = tg_source_line(source, span.start);
+  const int number = tg_source_line_at(source, span.start);
   const int column = 1 + count_characters(text, line.start, span.start);
   const int length = count_characters(text, span.start, span.end);
   tg_error *error = &source->error;

@@ -42,4 +42,4 @@ const char *tg_source_excerpt(tg_source *source, tg_span span);
 TG_PRINTF(2) const char *tg_source_format(tg_source *source, const char *format, ...);
 
 // The line that holds byte `offset`, from 1.
-int tg_source_line(const tg_source *source, int offset);
+int tg_source_line_at(const tg_source *source, int offset);
