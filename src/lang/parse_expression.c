@@ -25,7 +25,7 @@ void tg_parse_close(tg_parser *p, const tg_token *opening, int kind) {
   if (tg_parse_accept(p, kind)) return;
   const bool ran_on =
       p->at->kind == '\n' || p->at->kind == TG_TOKEN_END ||
-      tg_source_line_at(p->source, p->at->span.start) > tg_source_line(p->source, p->at[-1].span.start);
+      tg_source_line_at(p->source, p->at->span.start) > tg_source_line_at(p->source, p->at[-1].span.start);
   if (ran_on)
     tg_source_fail(p->source, opening->span, "this '%c' is never closed; add '%c'", opening->kind, kind);
   tg_parse_unexpected(p, kind == ')' ? "')'" : kind == ']' ? "']'" : "'}'");
