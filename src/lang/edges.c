@@ -221,11 +221,12 @@ static tg_value read_through(tg_compiler *c, int field, const place *at, int axi
   return value;
 }
 
+// One field with walls makes them the grid's: any others are most likely just left at the default.
 static bool axis_wraps(const tg_compiler *c, int grid, int axis) {
   for (int field = 0; field < c->model->state_count; field++)
-    if (c->model->fields[field].grid == grid && c->notes[field].walls.kind[2 * axis] == TG_WALL_WRAP)
-      return true;
-  return false;
+    if (c->model->fields[field].grid == grid && c->notes[field].walls.kind[2 * axis] != TG_WALL_WRAP)
+      return false;
+  return true;
 }
 
 // x or y at a place, as a uint. It goes round a torus, and runs on past a wall.
