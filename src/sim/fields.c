@@ -59,6 +59,7 @@ bool tg_sim_write_rows(tg_sim *sim, int field, int y, int rows, const float *val
     ok = sim->executor->ops->write(sim->executor, field, y + row, count, flushed, error);
   }
   free(flushed);
+  sim->rewrites++;
   tg_sim_touch(sim);
   tg_sim_leave(sim);
   return ok;

@@ -34,6 +34,7 @@ struct tg_sim {
 
   bool pristine;               // a reset would change nothing
   uint64_t revision;           // grows whenever the state or a parameter changes, for caches
+  uint64_t rewrites;           // grows when a field is written or reset, rather than stepped
   uint64_t steps_per_dispatch; // the most that one dispatch has done
 };
 

@@ -132,6 +132,7 @@ static bool initialise_field(tg_sim *sim, int field, tg_error *error) {
 bool tg_sim_reset(tg_sim *sim, uint32_t seed, tg_error *error) {
   if (!tg_sim_enter(sim, error)) return false;
   sim->seed = seed;
+  sim->rewrites++;
   tg_sim_set_steps(sim, 0);
   bool ok = sim->executor->ops->clear(sim->executor, error);
   for (int field = 0; ok && field < sim->model->state_count; field++)

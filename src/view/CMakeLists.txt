@@ -1,1 +1,2 @@
 target_sources(twingrid_core PRIVATE camera.c canvas.c field.c kinds.c look.c paint.c plot.c settings.c view.c)
+target_sources(twingrid_core PRIVATE terrain.c terrain_draw.c terrain_ground.c)
