@@ -31,6 +31,11 @@ install(DIRECTORY docs examples TYPE DOC)
 install(DIRECTORY models DESTINATION "${CMAKE_INSTALL_DATADIR}/twingrid")
 if(TARGET twingrid)
   install(TARGETS twingrid)
+  add_custom_command(OUTPUT "${generated}/twingrid.1" DEPENDS twingrid cmake/manual.cmake VERBATIM
+    COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:twingrid>" -DVERSION=${PROJECT_VERSION}
+      "-DOUTPUT=${generated}/twingrid.1" -P "${PROJECT_SOURCE_DIR}/cmake/manual.cmake")
+  add_custom_target(twingrid_manual ALL DEPENDS "${generated}/twingrid.1")
+  install(FILES "${generated}/twingrid.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 endif()
 
 set(CPACK_GENERATOR DEB TGZ)

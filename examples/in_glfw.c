@@ -33,6 +33,17 @@ static void attach_shader(GLuint program, GLenum kind, const char *source) {
   glDeleteShader(shader);
 }
 
+static void print_mean_red(int width, int height) {
+  const size_t count = (size_t)width * (size_t)height;
+  GLubyte *pixels = calloc(count, 4);
+  if (!pixels) return;
+  glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+  double sum = 0;
+  for (size_t i = 0; i < count; i++) sum += pixels[4 * i];
+  printf("the last frame's mean red is %.2f\n", sum / (double)count);
+  free(pixels);
+}
+
 static bool show(GLFWwindow *window, tg_sim *sim, long frames, tg_error *error) {
   // Set once: twingrid leaves the context's state as it found it.
   const GLuint program = glCreateProgram();
@@ -51,11 +62,7 @@ static bool show(GLFWwindow *window, tg_sim *sim, long frames, tg_error *error) 
     glViewport(0, 0, width, height);
     glBindTexture(GL_TEXTURE_2D, texture);
     glDrawArrays(GL_TRIANGLES, 0, 3);
-    if (frame + 1 == frames) {
-      GLubyte pixel[4];
-      glReadPixels(0, height - 1, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, pixel);
-      printf("the top left pixel is %d %d %d\n", pixel[0], pixel[1], pixel[2]);
-    }
+    if (frame + 1 == frames) print_mean_red(width, height);
     glfwSwapBuffers(window);
     glfwPollEvents();
   }

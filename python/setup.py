@@ -10,8 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from setuptools import Distribution, setup  # type: ignore
-from setuptools.command.build_py import build_py  # type: ignore
+from setuptools import Distribution, setup
+from setuptools.command.build_py import build_py
 
 ROOT = Path(__file__).resolve().parent.parent
 LIBRARY = "libtwingrid.dylib" if sys.platform == "darwin" else "libtwingrid.so"
@@ -37,7 +37,7 @@ def compile_library(folder: str) -> Path:
     return Path(folder, LIBRARY)
 
 
-class BuildWithLibrary(build_py):  # type: ignore
+class BuildWithLibrary(build_py):  # type: ignore[misc, unused-ignore]
     def run(self) -> None:
         super().run()
         with tempfile.TemporaryDirectory() as folder:
@@ -45,7 +45,7 @@ class BuildWithLibrary(build_py):  # type: ignore
             shutil.copy(library, Path(self.build_lib, "twingrid", LIBRARY))
 
 
-class PlatformDistribution(Distribution):  # type: ignore
+class PlatformDistribution(Distribution):  # type: ignore[misc, unused-ignore]
     def has_ext_modules(self) -> bool:
         return True
 

@@ -50,7 +50,7 @@ class Model:
 
     @property
     def params(self) -> tuple[str, ...]:
-        return self._names("params")
+        return self._names("parameters")
 
     @property
     def presets(self) -> tuple[str, ...]:

@@ -60,7 +60,7 @@ def _in_slices(steps: int, advance: Callable[[int], object]) -> None:
 def _number(model: Model, name: str, value: Value) -> float:
     if not isinstance(value, str):
         return float(value)
-    choices = tuple(model._declaration("params", name).get("choices") or ())
+    choices = tuple(model._declaration("parameters", name).get("choices") or ())
     if not choices:
         raise InputError(f"{name!r} is not a parameter with choices, so it cannot be {value!r}")
     return choose(value, f"choice of {name}", choices)
@@ -108,8 +108,9 @@ class Simulation:
 
     def __init__(self, model: Model | PathLike, *, size: tuple[int, int] | None = None,
                  preset: str | None = None, params: Mapping[str, Value] | None = None, seed: int = 0,
-                 load: Mapping[str, Source] | None = None, shaders: Mapping[str, str] | None = None,
-                 backend: str = "auto", device: int | str | None = None, threads: int = 0) -> None:
+                 load: Mapping[str, Source] | None = None, encoding: str = "auto",
+                 shaders: Mapping[str, str] | None = None, backend: str = "auto",
+                 device: int | str | None = None, threads: int = 0) -> None:
         self.model = model if isinstance(model, Model) else Model(model)
         desc = self._describe(preset, params or {}, backend, threads)
         desc.seed = whole(seed, "the seed", 0, 2**32 - 1)
@@ -121,7 +122,7 @@ class Simulation:
             loads = []
             for name, source in (load or {}).items():
                 elevation = self.model._declaration("fields", name).get("use") == "elevation"
-                raster = rasters.enter_context(open_raster(source, elevation))
+                raster = rasters.enter_context(open_raster(source, elevation, encoding))
                 loads.append(CLoad(text(name), ctypes.pointer(raster)))
             desc.loads, desc.load_count = (CLoad * len(loads))(*loads), len(loads)
             self._create(desc, device, lambda: call(lib.tg_sim_create, desc))

@@ -79,7 +79,8 @@ int app_check(const app_options *options, tg_error *error) {
             "to compare; choose fragment or compute");
     return APP_EXIT_USAGE;
   }
-  const char *model = options->operands[0] || options->replay ? options->operands[0] : "impulse";
+  const char *model =
+      options->operands[0] || options->replay || options->resume ? options->operands[0] : "impulse";
   check c = {.options = options};
   const bool ok = app_job_open(&c.job, options, model, error) &&
                   app_expected_open(&c.expected, &c.job, options, error) &&

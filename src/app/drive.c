@@ -7,8 +7,11 @@
 #include <signal.h>
 #include <stdlib.h>
 
-extern const app_task app_save_task, app_image_task, app_map_task, app_stats_task;
-static const app_task *const tasks[] = {&app_save_task, &app_image_task, &app_map_task, &app_stats_task};
+extern const app_task app_save_task, app_image_task, app_map_task, app_stats_task, app_checkpoint_task,
+    app_series_task, app_video_task;
+static const app_task *const tasks[] = {&app_checkpoint_task, &app_save_task,  &app_image_task,
+                                        &app_map_task,        &app_stats_task, &app_series_task,
+                                        &app_video_task};
 enum { TASK_COUNT = TG_COUNT(tasks) };
 
 // Steps go in pieces that double until one takes this long: short enough for Ctrl-C and the progress bar,
@@ -31,6 +34,7 @@ bool app_drive_open(app_drive *drive, app_job *job, const app_options *options, 
                     tg_error *error) {
   *drive = (app_drive){.options = options, .job = job, .last = true};
   drive->sim = app_job_start(job, options, (tg_sim_options){.watch = !with_reference}, error);
+  drive->first_step = drive->sim ? tg_sim_steps(drive->sim) : 0;
   const tg_verifier_desc desc = {.tolerance = options->tolerance,
                                  .lock_step = options->lock_step,
                                  .alone = !with_reference,

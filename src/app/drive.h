@@ -9,9 +9,10 @@ typedef struct app_drive {
   app_job *job;
   tg_sim *sim;
   tg_verifier *verifier;
-  bool last;      // no other back end follows this one, unless it fails: its results are the ones to keep
-  uint64_t done;  // steps run so far, of job->steps
-  double seconds; // spent on them
+  bool last; // no other back end follows this one, unless it fails: its results are the ones to keep
+  uint64_t first_step; // not 0 after --resume
+  uint64_t done;       // steps run so far, of job->steps
+  double seconds;      // spent on them
 } app_drive;
 
 // Something to do during or after a run, such as writing a file. To add one, list it in drive.c.
@@ -32,7 +33,7 @@ typedef struct app_task {
 
 // For a task that acts every `period` steps: whether it is due now. It sets *next.
 static inline bool app_due(const app_drive *drive, uint64_t period, uint64_t *next) {
-  const uint64_t wait = period - drive->done % period;
+  const uint64_t wait = period - (drive->first_step + drive->done) % period;
   if (wait < *next - drive->done) *next = drive->done + wait;
   return wait == period;
 }

@@ -93,8 +93,8 @@ static bool runs_as_shipped(const app_job *job, const app_options *options) {
   const tg_embedded *shipped = tg_embedded_find(tg_embedded_models, job->model->name);
   const tg_sim_desc *desc = &job->desc;
   return shipped && strcmp(shipped->text, job->model->source) == 0 &&
-         job->steps == job->model->default_steps && !options->replay && !desc->width && !desc->preset &&
-         !desc->setting_count && !desc->load_count;
+         job->steps == job->model->default_steps && !options->replay && !options->resume && !desc->width &&
+         !desc->preset && !desc->setting_count && !desc->load_count;
 }
 
 bool app_expected_open(app_expected *expected, app_job *job, const app_options *options, tg_error *error) {

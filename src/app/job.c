@@ -3,6 +3,7 @@
 #include "app/rasters.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "io/checkpoint.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -106,11 +107,32 @@ static bool read_shaders(app_job *job, const app_options *options, tg_error *err
   return true;
 }
 
+static bool check_resume(const app_options *options, tg_error *error) {
+  const char *other = options->loads.count ? "--load"
+                      : options->replay    ? "--replay"
+                      : options->ledger    ? "--ledger"
+                                           : NULL;
+  return !other ||
+         tg_fail(error, TG_ERROR_INPUT, "%s is for a run from step 0, so it cannot go with --resume", other);
+}
+
+static tg_sim *resume(const app_job *job, const app_options *options, tg_sim_options sim_options,
+                      tg_error *error) {
+  tg_sim *sim = tg_checkpoint_resume_with(options->resume, &job->desc, sim_options, error);
+  if (!sim || !options->seed.given || options->seed.value == sim->seed) return sim;
+  tg_fail(error, TG_ERROR_INPUT, "the checkpoint's seed is %u, and cannot be changed", sim->seed);
+  tg_sim_destroy(sim);
+  return NULL;
+}
+
 bool app_job_open(app_job *job, const app_options *options, const char *model, tg_error *error) {
   *job = (app_job){0};
   const tg_recording *recording = &job->recording;
   if (options->replay && !tg_recording_read(options->replay, &job->recording, error)) return false;
-  job->model = model ? tg_model_open(model, error) : tg_recording_model(recording, error);
+  if (options->resume && !check_resume(options, error)) return false;
+  job->model = model             ? tg_model_open(model, error)
+               : options->resume ? tg_checkpoint_model(options->resume, error)
+                                 : tg_recording_model(recording, error);
   if (!job->model) return false;
   job->desc = (tg_sim_desc){.model = job->model,
                             .width = options->size.width ? options->size.width : recording->width,
@@ -135,7 +157,8 @@ bool app_job_open_device(app_job *job, const app_options *options, tg_error *err
 
 tg_sim *app_job_start(app_job *job, const app_options *options, tg_sim_options sim_options, tg_error *error) {
   if (options->device && !app_job_open_device(job, options, error)) return NULL;
-  tg_sim *sim = tg_sim_create_with(&job->desc, sim_options, error);
+  tg_sim *sim = options->resume ? resume(job, options, sim_options, error)
+                                : tg_sim_create_with(&job->desc, sim_options, error);
   if (sim && sim->backend == TG_BACKEND_CPU && sim->passed_over)
     fprintf(stderr, "twingrid: running on the CPU, because %s\n", sim->passed_over);
   return sim;

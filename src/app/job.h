@@ -17,8 +17,8 @@ typedef struct app_job {
   tg_shader *shaders;
 } app_job;
 
-// Compiles `model` (NULL takes the recording's), and reads the files to load. Opens no device.
-// End with app_job_close, whether or not this succeeds.
+// Compiles `model` (NULL takes the checkpoint's or the recording's), and reads the files to load. Opens no
+// device. End with app_job_close, whether or not this succeeds.
 bool app_job_open(app_job *job, const app_options *options, const char *model, tg_error *error);
 
 // Opens --device, or the best there is, as job->desc.device.

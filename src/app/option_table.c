@@ -71,6 +71,7 @@ const app_option app_option_table[] = {
 
     HEADING("Results"),
     OPTION("--save", "FIELD=FILE", APP_PAIRS, saves, RUNS, "a field after the last step, in the extension's format; repeats"),
+    COUNT("--save-every", save_every, 1, 0, RUNS, "save those every N steps; the step goes at %05d in the name, or at its end"),
     OPTION("--image", "FILE.png", APP_TEXT, image, RUNS | APP_SCAN, "the view after the last step"),
     OPTION("--view", "NAME", APP_TEXT, view, DRAWS, "one of the model's views, or a field"),
     OPTION("--colours", "MAP", APP_TEXT, colours, DRAWS, "a colour map's name, or stops such as '#001,#f80,#fff'"),
@@ -78,6 +79,19 @@ const app_option app_option_table[] = {
     OPTION("--frame", "WxH", APP_SIZE, frame, RUNS | APP_VIEWER | APP_BENCH, "the picture's size, apart from the grid's"),
     OPTION("--stats", "FILE.csv", APP_TEXT, stats, RUNS, "log each field's minimum, maximum, mean and energy"),
     COUNT("--stats-every", stats_every, 1, 0, RUNS, "steps between those rows; default 1"),
+
+    HEADING("Keeping a run"),
+    OPTION("--checkpoint", "FILE", APP_TEXT, checkpoint, RUNS, "save the whole run as an npz, at the end and on Ctrl-C"),
+    COUNT("--checkpoint-every", checkpoint_every, 1, 0, RUNS, "also save it every N steps"),
+    OPTION("--resume", "FILE", APP_TEXT, resume, RUNS, "go on from a checkpoint for --steps more; MODEL may be left out"),
+
+    HEADING("Video"),
+    OPTION("--video", "FILE", APP_TEXT, video, RUNS, "the view as .mp4 or .gif through ffmpeg, or as numbered .png frames"),
+    COUNT("--fps", fps, 1, 240, RUNS, "frames a second; default 30, or 25 for a GIF"),
+    COUNT("--steps-per-frame", steps_per_frame, 1, INT32_MAX, RUNS, "default: what the model's speed gives"),
+    COUNT("--frames", frames, 1, INT32_MAX, RUNS, "the video's length, in place of --steps"),
+    COUNT("--warm-up", warm_up, 0, INT64_MAX, RUNS, "steps before the video starts; they count towards --steps"),
+    COUNT("--loop", loop, 1, INT32_MAX, RUNS, "cross-fade the end into the start over N frames"),
 
     HEADING("Verification"),
     OPTION("--shader", "PASS=FILE", APP_PAIRS, shaders, RUNS | APP_VIEWER | APP_BENCH, "run your own fragment shader in place of a pass; repeats"),

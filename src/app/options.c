@@ -151,7 +151,7 @@ static bool check_operands(const app_options *options, tg_error *error) {
   if (options->operand_count > row->most_operands)
     return tg_fail(error, TG_ERROR_INPUT, "unexpected argument '%.100s'; usage: twingrid %s [options]",
                    options->operands[row->most_operands], row->usage);
-  const bool model_implied = options->replay;
+  const bool model_implied = options->replay || options->resume;
   return options->operand_count >= row->least_operands || model_implied ||
          tg_fail(error, TG_ERROR_INPUT, "an argument is missing; usage: twingrid %s [options]", row->usage);
 }

@@ -59,7 +59,10 @@ typedef struct app_options {
   app_pairs saves;
   const char *image, *view, *colours, *range, *stats;
   app_size frame;
-  app_count stats_every, check_every;
+  app_count stats_every, check_every, save_every;
+
+  const char *checkpoint, *resume, *video;
+  app_count checkpoint_every, fps, frames, steps_per_frame, warm_up, loop;
 
   app_pairs shaders;
   float tolerance;

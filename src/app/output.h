@@ -13,6 +13,9 @@ bool app_print(tg_text *text, tg_error *error);
 // Fails unless `path` is NULL, or ends in .png and can be written. `option` names it in the message.
 bool app_check_png_path(const char *option, const char *path, tg_error *error);
 
+// Writes one state field, with the georeference of any raster loaded on its grid.
+bool app_save_field(tg_sim *sim, const char *name, const char *path, tg_error *error);
+
 // The view that --view, --colours and --range ask for.
 tg_view *app_view_create(const app_options *options, tg_sim *sim, tg_error *error);
 

@@ -19,7 +19,7 @@ static bool begin_saves(void *state, app_drive *drive, tg_error *error) {
   return true;
 }
 
-static bool save_field(tg_sim *sim, const char *name, const char *path, tg_error *error) {
+bool app_save_field(tg_sim *sim, const char *name, const char *path, tg_error *error) {
   const int field = tg_sim_find_field(sim, name, error);
   const tg_size size = tg_sim_field_size(sim, field);
   tg_raster raster = {.width = size.width, .height = size.height};
@@ -36,10 +36,11 @@ static bool save_field(tg_sim *sim, const char *name, const char *path, tg_error
 
 static bool end_saves(void *state, app_drive *drive, tg_status outcome, tg_error *error) {
   (void)state;
+  if (drive->options->save_every.given) return true; // the series has the last step too
   const app_pairs *saves = &drive->options->saves;
   bool ok = true;
   for (int i = 0; keeps(drive, outcome) && i < saves->count; i++)
-    ok &= save_field(drive->sim, saves->items[i].name, saves->items[i].value, error);
+    ok &= app_save_field(drive->sim, saves->items[i].name, saves->items[i].value, error);
   return ok;
 }
 

@@ -1,5 +1,6 @@
 #include "app/side.h"
 
+#include "app/series.h"
 #include "base/embedded.h"
 #include "base/text.h"
 #include "io/raster.h"
@@ -9,25 +10,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-// A name cut at its %d or %05d.
-typedef struct pattern {
-  int prefix, digits;
-  const char *suffix;
-} pattern;
-
-static bool find_pattern(const char *name, pattern *found) {
-  for (const char *percent = name; (percent = strchr(percent, '%')); percent++) {
-    const size_t digits = strspn(percent + 1, "0123456789");
-    if (digits > 2 || percent[1 + digits] != 'd') continue;
-    *found = (pattern){(int)(percent - name), (int)strtol(percent + 1, NULL, 10), percent + digits + 2};
-    return true;
-  }
-  return false;
-}
-
 static void series_path(const char *name, uint64_t step, char *path, size_t size) {
-  pattern p = {0, 0, ""};
-  find_pattern(name, &p);
+  app_series p = {0, 0, ""};
+  app_series_find(name, &p);
   tg_format(path, size, "%.*s%0*llu%s", p.prefix, name, p.digits, (unsigned long long)step, p.suffix);
 }
 
@@ -35,7 +20,7 @@ static int by_step(const void *a, const void *b) {
   return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-static bool list_series(app_side *side, pattern p, tg_error *error) {
+static bool list_series(app_side *side, app_series p, tg_error *error) {
   tg_text wildcard = {0};
   for (int i = 0; i < p.prefix; i++)
     tg_text_printf(&wildcard, "%s%c", strchr("*?[\\", side->name[i]) ? "\\" : "", side->name[i]);
@@ -59,8 +44,8 @@ static bool list_series(app_side *side, pattern p, tg_error *error) {
 bool app_side_open(app_side *side, const char *name, const app_options *options, tg_error *error) {
   *side = (app_side){.name = name};
   const bool exists = access(name, F_OK) == 0;
-  pattern p;
-  side->is_series = !exists && find_pattern(name, &p);
+  app_series p;
+  side->is_series = !exists && app_series_find(name, &p);
   if (side->is_series) return list_series(side, p, error);
   side->is_model = tg_path_has_extension(name, ".tg") || (!exists && !strpbrk(name, "./"));
   if (!side->is_model) return true;

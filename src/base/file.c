@@ -222,6 +222,14 @@ bool tg_file_check_writable(const char *path, tg_error *error) {
   return true;
 }
 
+bool tg_file_check_replaceable(const char *path, tg_error *error) {
+  tg_writer writer;
+  if (!open_writer(&writer, path, true, error)) return false;
+  const bool regular = writer.temporary;
+  tg_writer_discard(&writer);
+  return regular || tg_fail(error, TG_ERROR_INPUT, "cannot write '%.1000s': it must be a regular file", path);
+}
+
 bool tg_path_has_extension(const char *path, const char *extension) {
   const size_t length = strlen(path), wanted = strlen(extension);
   if (length < wanted) return false;

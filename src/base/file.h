@@ -39,5 +39,8 @@ bool tg_file_write(const char *path, const void *bytes, size_t size, tg_error *e
 // Fails if tg_writer_open would, and changes nothing. Call it before a long run.
 bool tg_file_check_writable(const char *path, tg_error *error);
 
+// The same, for an output that is not written from start to end: it also refuses a device or a pipe.
+bool tg_file_check_replaceable(const char *path, tg_error *error);
+
 // Whether `path` ends in `extension`, in any letter case. Give it in lower case, with its dot.
 bool tg_path_has_extension(const char *path, const char *extension);

@@ -32,6 +32,10 @@ static inline int tg_checkpoint_band(tg_size size) {
   return rows < size.height ? rows : size.height;
 }
 
+tg_sim *tg_checkpoint_resume_with(const char *path, const tg_sim_desc *desc, tg_sim_options options,
+                                  tg_error *error);
+
 // The public functions, on an archive that is already open. Messages do not name the file.
 tg_model *tg_checkpoint_archive_model(zip_t *archive, tg_error *error);
-tg_sim *tg_checkpoint_archive_resume(zip_t *archive, const tg_sim_desc *desc, tg_error *error);
+tg_sim *tg_checkpoint_archive_resume(zip_t *archive, const tg_sim_desc *desc, tg_sim_options options,
+                                     tg_error *error);

@@ -249,7 +249,7 @@ static bool restore(reading *in, tg_sim *sim, const tg_sim_desc *desc, uint64_t 
   return true;
 }
 
-static tg_sim *resume(reading *in, const tg_sim_desc *desc) {
+static tg_sim *resume(reading *in, const tg_sim_desc *desc, tg_sim_options options) {
   stored_run *run = TG_NEW(&in->arena, stored_run, 1);
   if (!run) {
     tg_fail_memory(in->error);
@@ -257,20 +257,22 @@ static tg_sim *resume(reading *in, const tg_sim_desc *desc) {
   }
   run->desc = *desc;
   if (!read_settings(in, run) || !read_loads(in, run)) return NULL;
-  tg_sim *sim = tg_sim_create_with(&run->desc, (tg_sim_options){.deferred = true}, in->error);
+  options.deferred = true;
+  tg_sim *sim = tg_sim_create_with(&run->desc, options, in->error);
   if (sim && restore(in, sim, desc, run->step)) return sim;
   tg_sim_destroy(sim);
   return NULL;
 }
 
-tg_sim *tg_checkpoint_archive_resume(zip_t *archive, const tg_sim_desc *desc, tg_error *error) {
+tg_sim *tg_checkpoint_archive_resume(zip_t *archive, const tg_sim_desc *desc, tg_sim_options options,
+                                     tg_error *error) {
   if (!desc || !desc->model || desc->load_count) {
     tg_fail(error, TG_ERROR_INPUT, "resuming needs the checkpoint's model, and takes no loads");
     return NULL;
   }
   reading in = {.archive = archive, .error = error};
   const fenv_t host = tg_float_mode_enter();
-  tg_sim *sim = resume(&in, desc);
+  tg_sim *sim = resume(&in, desc, options);
   tg_float_mode_leave(&host);
   tg_arena_free(&in.arena);
   return sim;
@@ -305,10 +307,15 @@ tg_model *tg_checkpoint_model(const char *path, tg_error *error) {
   return model;
 }
 
-tg_sim *tg_checkpoint_resume(const char *path, const tg_sim_desc *desc, tg_error *error) {
+tg_sim *tg_checkpoint_resume_with(const char *path, const tg_sim_desc *desc, tg_sim_options options,
+                                  tg_error *error) {
   zip_t *archive = open_archive(path, error);
-  tg_sim *sim = archive ? tg_checkpoint_archive_resume(archive, desc, error) : NULL;
+  tg_sim *sim = archive ? tg_checkpoint_archive_resume(archive, desc, options, error) : NULL;
   zip_discard(archive);
   if (!sim) tg_error_prefix(error, "cannot resume from '%.1000s': ", path);
   return sim;
+}
+
+tg_sim *tg_checkpoint_resume(const char *path, const tg_sim_desc *desc, tg_error *error) {
+  return tg_checkpoint_resume_with(path, desc, (tg_sim_options){0}, error);
 }

@@ -200,12 +200,9 @@ bool tg_checkpoint_save(tg_sim *sim, const char *path, tg_error *error) {
     return tg_fail(error, TG_ERROR_INPUT, "a step was interrupted; complete it before saving a checkpoint");
   saving save = {.sim = sim, .error = error};
   zip_error_init_with_code(&save.zip_error, ZIP_ER_WRITE);
-  if (!tg_writer_open(&save.writer, path, error)) return false;
+  if (!tg_file_check_replaceable(path, error) || !tg_writer_open(&save.writer, path, error)) return false;
   const fenv_t host = tg_float_mode_enter();
-  const bool ok =
-      (save.writer.temporary ||
-       tg_fail(error, TG_ERROR_INPUT, "cannot write '%.1000s': a checkpoint must be a regular file", path)) &&
-      write_archive(&save) && tg_writer_commit(&save.writer, error);
+  const bool ok = write_archive(&save) && tg_writer_commit(&save.writer, error);
   tg_float_mode_leave(&host);
   tg_writer_discard(&save.writer);
   tg_arena_free(&save.arena);

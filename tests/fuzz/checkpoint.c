@@ -27,7 +27,7 @@ static void resume(zip_t *archive) {
   tg_error error = {0};
   tg_model *model = tg_checkpoint_archive_model(archive, &error);
   const tg_sim_desc desc = {.model = model, .backend = TG_BACKEND_CPU, .threads = 1};
-  tg_sim *sim = model ? tg_checkpoint_archive_resume(archive, &desc, &error) : NULL;
+  tg_sim *sim = model ? tg_checkpoint_archive_resume(archive, &desc, (tg_sim_options){0}, &error) : NULL;
   uint64_t hash;
   if (sim)
     require(tg_sim_hash(sim, &hash, NULL));

@@ -1,0 +1,151 @@
+#include "app/encoder.h"
+
+#include "app/series.h"
+#include "base/text.h"
+#include "io/picture.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+bool app_video_format_find(const char *path, app_video_format *format, tg_error *error) {
+  static const char *const extensions[] = {".mp4", ".gif", ".png"};
+  for (*format = APP_VIDEO_MP4; *format <= APP_VIDEO_PNG; ++*format)
+    if (tg_path_has_extension(path, extensions[*format])) return true;
+  return tg_fail(error, TG_ERROR_INPUT, "--video must end in .mp4, .gif or .png, and '%.1000s' does not",
+                 path);
+}
+
+// Starts ffmpeg reading from `input`, in a process group of its own: Ctrl-C is for us to answer. Gives an
+// errno.
+static int spawn(pid_t *process, const char *const *arguments, int input) {
+  posix_spawn_file_actions_t files;
+  posix_spawnattr_t attributes;
+  if (posix_spawn_file_actions_init(&files) != 0) return ENOMEM;
+  int code = posix_spawnattr_init(&attributes);
+  if (!code) {
+    code = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    if (!code) code = posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+    if (!code) code = posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+    if (!code)
+      code = posix_spawnp(process, arguments[0], &files, &attributes, (char *const *)arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+  }
+  posix_spawn_file_actions_destroy(&files);
+  return code;
+}
+
+static int start_ffmpeg(app_encoder *encoder, const char *output, int input) {
+  // Players expect 4:2:0, and guess the colour matrix unless they are told.
+  static const char *const mp4[] = {"-vf",
+                                    "scale=out_color_matrix=bt709,format=yuv420p",
+                                    "-colorspace",
+                                    "bt709",
+                                    "-color_primaries",
+                                    "bt709",
+                                    "-color_trc",
+                                    "iec61966-2-1",
+                                    "-crf",
+                                    "17",
+                                    "-movflags",
+                                    "+faststart",
+                                    "-f",
+                                    "mp4",
+                                    NULL};
+  static const char *const gif[] = {
+      "-vf",   "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=bayer:bayer_scale=4",
+      "-loop", "0",
+      "-f",    "gif",
+      NULL};
+  char size[32], rate[16];
+  tg_format(size, sizeof size, "%dx%d", encoder->size.width, encoder->size.height);
+  tg_format(rate, sizeof rate, "%d", encoder->rate);
+  const char *arguments[40] = {
+      "ffmpeg",        "-nostdin", "-loglevel",   "error", "-xerror",    "-y", "-f", "rawvideo",
+      "-pixel_format", "rgb0",     "-video_size", size,    "-framerate", rate, "-i", "pipe:0"};
+  const char **next = arguments;
+  while (*next) next++;
+  for (const char *const *word = encoder->format == APP_VIDEO_MP4 ? mp4 : gif; *word; word++) *next++ = *word;
+  *next = output;
+  return spawn(&encoder->ffmpeg, arguments, input);
+}
+
+static int connect_ffmpeg(app_encoder *encoder, const char *output) {
+  int ends[2];
+  if (pipe(ends) != 0) return errno;
+  fcntl(ends[1], F_SETFD, FD_CLOEXEC); // or ffmpeg would never see the end of its input
+  encoder->pipe = fdopen(ends[1], "wb");
+  const int code = encoder->pipe ? start_ffmpeg(encoder, output, ends[0]) : ENOMEM;
+  if (code) encoder->ffmpeg = 0;
+  if (!encoder->pipe) close(ends[1]);
+  close(ends[0]);
+  return code;
+}
+
+static bool open_ffmpeg(app_encoder *encoder, tg_error *error) {
+  if (!tg_file_check_replaceable(encoder->path, error) ||
+      !tg_writer_open(&encoder->writer, encoder->path, error))
+    return false;
+  signal(SIGPIPE, SIG_IGN); // if ffmpeg dies, that is a failed write
+  // The prefix keeps a name from being taken as an option or a URL.
+  tg_text output = {0};
+  tg_text_printf(&output, "file:%s", encoder->writer.temporary);
+  const int code = output.failed ? ENOMEM : connect_ffmpeg(encoder, output.data);
+  tg_text_free(&output);
+  if (code == 0) return true;
+  return tg_fail(
+      error, TG_ERROR_INPUT,
+      "MP4 and GIF need ffmpeg, which %s%s. Install it, or use --video NAME.png for numbered PNG frames",
+      code == ENOENT ? "is not on the PATH" : "did not start: ", code == ENOENT ? "" : strerror(code));
+}
+
+bool app_encoder_open(app_encoder *encoder, tg_error *error) {
+  if (encoder->format != APP_VIDEO_PNG) return open_ffmpeg(encoder, error);
+  char *first = app_series_path(encoder->path, 0, error);
+  const bool ok = first && tg_file_check_writable(first, error);
+  free(first);
+  return ok;
+}
+
+// Whether ffmpeg took all of its input, and succeeded.
+static bool wait_for_ffmpeg(app_encoder *encoder) {
+  const bool sent = encoder->pipe && fclose(encoder->pipe) == 0;
+  int status = -1;
+  while (encoder->ffmpeg && waitpid(encoder->ffmpeg, &status, 0) < 0 && errno == EINTR) continue;
+  encoder->pipe = NULL;
+  encoder->ffmpeg = 0;
+  return sent && status == 0;
+}
+
+static bool fail_ffmpeg(const app_encoder *encoder, tg_error *error) {
+  return tg_fail(error, TG_ERROR_INPUT, "ffmpeg failed, so '%.1000s' was not written", encoder->path);
+}
+
+bool app_encoder_put(app_encoder *encoder, const uint8_t *rgba, tg_error *error) {
+  const app_size size = encoder->size;
+  if (encoder->format != APP_VIDEO_PNG)
+    return fwrite(rgba, 4 * (size_t)size.width, (size_t)size.height, encoder->pipe) == (size_t)size.height ||
+           fail_ffmpeg(encoder, error);
+  char *path = app_series_path(encoder->path, encoder->frames++, error);
+  const bool ok = path && tg_png_write(path, rgba, size.width, size.height, error);
+  free(path);
+  return ok;
+}
+
+bool app_encoder_commit(app_encoder *encoder, tg_error *error) {
+  if (encoder->format == APP_VIDEO_PNG) return true;
+  return wait_for_ffmpeg(encoder) ? tg_writer_commit(&encoder->writer, error) : fail_ffmpeg(encoder, error);
+}
+
+void app_encoder_discard(app_encoder *encoder) {
+  if (encoder->ffmpeg) kill(encoder->ffmpeg, SIGKILL);
+  wait_for_ffmpeg(encoder);
+  tg_writer_discard(&encoder->writer);
+}

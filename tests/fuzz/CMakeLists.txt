@@ -1,0 +1,17 @@
+# tools/fuzz builds these with libFuzzer. Otherwise each is a test that replays its samples, among them every
+# input that has ever found a fault.
+foreach(parser checkpoint csv esri model npy recording)
+  add_executable(fuzz.${parser} fuzz/${parser}.c)
+  target_include_directories(fuzz.${parser} PRIVATE .)
+  target_link_libraries(fuzz.${parser} PRIVATE twingrid_core)
+  if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+    target_link_options(fuzz.${parser} PRIVATE -fsanitize=fuzzer)
+  else()
+    file(GLOB samples CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/fixtures/samples/${parser}/*")
+    if(parser STREQUAL "model")
+      list(APPEND samples "${PROJECT_SOURCE_DIR}/models/impulse.tg")
+    endif()
+    target_sources(fuzz.${parser} PRIVATE fuzz/replay.c)
+    add_test(NAME fuzz.${parser} COMMAND fuzz.${parser} ${samples})
+  endif()
+endforeach()
