@@ -4,6 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -45,3 +46,29 @@ def data():
             pytest.skip(f"{path} is absent")
         return path
     return find
+
+
+@pytest.fixture
+def simulate(twingrid):
+    """Runs a shipped model, or source text, on the CPU, and gives its fields as arrays by name.
+
+    `load` holds arrays by field, and other keywords set parameters. With `compare`, the GPU must agree.
+    """
+    def run(model, steps, *, size=None, preset=None, load=None, compare=False, **settings):
+        if "\n" in model:
+            (twingrid.folder / "model.tg").write_text(model)
+            model = "model.tg"
+        options = ["--steps", steps] + ["--size", size] * bool(size) + ["--preset", preset] * bool(preset)
+        for name, value in settings.items():
+            options += ["--set", f"{name}={value}"]
+        for name, values in (load or {}).items():
+            np.save(twingrid.folder / f"in-{name}.npy", np.asarray(values, np.float32))
+            options += ["--load", f"{name}=in-{name}.npy"]
+        if compare:
+            twingrid("--readback-compare", model, *options)
+        fields = [field["name"] for field in twingrid.json("list", model)["fields"]]
+        for name in fields:
+            options += ["--save", f"{name}=out-{name}.npy"]
+        twingrid("run", model, "--backend", "cpu", "--threads", 1, *options)
+        return {name: np.load(twingrid.folder / f"out-{name}.npy") for name in fields}
+    return run
