@@ -8,7 +8,7 @@ static bool fail_compile(const char *log, const char *source, tg_error *error) {
   tg_log_line first = {0};
   for (const char *at = log; tg_log_next(&at, &first) && (first.is_warning || !first.line);) {}
   int length = 0;
-  const char *line = tg_source_line(source, first.line, &length);
+  const char *line = tg_shader_line(source, first.line, &length);
   return tg_fail(error, TG_ERROR_DEVICE, "a shader did not compile:\n%.1500s%s%.*s", log,
                  line ? "in the line: " : "", length, line ? line : "");
 }

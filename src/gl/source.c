@@ -92,7 +92,7 @@ bool tg_log_next(const char **log, tg_log_line *line) {
   return true;
 }
 
-const char *tg_source_line(const char *source, int line, int *length) {
+const char *tg_shader_line(const char *source, int line, int *length) {
   if (line < 1) return NULL;
   for (; line > 1; line--) {
     source = strchr(source, '\n');

@@ -24,4 +24,4 @@ typedef struct tg_log_line {
 bool tg_log_next(const char **log, tg_log_line *line);
 
 // The start of line `line` of `source`, from 1, with its length in *length. NULL if there is none.
-const char *tg_source_line(const char *source, int line, int *length);
+const char *tg_shader_line(const char *source, int line, int *length);

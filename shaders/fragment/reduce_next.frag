@@ -1,0 +1,19 @@
+// Two more levels of a reduction's tree.
+uniform usampler2D source;
+out uvec4 folded;
+
+vec4 term(ivec2 at) {
+  ivec2 size = textureSize(source, 0);
+  vec4 value = uintBitsToFloat(texelFetch(source, min(at, size - 1), 0));
+  return all(lessThan(at, size)) ? value : vec4(TG_NEUTRAL);
+}
+
+vec4 block(ivec2 at) {
+  return tg_fold(tg_fold(term(at), term(at + ivec2(1, 0))), tg_fold(term(at + ivec2(0, 1)), term(at + 1)));
+}
+
+void main() {
+  ivec2 at = 4 * ivec2(gl_FragCoord.xy);
+  folded = floatBitsToUint(
+      tg_fold(tg_fold(block(at), block(at + ivec2(2, 0))), tg_fold(block(at + ivec2(0, 2)), block(at + 2))));
+}

@@ -1,0 +1,4 @@
+flat in float quanta;
+out vec4 result;
+
+void main() { result = vec4(quanta); }
