@@ -1,5 +1,6 @@
-// The host may have changed the rounding mode, flushed subnormals or enabled traps. Between these two calls
-// the thread has the default mode; afterwards it has the host's again, status flags included.
+// The host may have changed the rounding mode, flushed subnormals or enabled traps. So each public function
+// that computes with floats, or calls a driver, starts with TG_DEFAULT_FLOAT_MODE. The thread then has the
+// default mode until that function returns, and afterwards the host's again, status flags included.
 #pragma once
 
 #include <fenv.h>
@@ -12,3 +13,6 @@ static inline fenv_t tg_float_mode_enter(void) {
 }
 
 static inline void tg_float_mode_leave(const fenv_t *host) { fesetenv(host); }
+
+#define TG_DEFAULT_FLOAT_MODE                                                                                \
+  __attribute__((cleanup(tg_float_mode_leave), unused)) const fenv_t host_float_mode = tg_float_mode_enter()

@@ -2,10 +2,12 @@
 #define gladLoadGLES2ContextUserPtr tg_glad_load_with
 #include "gl/device.h"
 
+#include "base/float_mode.h"
 #include "gl/egl.h"
 #include "gl/host.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -120,7 +122,8 @@ static void read_limits(tg_device *device) {
   if (device->version < 31) return;
   limits->shared_bytes = integer(device, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE);
   limits->invocations = integer(device, GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS);
-  limits->storage_blocks = smaller(integer(device, GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS), TG_MAX_BUFFER_SLOTS);
+  limits->storage_blocks =
+      smaller(integer(device, GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS), TG_MAX_BUFFER_SLOTS);
   limits->compute_uniform_vectors = integer(device, GL_MAX_COMPUTE_UNIFORM_COMPONENTS) / 4;
   GLint64 bytes = 0;
   device->gl.GetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &bytes);
@@ -142,7 +145,8 @@ static bool contains_ignoring_case(const char *text, const char *part) {
 
 static void read_abilities(tg_device *device) {
   static const char *const software[] = {"llvmpipe", "softpipe", "swiftshader", "software", "basic render"};
-  for (int i = 0; i < TG_COUNT(software); i++) device->software |= contains_ignoring_case(device->name, software[i]);
+  for (int i = 0; i < TG_COUNT(software); i++)
+    device->software |= contains_ignoring_case(device->name, software[i]);
   const bool core = device->desktop || device->version >= 32;
   device->float_targets = core || tg_device_has(device, "GL_EXT_color_buffer_float");
   device->half_targets = device->float_targets || tg_device_has(device, "GL_EXT_color_buffer_half_float");
@@ -152,7 +156,10 @@ static void read_abilities(tg_device *device) {
 
 // Loads the functions of the current context, and asks it what it is.
 static bool inspect(tg_device *device, GLADuserptrloadfunc load, void *loader, tg_error *error) {
-  if (!gladLoadGLES2ContextUserPtr(&device->gl, load, loader))
+  errno = 0;
+  const bool loaded = gladLoadGLES2ContextUserPtr(&device->gl, load, loader);
+  if (!loaded && errno == ENOMEM) return tg_fail_memory(error);
+  if (!loaded)
     return tg_fail(error, TG_ERROR_DEVICE, "no OpenGL context is current, or its functions cannot be loaded");
   copy_string(device, GL_RENDERER, device->name, sizeof device->name);
   copy_string(device, GL_VENDOR, device->vendor, sizeof device->vendor);
@@ -163,8 +170,9 @@ static bool inspect(tg_device *device, GLADuserptrloadfunc load, void *loader, t
     device->version = es_version(device);
   }
   if (!device->version)
-    return tg_fail(error, TG_ERROR_DEVICE, "%s offers \"%s\", but OpenGL ES 3.0, WebGL2 or OpenGL 4.3 is needed",
-                   device->name, device->version_text);
+    return tg_fail(error, TG_ERROR_DEVICE,
+                   "%s offers \"%s\", but OpenGL ES 3.0, WebGL2 or OpenGL 4.3 is needed", device->name,
+                   device->version_text);
   // A browser hides the renderer's name unless asked this way.
   enum { UNMASKED_RENDERER = 0x9246 };
   if (tg_device_has(device, "GL_WEBGL_debug_renderer_info"))
@@ -197,8 +205,11 @@ static bool open_index(tg_device *device, int index, tg_error *error) {
 
 static bool open_best(tg_device *device, tg_error *error) {
   for (int software = 0; software < 2; software++)
-    for (int i = 0; i < tg_egl_device_count(device->egl); i++)
-      if (tg_egl_is_software(device->egl, i) == software && open_index(device, i, error)) return true;
+    for (int i = 0; i < tg_egl_device_count(device->egl); i++) {
+      if (tg_egl_is_software(device->egl, i) != software) continue;
+      if (open_index(device, i, error)) return true;
+      if (error && error->status == TG_ERROR_MEMORY) return false;
+    }
   tg_error_prefix(error, "no OpenGL ES 3 device here, so only the cpu back end can run: ");
   return false;
 }
@@ -217,13 +228,15 @@ static bool open_choice(tg_device *device, const char *choice, tg_error *error) 
     const bool opened = open_index(device, i, NULL);
     if (opened && by_name && contains_ignoring_case(device->name, choice)) return true;
     const size_t used = strlen(names);
-    tg_format(names + used, sizeof names - used, "\n  %d: %s", i, opened ? device->name : "(cannot be opened)");
+    tg_format(names + used, sizeof names - used, "\n  %d: %s", i,
+              opened ? device->name : "(cannot be opened)");
   }
   return tg_fail(error, TG_ERROR_DEVICE, "no device matches '%s'; the devices are:%s", choice, names);
 }
 
 static bool open_own(tg_device *device, const char *choice, tg_error *error) {
-  if (!HAS_EGL) return tg_fail(error, TG_ERROR_DEVICE, "in a browser, a device needs the page's WebGL2 context");
+  if (!HAS_EGL)
+    return tg_fail(error, TG_ERROR_DEVICE, "in a browser, a device needs the page's WebGL2 context");
   device->egl = tg_egl_load(error);
   if (!device->egl) return false;
   return choice && *choice ? open_choice(device, choice, error) : open_best(device, error);
@@ -237,6 +250,7 @@ static void free_device(tg_device *device) {
 }
 
 tg_device *tg_device_create(const tg_device_desc *desc, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   tg_device *device = calloc(1, sizeof *device);
   if (!device) return tg_fail_memory(error), NULL;
   const bool opened = desc && desc->get_proc_address ? join_host(device, desc, error)

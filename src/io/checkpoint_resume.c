@@ -271,9 +271,8 @@ tg_sim *tg_checkpoint_archive_resume(zip_t *archive, const tg_sim_desc *desc, tg
     return NULL;
   }
   reading in = {.archive = archive, .error = error};
-  const fenv_t host = tg_float_mode_enter();
+  TG_DEFAULT_FLOAT_MODE;
   tg_sim *sim = resume(&in, desc, options);
-  tg_float_mode_leave(&host);
   tg_arena_free(&in.arena);
   return sim;
 }

@@ -201,9 +201,8 @@ bool tg_checkpoint_save(tg_sim *sim, const char *path, tg_error *error) {
   saving save = {.sim = sim, .error = error};
   zip_error_init_with_code(&save.zip_error, ZIP_ER_WRITE);
   if (!tg_file_check_replaceable(path, error) || !tg_writer_open(&save.writer, path, error)) return false;
-  const fenv_t host = tg_float_mode_enter();
+  TG_DEFAULT_FLOAT_MODE;
   const bool ok = write_archive(&save) && tg_writer_commit(&save.writer, error);
-  tg_float_mode_leave(&host);
   tg_writer_discard(&save.writer);
   tg_arena_free(&save.arena);
   free(save.band);

@@ -10,6 +10,7 @@
 #define STBI_ONLY_JPEG
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
+#define STBI_ASSERT(condition) ((void)0)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #include <stb_image.h>
 

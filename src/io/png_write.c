@@ -20,6 +20,7 @@ static unsigned char *deflate_rows(unsigned char *rows, int size, int *packed_si
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC
 #define STBI_WRITE_NO_STDIO
+#define STBIW_ASSERT(condition) ((void)0)
 #define STBIW_ZLIB_COMPRESS deflate_rows
 #pragma GCC diagnostic ignored "-Wunused-function"
 #include <stb_image_write.h>

@@ -54,10 +54,9 @@ bool tg_raster_decode(const void *bytes, size_t size, const char *name, const tg
                       tg_raster *raster, tg_error *error) {
   *raster = (tg_raster){0};
   const tg_raster_desc chosen = desc ? *desc : (tg_raster_desc){0};
-  const fenv_t host = tg_float_mode_enter();
+  TG_DEFAULT_FLOAT_MODE;
   const bool ok = decode(bytes, size, &chosen, raster, error) &&
                   (!chosen.elevation || tg_raster_fill_missing(raster, error));
-  tg_float_mode_leave(&host);
   if (ok) return true;
   tg_raster_free(raster);
   tg_error_prefix(error, "cannot read '%.1000s': ", name);
@@ -97,7 +96,7 @@ bool tg_dump_read(const char *path, int raw_width, int raw_height, tg_dump *dump
   size_t size;
   char *bytes = tg_file_read(path, TG_MAX_DATA_BYTES, &size, error);
   if (!bytes) return false;
-  const fenv_t host = tg_float_mode_enter();
+  TG_DEFAULT_FLOAT_MODE;
   tg_raster raster = {0};
   bool ok;
   if (STARTS_WITH(bytes, size, "\x93NUMPY")) {
@@ -111,7 +110,6 @@ bool tg_dump_read(const char *path, int raw_width, int raw_height, tg_dump *dump
     if (ok) *dump = (tg_dump){raster.width, raster.height, 1, raster.values};
     if (ok) raster.values = NULL;
   }
-  tg_float_mode_leave(&host);
   tg_raster_free(&raster);
   free(bytes);
   if (!ok) tg_error_prefix(error, "cannot read '%.1000s': ", path);

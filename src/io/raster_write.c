@@ -37,9 +37,8 @@ bool tg_raster_write(const char *path, const tg_raster *raster, const char *name
   if (!find_format(path, &format, error) || !tg_raster_check_size(raster->width, raster->height, error) ||
       !tg_writer_open(&writer, path, error))
     return false;
-  const fenv_t host = tg_float_mode_enter();
+  TG_DEFAULT_FLOAT_MODE;
   const bool ok = put(&writer, format, raster, name, error) && tg_writer_commit(&writer, error);
-  tg_float_mode_leave(&host);
   tg_writer_discard(&writer);
   return ok;
 }

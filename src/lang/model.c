@@ -1,6 +1,7 @@
 // The public face of the compiler.
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/float_mode.h"
 #include "base/text.h"
 #include "lang/compiler.h"
 
@@ -53,6 +54,7 @@ static void destroy_compiler(tg_compiler *c) {
 }
 
 tg_model *tg_model_compile(const char *source, size_t size, const char *name, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   if (!source) {
     tg_fail(error, TG_ERROR_INPUT, "no source was given for the model");
     return NULL;

@@ -1,4 +1,5 @@
 // Making a simulation: settling its parameters, loads and sizes, and choosing its back end.
+#include "base/float_mode.h"
 #include "base/text.h"
 #include "gl/device.h"
 #include "sim/sim.h"
@@ -193,6 +194,7 @@ static bool check_desc(const tg_sim_desc *desc, tg_error *error) {
 }
 
 tg_sim *tg_sim_create_with(const tg_sim_desc *desc, tg_sim_options options, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   if (!check_desc(desc, error)) return NULL;
   tg_sim *sim = calloc(1, sizeof *sim);
   if (!sim) {

@@ -1,4 +1,5 @@
 // Moving fields in and out of a simulation.
+#include "base/float_mode.h"
 #include "base/text.h"
 #include "sim/sim.h"
 
@@ -101,11 +102,13 @@ static int find_whole_field(const tg_sim *sim, const char *name, const float *va
 }
 
 bool tg_sim_read(tg_sim *sim, const char *field, float *values, size_t count, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   const int index = find_whole_field(sim, field, values, count, error);
   return index >= 0 && tg_sim_read_rows(sim, index, 0, tg_sim_field_size(sim, index).height, values, error);
 }
 
 bool tg_sim_write(tg_sim *sim, const char *field, const float *values, size_t count, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   const int index = find_whole_field(sim, field, values, count, error);
   return index >= 0 && tg_sim_write_rows(sim, index, 0, tg_sim_field_size(sim, index).height, values, error);
 }

@@ -1,4 +1,5 @@
 // Running schedules: steps, the initial values, and everything off the step.
+#include "base/float_mode.h"
 #include "gl/device.h"
 #include "sim/sim.h"
 
@@ -60,6 +61,7 @@ bool tg_sim_dispatch(tg_sim *sim, uint64_t until, uint64_t stage_limit, tg_dispa
 }
 
 bool tg_sim_step(tg_sim *sim, uint64_t steps, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   if (steps > UINT64_MAX - sim->cursor.step)
     return tg_fail(error, TG_ERROR_INPUT, "%llu more steps would overflow the step counter",
                    (unsigned long long)steps);
@@ -73,6 +75,7 @@ bool tg_sim_step(tg_sim *sim, uint64_t steps, tg_error *error) {
 }
 
 bool tg_sim_finish(tg_sim *sim, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   if (!tg_sim_enter(sim, error)) return false;
   const bool ok = sim->executor->ops->finish(sim->executor, error);
   tg_sim_leave(sim);
@@ -130,6 +133,7 @@ static bool initialise_field(tg_sim *sim, int field, tg_error *error) {
 }
 
 bool tg_sim_reset(tg_sim *sim, uint32_t seed, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   if (!tg_sim_enter(sim, error)) return false;
   sim->seed = seed;
   sim->rewrites++;

@@ -1,4 +1,5 @@
 // A state in a few numbers: its hash and its fields' statistics.
+#include "base/float_mode.h"
 #include "sim/sim.h"
 
 #include <math.h>
@@ -16,6 +17,7 @@ static bool hash_band(void *context, const float *values, size_t first_cell, siz
 }
 
 bool tg_sim_hash(tg_sim *sim, uint64_t *hash, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   *hash = 0xcbf29ce484222325u;
   for (int field = 0; field < sim->model->state_count; field++)
     if (!tg_sim_visit(sim, field, hash_band, hash, error)) return false;
@@ -37,6 +39,7 @@ static bool add_band(void *context, const float *values, size_t first_cell, size
 }
 
 bool tg_sim_statistics(tg_sim *sim, const char *field, tg_statistics *statistics, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   const int index = tg_sim_find_field(sim, field, error);
   tg_statistics totals = {.minimum = INFINITY, .maximum = -INFINITY};
   if (index < 0 || !tg_sim_visit(sim, index, add_band, &totals, error)) return false;

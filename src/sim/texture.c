@@ -1,4 +1,5 @@
 // Handing fields to a host's renderer as a texture.
+#include "base/float_mode.h"
 #include "gl/device.h"
 #include "sim/sim.h"
 
@@ -33,6 +34,7 @@ static bool find_fields(const tg_sim *sim, const char *const *names, int count, 
 }
 
 unsigned tg_sim_texture(tg_sim *sim, const char *const *fields, int count, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   int indices[4] = {0};
   if (!find_fields(sim, fields, count, indices, error) || !tg_device_enter(sim->device, error)) return 0;
   const tg_size size = tg_sim_field_size(sim, indices[0]);

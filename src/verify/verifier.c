@@ -1,6 +1,7 @@
 // Driving a run, and its reference beside it, from one check to the next.
 #include "verify/verifier.h"
 
+#include "base/float_mode.h"
 #include "verify/agree.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 enum { SMALL_GRID_CELLS = 4096, CHECK_INTERVAL = 48 };
 
 tg_verifier *tg_verifier_create(tg_sim *sim, const tg_verifier_desc *desc, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   const tg_verifier_desc wanted = desc ? *desc : (tg_verifier_desc){0};
   if (!(wanted.tolerance >= 0 && isfinite(wanted.tolerance)) || wanted.check_every < 0) {
     tg_fail(error, TG_ERROR_INPUT,
@@ -189,6 +191,7 @@ bool tg_verifier_conclude(tg_verifier *verifier, tg_error *error) {
 }
 
 bool tg_verifier_step(tg_verifier *verifier, uint64_t steps, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   return tg_verifier_advance(verifier, steps, error) && tg_verifier_conclude(verifier, error);
 }
 
@@ -210,6 +213,7 @@ bool tg_verifier_apply(tg_verifier *verifier, const tg_input *input, tg_error *e
 }
 
 const char *tg_verifier_json(tg_verifier *verifier) {
+  TG_DEFAULT_FLOAT_MODE;
   tg_text text = {0};
   tg_text_printf(&text, "{\"backend\":\"%s\",\"device\":", tg_backend_name(verifier->subject->backend));
   tg_text_json_string(&text, tg_sim_device_name(verifier->subject));

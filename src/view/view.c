@@ -1,4 +1,5 @@
 // A view's life, and the way from a kind's picture to a framebuffer or to memory.
+#include "base/float_mode.h"
 #include "view/private.h"
 
 #include <math.h>
@@ -33,6 +34,7 @@ static bool start(tg_view *view, const tg_view_desc *desc, tg_error *error) {
 }
 
 tg_view *tg_view_create(const tg_view_desc *desc, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   if (!desc || !desc->sim) {
     tg_error_set(error, TG_ERROR_INPUT, "a view needs a simulation");
     return NULL;
@@ -132,6 +134,7 @@ static bool draw_scaled(tg_view *view, tg_frame frame, const tg_target *target, 
 
 bool tg_view_draw(tg_view *view, unsigned framebuffer, int width, int height, float elapsed,
                   tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   if (!view->sim->device)
     return tg_fail(error, TG_ERROR_INPUT,
                    "drawing into a framebuffer needs a simulation that was given a device");
@@ -179,6 +182,7 @@ static bool render_on_device(tg_view *view, const tg_frame *frame, uint8_t *rgba
 }
 
 bool tg_view_render(tg_view *view, int width, int height, float elapsed, uint8_t *rgba, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
   tg_frame frame;
   if (!begin_frame(view, width, height, elapsed, &frame, error)) return false;
   return view->kind->paint ? view->kind->paint(view, &frame, rgba, error)

@@ -1,0 +1,6 @@
+# Python can load a sanitized library only if the sanitizer's run time came first. Python's own leaks are not ours.
+if(TWINGRID_SANITIZE)
+  execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libasan.so
+    OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set_property(TEST python.module APPEND PROPERTY ENVIRONMENT "LD_PRELOAD=${asan}" ASAN_OPTIONS=detect_leaks=0)
+endif()

@@ -1,0 +1,204 @@
+"""The Python module, its notebook and its page of the manual."""
+import ast
+import ctypes
+import gc
+import importlib
+import io
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from conftest import BUILD, ROOT
+
+os.environ["TWINGRID_LIBRARY"] = str(BUILD / "libtwingrid.so")
+sys.path.insert(0, str(ROOT / "python"))
+tg = importlib.import_module("twingrid")
+
+COUNTER = """\
+grid 5 x 3
+param rate = 1
+param mode = up in [up, down]
+preset quick { rate = 10 }
+field h = 0
+pass count { h' = h + (mode == up ? rate : -rate) }
+brush mark { h' = stroke < 0.5 ? 100 : h }
+"""
+
+
+@pytest.fixture
+def counter():
+    return tg.Simulation(tg.Model.from_source(COUNTER), backend="cpu")
+
+
+@pytest.mark.parametrize("backend", ["cpu", "fragment", "compute"])
+def test_the_hash_and_fields_are_the_command_lines(twingrid, backend):
+    expected = twingrid.json("run", "gray-scott", "--size", "48x32", "--preset", "worms", "--set", "kill=0.0601",
+                             "--seed", 9, "--steps", 100, "--backend", "cpu", "--save", "b=b.npy")
+    with tg.Simulation("gray-scott", size=(48, 32), preset="worms", params={"kill": 0.0601}, seed=9,
+                       backend=backend) as sim:
+        assert sim.step(100).hash == expected["hash"]
+        assert (sim.backend, sim.steps, sim.seed, sim.size) == (backend, 100, 9, (48, 32))
+        assert np.array_equal(sim["b"], np.load(twingrid.folder / "b.npy"))
+    with pytest.raises(tg.InputError, match="closed"):
+        sim.step()
+
+
+def test_parameters_presets_brushes_and_reset(counter):
+    gc.collect()  # the simulation alone keeps its model
+    counter.apply_preset("quick")
+    counter.params["mode"] = "down"
+    counter.brush("mark", (4, 0))
+    assert dict(counter.params) == {"rate": 10, "mode": 1} and "speed" not in counter.params
+    assert counter.step(2)["h"][0].tolist() == [-20, -20, -20, -20, 80]
+    counter.reset(seed=4)
+    assert (counter.steps, counter.seed, counter["h"].any()) == (0, 4, False)
+    assert "impulse" in tg.shipped_models() and list(counter) == ["h"] and counter.model.presets == ("quick",)
+
+
+def test_any_array_of_the_right_shape_is_a_field(counter):
+    values = np.arange(15).reshape(5, 3).T[::-1].astype(">f8", order="K")
+    counter["h"] = values
+    assert np.array_equal(counter["h"], values)
+    counter["h"] = 2
+    assert np.array_equal(counter["h"], np.full((3, 5), 2))
+    assert np.array_equal(tg.Simulation(counter.model, load={"h": values.T}, backend="cpu")["h"], values.T)
+    with pytest.raises(ValueError, match="read-only"):
+        counter["h"][0, 0] = 1
+
+
+def test_files_and_checkpoints(twingrid, counter, tmp_path):
+    counter.step(3).checkpoint(tmp_path / "run.npz")
+    resumed = tg.Simulation.resume(tmp_path / "run.npz", backend="cpu").step(2)
+    assert resumed.hash == twingrid.json("run", "--resume", "run.npz", "--steps", 2, "--backend", "cpu")["hash"]
+    resumed.save("h", tmp_path / "h.csv")
+    assert np.array_equal(tg.read_field(tmp_path / "h.csv"), np.full((3, 5), 5))
+
+    Image.fromarray(np.array([[[128, 0, 0], [143, 160, 64]]], "u1")).save(tmp_path / "tile.png")
+    terrain = tg.Model.from_source("grid 1 x 1\nfield z as elevation = 0")
+    assert tg.Simulation(terrain, load={"z": tmp_path / "tile.png"}, backend="cpu")["z"].tolist() == [[0, 4000.25]]
+
+
+@pytest.mark.parametrize("mistake, message", [
+    (lambda sim: sim["hh"], "no field named 'hh'; did you mean 'h'?"),
+    (lambda sim: sim.params.__setitem__("rat", 1), "did you mean 'rate'?"),
+    (lambda sim: sim.params.__setitem__("mode", "left"), "choose from up, down"),
+    (lambda sim: sim.__setitem__("h", np.zeros((5, 3))), "has shape (3, 5), not (5, 3)"),
+    (lambda sim: sim.__setitem__("h", np.nan), "not finite"),
+    (lambda sim: sim.__setitem__("h", np.zeros((3, 5), complex)), "is real"),
+    (lambda sim: sim.step(-1), "steps must be from 0"),
+    (lambda sim: sim.compare(1), "nothing to compare"),
+    (lambda sim: sim["h\0h"], "NUL"),
+    (lambda sim: tg.Simulation(sim.model, size=(2**32 + 5, 3)), "a side must be"),
+    (lambda sim: tg.Simulation(sim.model, backend="cuda"), "choose from auto"),
+    (lambda sim: tg.Simulation("absent.tg"), "absent.tg")])
+def test_a_mistake_raises_with_its_cause(counter, mistake, message):
+    with pytest.raises(tg.InputError, match=re.escape(message)):
+        mistake(counter)
+
+
+def test_a_bad_model_or_device_raises():
+    with pytest.raises(tg.InputError, match="waves.tg:2:11: error") as caught:
+        tg.Model.from_source("grid 2 x 2\nfield h = depht", "waves.tg")
+    assert (caught.value.line, caught.value.column) == (2, 11)
+    with pytest.raises(tg.Error, match="no such card"):
+        tg.Simulation("impulse", device="no such card")
+
+
+def test_a_comparison_passes_and_finds_a_planted_fault(twingrid):
+    report = tg.Simulation("impulse").compare(50)
+    assert report and report.details["verdict"] == "pass"
+    faulty = (ROOT / "models/impulse.tg").read_text().replace("4 * h", "3 * h")
+    (twingrid.folder / "faulty.tg").write_text(faulty)
+    shader = twingrid("emit", "faulty.tg").stdout
+    report = tg.Simulation("impulse", shaders={"wave": shader}).compare(50)
+    mismatch = report.details["first_mismatch"]
+    assert not report and (mismatch["step"], mismatch["x"], mismatch["y"]) == (1, 2, 2)
+
+
+def test_a_check_finds_an_overflow(counter):
+    counter.params["rate"] = 1e38
+    report = counter.check(100)
+    assert not report and "step 4" in report.message
+
+
+def test_the_picture_is_the_command_lines(twingrid):
+    twingrid("run", "impulse", "--backend", "cpu", "--image", "view.png", "--frame", "20x10", "--view", "v",
+             "--colours", "magma", "--range=-1..1")
+    sim = tg.Simulation("impulse", backend="cpu").step()
+    picture = sim.render("v", size=(20, 10), colours="magma", limits=(-1, 1))
+    assert np.array_equal(picture.pixels, Image.open(twingrid.folder / "view.png").convert("RGBA"))
+    assert np.array_equal(Image.open(io.BytesIO(sim._repr_png_())), sim.render().pixels)
+
+
+@pytest.mark.parametrize("method", ["step", "check"])
+def test_ctrl_c_stops_a_long_run_between_steps(counter, method):
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        getattr(counter, method)(10**15)
+    signal.signal(signal.SIGINT, previous)
+    assert counter.step()["h"][0, 0] == min(counter.steps, 2**24)
+
+
+def test_the_structures_match_the_header(tmp_path):
+    library = tg._library
+    names = {"tg_" + re.sub("(?<!^)([A-Z])", r"_\1", name[1:]).lower(): value
+             for name, value in vars(library).items() if hasattr(value, "_fields_")}
+    checks = ["#include <twingrid.h>"]
+    for name, structure in names.items():
+        checks.append(f'_Static_assert(sizeof({name}) == {ctypes.sizeof(structure)}, "");')
+        checks += [f'_Static_assert(offsetof({name}, {member}) == {getattr(structure, member).offset}, "");'
+                   for member, _ in structure._fields_]
+    assert "tg_sim_desc" in names
+    (tmp_path / "layout.c").write_text("\n".join(checks))
+    subprocess.run(["cc", "-fsyntax-only", "-I", ROOT / "include", tmp_path / "layout.c"], check=True)
+
+
+def test_pip_installs_it_with_the_library_inside(tmp_path):
+    shutil.copytree(ROOT / "python", tmp_path / "python", ignore=shutil.ignore_patterns("build", "*.egg-info"))
+    shutil.copy(ROOT / "CMakeLists.txt", tmp_path)
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps", "--no-cache-dir",
+                    "--no-build-isolation", "--target", tmp_path / "site", tmp_path / "python"], check=True)
+    script = "import twingrid as t; print(t.lib._name, t.Simulation('impulse', backend='cpu').step().hash)"
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site"), "TWINGRID_LIBRARY": ""}
+    library, found = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).split()
+    assert library == str(tmp_path.resolve() / "site/twingrid/libtwingrid.so")
+    assert found == tg.Simulation("impulse", backend="cpu").step().hash
+    assert (tmp_path / "site/twingrid/py.typed").exists()
+
+
+def run_cells(cells):
+    """As a notebook does: in one namespace, giving the value of each cell's last expression."""
+    namespace, shown = {}, []
+    for cell in cells:
+        tree = ast.parse(cell)
+        last = tree.body.pop() if isinstance(tree.body[-1], ast.Expr) else None
+        exec(compile(tree, "cell", "exec"), namespace)
+        shown.append(last and eval(compile(ast.Expression(last.value), "cell", "eval"), namespace))
+    return namespace, shown
+
+
+def test_the_notebook_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    notebook = json.loads((ROOT / "examples/sweep.ipynb").read_text())
+    namespace, shown = run_cells("".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code")
+    pictures = [Image.open(io.BytesIO(value._repr_png_())) for value in shown if hasattr(value, "_repr_png_")]
+    assert len(pictures) == 2 and all(np.asarray(picture)[..., :3].std() > 10 for picture in pictures)
+    cover = list(namespace["cover"].values())
+    assert cover == sorted(cover, reverse=True) and cover[0] > 0.5 > cover[-1]
+    assert shown[-1].passed
+
+
+def test_the_manual_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+    assert len(blocks) >= 2 and run_cells(blocks)[0]["report"].passed
