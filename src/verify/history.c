@@ -8,6 +8,12 @@
 // A larger state goes to a temporary file, so that watching a run never costs a third copy in memory.
 enum { MOST_BYTES_IN_MEMORY = 4 << 20, SECONDS_BETWEEN_SMALL = 2, SECONDS_BETWEEN_LARGE = 300 };
 
+#ifdef __EMSCRIPTEN__
+static const bool HAS_FILES = false;
+#else
+static const bool HAS_FILES = true;
+#endif
+
 static size_t state_bytes(const tg_sim *sim) {
   size_t cells = 0;
   for (int field = 0; field < sim->model->state_count; field++) cells += tg_sim_field_cells(sim, field);
@@ -27,7 +33,7 @@ static bool put_band(void *file, const float *values, size_t first_cell, size_t 
 
 static FILE *save_fields(tg_sim *sim, tg_error *error) {
   const size_t bytes = state_bytes(sim);
-  FILE *file = bytes <= MOST_BYTES_IN_MEMORY ? fmemopen(NULL, bytes + 1, "w+") : tmpfile();
+  FILE *file = bytes <= MOST_BYTES_IN_MEMORY || !HAS_FILES ? fmemopen(NULL, bytes + 1, "w+") : tmpfile();
   bool ok = file || fail_scratch(error);
   for (int field = 0; ok && field < sim->model->state_count; field++)
     ok = tg_sim_visit(sim, field, put_band, file, error);

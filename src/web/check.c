@@ -1,0 +1,77 @@
+// The verifier and the probe. The playground runs both in a worker, on a WebGL context of the worker's own.
+#include "web/session.h"
+
+#include "gl/probe.h"
+
+#include <stdlib.h>
+
+_Static_assert(offsetof(tg_shader, y_up) == 12 && sizeof(tg_shader) == 16, "see worker.ts");
+
+typedef struct tg_check {
+  tg_model *model;
+  tg_sim *sim;
+  tg_verifier *verifier;
+} tg_check;
+
+TG_EXPORT void tg_web_check_end(tg_check *check) {
+  tg_verifier_destroy(check->verifier);
+  tg_sim_destroy(check->sim);
+  tg_model_destroy(check->model);
+  free(check);
+}
+
+// `shader` may be NULL.
+TG_EXPORT tg_check *tg_web_check_begin(tg_session *session, const tg_request *request, const tg_shader *shader,
+                                       float tolerance, bool lock_step, tg_error *error) {
+  tg_check *check = calloc(1, sizeof *check);
+  if (!check) {
+    tg_fail_memory(error);
+    return NULL;
+  }
+  check->model = tg_model_compile(request->source, request->source_size, request->name, error);
+  tg_sim_desc desc = tg_web_sim_desc(session, check->model, request);
+  desc.backend = TG_BACKEND_FRAGMENT;
+  desc.shaders = shader;
+  desc.shader_count = shader != NULL;
+  if (check->model) check->sim = tg_sim_create(&desc, error);
+  const tg_verifier_desc wanted = {.tolerance = tolerance, .lock_step = lock_step};
+  if (check->sim) check->verifier = tg_verifier_create(check->sim, &wanted, error);
+  if (check->verifier) return check;
+  tg_web_check_end(check);
+  return NULL;
+}
+
+TG_EXPORT tg_verifier *tg_web_check_verifier(const tg_check *check) { return check->verifier; }
+
+TG_EXPORT bool tg_web_check_step(tg_check *check, double steps, tg_error *error) {
+  return tg_verifier_step(check->verifier, (uint64_t)steps, error);
+}
+
+TG_EXPORT const char *tg_web_check_hash(tg_session *session, tg_check *check, tg_error *error) {
+  return tg_web_reply_hash(session, check->sim, error);
+}
+
+// The Probe of web/src/playground/checks/messages.ts.
+TG_EXPORT const char *tg_web_probe(tg_session *session, tg_error *error) {
+  const tg_device *device = session->device;
+  tg_probe_report report;
+  if (!tg_probe(session->device, &report, error)) return NULL;
+  tg_text text = {0};
+  tg_text_printf(&text, "{\"exact\":%s,\"textureSize\":%d,\"drawBuffers\":%d",
+                 report.exact[TG_SHADER_FRAGMENT] ? "true" : "false", device->limits.texture_size,
+                 device->limits.draw_buffers);
+  tg_web_put_member(&text, "twingrid", tg_version());
+  tg_web_put_member(&text, "device", device->name);
+  tg_web_put_member(&text, "version", device->version_text);
+  tg_text_printf(&text, ",\"stages\":[");
+  for (int i = 0, listed = 0; i < report.count; i++) {
+    const tg_probe_stage *stage = &report.stages[i];
+    if (stage->kind != TG_SHADER_FRAGMENT) continue;
+    tg_text_printf(&text, "%s{\"result\":\"%s\"", listed++ ? "," : "", tg_probe_result_name(stage->result));
+    tg_web_put_member(&text, "name", stage->name);
+    tg_web_put_member(&text, "detail", stage->detail);
+    tg_text_printf(&text, "}");
+  }
+  tg_text_printf(&text, "]}");
+  return tg_web_reply(session, &text, error);
+}

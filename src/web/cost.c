@@ -1,0 +1,75 @@
+// A model from a link starts without being asked, so its cost is worked out before anything is allocated.
+// A `repeat until stable` counts as one round: it waits for the device each round, so a deadline can stop it.
+#include "web/session.h"
+
+#include <math.h>
+
+// Each is a few times what the heaviest shipped model needs.
+static const double MOST_VALUES = 40e6;     // cells times fields
+static const double MOST_OPERATIONS = 2e9;  // in one step, or in one other schedule
+static const double MOST_DISPATCHES = 2000; // the same
+static const double MOST_CODE = 60000;      // instructions for the browser's shader compiler
+
+typedef struct cost {
+  double operations, dispatches, code;
+} cost;
+
+static double cells_of(tg_size size) { return (double)size.width * size.height; }
+
+static bool add_schedule(cost *total, const tg_schedule *schedule, const tg_uniforms *uniforms, double times) {
+  for (int i = 0; i < schedule->count; i++) {
+    const tg_stage *stage = &schedule->stages[i];
+    if (!tg_stage_is_block(stage)) {
+      total->operations += times * cells_of(uniforms->sizes[stage->grid]) * (stage->kernel.length + 1);
+      total->dispatches += times;
+      total->code += stage->kernel.length;
+      continue;
+    }
+    float rounds = 1;
+    const bool counted = stage->kind == TG_STAGE_REPEAT && stage->until < 0;
+    if (counted && !tg_formula_evaluate(&stage->count, uniforms, &rounds)) return false;
+    total->dispatches += times; // an empty block still takes time to go round
+    if (!add_schedule(total, &stage->body, uniforms, times * fmin(fmax(rounds, 1), TG_MAX_ROUNDS))) return false;
+  }
+  return true;
+}
+
+// Keeps the worst operations and dispatches of any one schedule, and the sum of their code.
+static bool weigh(cost *worst, const tg_schedule *schedule, const tg_uniforms *uniforms) {
+  cost one = {0};
+  if (!add_schedule(&one, schedule, uniforms, 1)) return false;
+  worst->operations = fmax(worst->operations, one.operations);
+  worst->dispatches = fmax(worst->dispatches, one.dispatches);
+  worst->code += one.code;
+  return true;
+}
+
+static bool weigh_model(cost *worst, const tg_model *model, const tg_uniforms *uniforms) {
+  cost start = {0};
+  bool ok = add_schedule(&start, &model->setup, uniforms, 1);
+  for (int i = 0; i < model->state_count; i++) ok = ok && add_schedule(&start, &model->initial[i], uniforms, 1);
+  *worst = start;
+  for (int i = 0; i < model->brush_count; i++) ok = ok && weigh(worst, &model->brushes[i].schedule, uniforms);
+  for (int i = 0; i < model->view_count; i++) ok = ok && weigh(worst, &model->views[i].schedule, uniforms);
+  return ok && weigh(worst, &model->step, uniforms);
+}
+
+static bool within(double amount, double limit, const char *what, tg_error *error) {
+  return amount <= limit || tg_fail(error, TG_ERROR_INTERRUPTED, "it needs %.0f %s, and the limit is %.0f",
+                                    amount, what, limit);
+}
+
+bool tg_web_check_cost(const tg_model *model, const float *params, tg_size size, tg_error *error) {
+  tg_size sizes[TG_MAX_GRIDS] = {0};
+  if (!tg_sizes_evaluate(model, params, size, sizes, error)) return false;
+  const tg_uniforms uniforms = {.params = params, .sizes = sizes};
+  double values = 0;
+  for (int i = 0; i < model->field_count; i++)
+    if (i < model->state_count || !model->fields[i].on_demand) values += cells_of(sizes[model->fields[i].grid]);
+  cost worst;
+  if (!weigh_model(&worst, model, &uniforms)) return tg_fail_memory(error);
+  return within(values, MOST_VALUES, "stored values", error) &&
+         within(worst.dispatches, MOST_DISPATCHES, "passes at a time", error) &&
+         within(worst.operations, MOST_OPERATIONS, "operations at a time", error) &&
+         within(worst.code, MOST_CODE, "instructions of shader code", error);
+}

@@ -1,0 +1,105 @@
+// Data files and terrain tiles. The page fetches the bytes and unpacks a GeoTIFF; the engine does the rest.
+#include "web/session.h"
+
+#include "io/elevation.h"
+#include "io/georeference.h"
+#include "io/raster.h"
+#include "io/tiles.h"
+
+#include <stdlib.h>
+
+TG_EXPORT const char *tg_web_load_target(const tg_session *session) {
+  return session->player->model->fields[tg_player_load_target(session->player)].name;
+}
+
+static bool is_elevation(const tg_session *session, const char *field, bool *elevation, tg_error *error) {
+  const int index = tg_sim_find_field(session->player->sim, field, error);
+  if (index >= 0) *elevation = session->player->model->fields[index].use == TG_USE_ELEVATION;
+  return index >= 0;
+}
+
+// Restarts with a file as a field's initial value. `encoding` may be NULL.
+TG_EXPORT bool tg_web_load_file(tg_session *session, const char *field, const void *bytes, size_t size,
+                                const char *name, const char *encoding, tg_error *error) {
+  tg_raster_desc desc = {0};
+  tg_raster raster = {0};
+  const bool ok = is_elevation(session, field, &desc.elevation, error) &&
+                  (!encoding || tg_encoding_find(encoding, &desc.encoding, error)) &&
+                  tg_raster_decode(bytes, size, name, &desc, &raster, error) &&
+                  tg_player_load(session->player, field, &raster, error);
+  tg_raster_free(&raster);
+  return ok;
+}
+
+// The same for values with NaN where there is no data, placed as tg_georeference.transform says.
+TG_EXPORT bool tg_web_load_map(tg_session *session, const char *field, const tg_raster *given,
+                               const double transform[6], tg_map_unit unit, double unit_metres,
+                               tg_error *error) {
+  tg_georeference place = tg_georeference_north_up(0, 0, 0, 0);
+  memcpy(place.transform, transform, sizeof place.transform);
+  place.unit = unit;
+  place.unit_metres = unit_metres;
+  tg_raster raster = {0};
+  const bool ok = tg_raster_copy(&raster, given, error) && tg_raster_set_georeference(&raster, &place, error) &&
+                  tg_raster_fill_missing(&raster, error) &&
+                  tg_player_load(session->player, field, &raster, error);
+  tg_raster_free(&raster);
+  return ok;
+}
+
+TG_EXPORT const char *tg_web_public_tiles(void) { return TG_PUBLIC_TILES; }
+TG_EXPORT const char *tg_web_public_tiles_credit(void) { return TG_PUBLIC_TILES_CREDIT; }
+
+TG_EXPORT void tg_web_tiles_end(tg_mosaic *mosaic) {
+  tg_mosaic_free(mosaic);
+  free(mosaic);
+}
+
+TG_EXPORT tg_mosaic *tg_web_tiles_begin(double latitude, double longitude, double zoom, int width, int height,
+                                        tg_error *error) {
+  tg_mosaic *mosaic = calloc(1, sizeof *mosaic);
+  if (!mosaic) {
+    tg_fail_memory(error);
+    return NULL;
+  }
+  const tg_mosaic_desc desc = {
+      .place = {latitude, longitude, zoom}, .width = width, .height = height, .max_zoom = TG_PUBLIC_TILES_ZOOM};
+  if (tg_mosaic_begin(mosaic, &desc, error)) return mosaic;
+  tg_web_tiles_end(mosaic);
+  return NULL;
+}
+
+// The counts so far, and the address of the next tile unless there is none.
+TG_EXPORT const char *tg_web_tiles_next(tg_session *session, const tg_mosaic *mosaic, const char *template_text,
+                                        tg_error *error) {
+  tg_tile tile;
+  char *address = NULL;
+  if (tg_mosaic_next(mosaic, &tile) && !(address = tg_tile_address(template_text, tile, error))) return NULL;
+  tg_text text = {0};
+  tg_text_printf(&text, "{\"count\":%d,\"done\":%d,\"coarser\":%d,\"absent\":%d", mosaic->count, mosaic->done,
+                 mosaic->coarser, mosaic->absent);
+  if (address) tg_web_put_member(&text, "address", address);
+  tg_text_printf(&text, "}");
+  free(address);
+  return tg_web_reply(session, &text, error);
+}
+
+// `bytes` is NULL if the source has no such tile.
+TG_EXPORT bool tg_web_tiles_add(tg_mosaic *mosaic, const void *bytes, size_t size, const char *name,
+                                tg_error *error) {
+  if (!bytes) return tg_mosaic_add(mosaic, NULL, error);
+  tg_raster heights;
+  const bool ok = tg_raster_decode(bytes, size, name, &(tg_raster_desc){.elevation = true}, &heights, error) &&
+                  tg_mosaic_add(mosaic, &heights, error);
+  tg_raster_free(&heights);
+  return ok;
+}
+
+TG_EXPORT bool tg_web_load_tiles(tg_session *session, const char *field, const tg_mosaic *mosaic,
+                                 tg_error *error) {
+  tg_raster raster = {0};
+  const bool ok =
+      tg_mosaic_finish(mosaic, &raster, error) && tg_player_load(session->player, field, &raster, error);
+  tg_raster_free(&raster);
+  return ok;
+}

@@ -1,0 +1,84 @@
+// What the playground shows around the picture: the gallery, the legend, a cell's values and the GLSL.
+#include "web/session.h"
+
+#include "base/embedded.h"
+#include "gl/emit.h"
+#include "lang/language.h"
+
+#include <stdlib.h>
+
+// A shipped model's description.
+TG_EXPORT const char *tg_web_describe(tg_session *session, const char *name, tg_error *error) {
+  const tg_embedded *file = tg_embedded_find(tg_embedded_models, name);
+  tg_model *model = tg_model_compile(file->text, file->size, name, error);
+  if (!model) return NULL;
+  tg_text text = {0};
+  tg_text_printf(&text, "%s", tg_model_describe(model));
+  tg_model_destroy(model);
+  return tg_web_reply(session, &text, error);
+}
+
+TG_EXPORT const char *tg_web_language(tg_session *session, tg_error *error) {
+  free(session->reply);
+  session->reply = tg_language_describe(error);
+  return session->reply;
+}
+
+TG_EXPORT const char *tg_web_emit(tg_session *session, const char *pass, tg_error *error) {
+  free(session->reply);
+  session->reply = tg_emit_pass(session->player->model, pass, error);
+  return session->reply;
+}
+
+// Undoes any lowering of the render scale, for a picture to keep.
+TG_EXPORT void tg_web_sharpen(tg_session *session) { session->player->view->scale = 1; }
+
+// The range and some colours of the view's colour map, or null if it has none.
+TG_EXPORT const char *tg_web_legend(tg_session *session, tg_error *error) {
+  const tg_view *view = session->player->view;
+  tg_text text = {0};
+  if (view->shows != TG_SHOWS_SCALAR) {
+    tg_text_printf(&text, "null");
+    return tg_web_reply(session, &text, error);
+  }
+  tg_text_printf(&text, "{\"low\":");
+  tg_text_json_float(&text, view->look.low);
+  tg_text_printf(&text, ",\"high\":");
+  tg_text_json_float(&text, view->look.high);
+  tg_text_printf(&text, ",\"colours\":[");
+  for (int i = 0; i < TG_PALETTE_SIZE; i += 15) {
+    const uint8_t *rgba = view->look.palette.rgba[i];
+    tg_text_printf(&text, "%s\"#%02x%02x%02x\"", i ? "," : "", rgba[0], rgba[1], rgba[2]);
+  }
+  tg_text_printf(&text, "]}");
+  return tg_web_reply(session, &text, error);
+}
+
+// The cell under a place, with its values as exact text, or null.
+TG_EXPORT const char *tg_web_hover(tg_session *session, float x, float y, float aspect, tg_error *error) {
+  tg_hover hover;
+  if (!tg_player_hover(session->player, x, y, aspect, &hover, error)) return NULL;
+  tg_text text = {0};
+  if (!hover.hit) {
+    tg_text_printf(&text, "null");
+    return tg_web_reply(session, &text, error);
+  }
+  tg_text_printf(&text, "{\"x\":%d,\"y\":%d,\"values\":[", hover.x, hover.y);
+  for (int i = 0; i < hover.count; i++) {
+    tg_text_printf(&text, "%s[", i ? "," : "");
+    tg_text_json_string(&text, session->player->model->fields[hover.fields[i]].name);
+    tg_text_printf(&text, ",\"%s\"]", tg_float_text(hover.values[i]).text);
+  }
+  tg_text_printf(&text, "]}");
+  return tg_web_reply(session, &text, error);
+}
+
+// Fails with TG_ERROR_STATE if the state holds a NaN or an infinity.
+TG_EXPORT bool tg_web_check_finite(tg_session *session, tg_error *error) {
+  tg_sim *sim = session->player->sim;
+  bool found = false;
+  if (!tg_sim_enter(sim, error)) return false;
+  const bool ok = sim->executor->ops->nonfinite(sim->executor, &found, error);
+  tg_sim_leave(sim);
+  return ok && (!found || tg_fail(error, TG_ERROR_STATE, "the state holds a NaN or an infinity"));
+}

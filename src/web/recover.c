@@ -1,0 +1,143 @@
+// A lost WebGL context takes the state with it. Runs are deterministic, so the state can be rebuilt on the
+// restored context from the last snapshot, or from step 0, and the inputs recorded since.
+#include "web/session.h"
+
+#include "base/clock.h"
+#include "gl/device.h"
+
+#include <stdlib.h>
+
+void tg_snapshot_free(tg_snapshot *snapshot) {
+  for (int i = 0; i < TG_MAX_FIELDS; i++) free(snapshot->fields[i]);
+  *snapshot = (tg_snapshot){0};
+}
+
+static bool has_snapshot(const tg_session *session) {
+  return session->snapshot.taken && session->snapshot.history == session->player->history.number;
+}
+
+// Takes a snapshot if `always`, or if the run could not be rebuilt without one. A failure keeps the last.
+TG_EXPORT bool tg_web_keep(tg_session *session, bool always, tg_error *error) {
+  const tg_play_history *history = &session->player->history;
+  if (!always && (history->replayable || has_snapshot(session))) return true;
+  tg_sim *sim = session->player->sim;
+  tg_snapshot snapshot = {.taken = true,
+                          .history = history->number,
+                          .history_steps = history->steps,
+                          .steps = tg_sim_steps(sim),
+                          .inputs = history->inputs.count,
+                          .seed = sim->seed};
+  for (int i = 0; i < sim->model->param_count; i++) snapshot.params[i] = sim->params[i];
+  for (int i = 0; i < sim->model->state_count; i++) {
+    snapshot.fields[i] = tg_sim_read_field(sim, i, error);
+    if (snapshot.fields[i]) continue;
+    tg_snapshot_free(&snapshot);
+    return false;
+  }
+  tg_snapshot_free(&session->snapshot);
+  session->snapshot = snapshot;
+  return true;
+}
+
+// The simulation as it stood at the snapshot, or else at the start of the history.
+static tg_sim *rewind_run(const tg_session *session, tg_sim_desc desc, tg_error *error) {
+  const tg_play_history *history = &session->player->history;
+  const tg_sim *old = session->player->sim;
+  const tg_snapshot *snapshot = has_snapshot(session) ? &session->snapshot : NULL;
+  tg_setting settings[TG_MAX_PARAMS];
+  tg_load loads[TG_MAX_FIELDS];
+  for (int i = 0; i < old->model->param_count; i++)
+    settings[i] = (tg_setting){old->model->params[i].name, snapshot ? snapshot->params[i] : history->params[i]};
+  for (int i = 0; i < old->loaded_count; i++)
+    loads[i] = (tg_load){old->model->fields[old->loaded[i].field].name, &old->loaded[i].raster};
+  desc.width = old->sizes[0].width;
+  desc.height = old->sizes[0].height;
+  desc.seed = snapshot ? snapshot->seed : history->seed;
+  desc.settings = settings;
+  desc.setting_count = old->model->param_count;
+  desc.loads = loads;
+  desc.load_count = old->loaded_count;
+
+  tg_sim *sim = tg_sim_create_with(&desc, (tg_sim_options){.deferred = snapshot != NULL}, error);
+  if (!sim || !snapshot) return sim;
+  tg_sim_set_steps(sim, snapshot->steps);
+  for (int i = 0; i < sim->model->state_count; i++) {
+    if (tg_sim_write_rows(sim, i, 0, tg_sim_field_size(sim, i).height, snapshot->fields[i], error)) continue;
+    tg_sim_destroy(sim);
+    return NULL;
+  }
+  return sim;
+}
+
+// Replays the history until it ends or `seconds` have passed. Parameters end at their latest values anyway.
+static bool replay(const tg_session *session, tg_sim *sim, double seconds, tg_error *error) {
+  enum { SLICE = 16 };
+  const tg_play_history *history = &session->player->history;
+  const bool kept = has_snapshot(session);
+  uint64_t steps = kept ? session->snapshot.history_steps : 0;
+  size_t next = kept ? session->snapshot.inputs : 0;
+  const double deadline = tg_seconds() + seconds;
+  while ((kept || history->replayable) && tg_seconds() < deadline) {
+    const tg_input *input = next < history->inputs.count ? &history->inputs.items[next] : NULL;
+    const uint64_t left = (input ? input->step : history->steps) - steps;
+    if (left > 0) {
+      const uint64_t slice = left < SLICE ? left : SLICE;
+      if (!tg_sim_step(sim, slice, error) || !tg_sim_finish(sim, error)) return false;
+      steps += slice;
+    } else if (input) {
+      if (!tg_sim_apply(sim, input, error)) return false;
+      next++;
+    } else {
+      return true;
+    }
+  }
+  for (int i = 0; i < sim->model->param_count; i++)
+    if (!tg_sim_set(sim, sim->model->params[i].name, session->player->sim->params[i], error)) return false;
+  return true;
+}
+
+static tg_player *rebuild_player(tg_session *session, tg_device *device, double seconds, tg_error *error) {
+  const tg_player *old = session->player;
+  tg_model *model = tg_model_compile(old->model->source, strlen(old->model->source), old->model->name, error);
+  if (!model) return NULL;
+  const tg_request request = {.backend = old->sim->backend};
+  tg_player_desc desc = {
+      .sim = tg_web_sim_desc(session, model, &request), .view.name = old->view->decl->name, .fit = session->fit};
+  desc.sim.device = device;
+  desc.resumed = rewind_run(session, desc.sim, error);
+  if (!desc.resumed || !replay(session, desc.resumed, seconds, error)) {
+    tg_sim_destroy(desc.resumed);
+    tg_model_destroy(model);
+    return NULL;
+  }
+  tg_player *player = tg_player_create(&desc, error);
+  if (!player) return NULL;
+  player->brush = old->brush;
+  player->view->flat = old->view->flat;
+  player->view->orbit = old->view->orbit;
+  return player;
+}
+
+// Moves the session to the restored context, spending about `seconds` on catching up.
+TG_EXPORT bool tg_web_recover(tg_session *session, double seconds, tg_error *error) {
+  const bool on_cpu = session->player && session->player->sim->backend == TG_BACKEND_CPU;
+  if (on_cpu && !tg_web_keep(session, true, error)) return false;
+  tg_device *device = tg_web_device(error);
+  if (!device) return false;
+  tg_player *player = session->player ? rebuild_player(session, device, seconds, error) : NULL;
+  if (session->player && !player) {
+    tg_device_destroy(device);
+    return false;
+  }
+  tg_player_destroy(session->player);
+  tg_device_destroy(session->device);
+  tg_snapshot_free(&session->snapshot);
+  session->player = player;
+  session->device = device;
+
+  // Deleting objects of the lost context can raise an error in the restored one.
+  if (!tg_device_enter(device, error)) return false;
+  tg_device_check(device, "dropping the lost context", NULL);
+  tg_device_leave(device);
+  return true;
+}

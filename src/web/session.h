@@ -1,0 +1,65 @@
+// What the TypeScript in web/ calls. Each canvas has its own WebAssembly instance, with one session in it.
+// Counts cross as doubles, and text that a call returns lives until the next call that returns text.
+#pragma once
+
+#include "base/text.h"
+#include "play/player.h"
+
+#include <emscripten/emscripten.h>
+
+#define TG_EXPORT EMSCRIPTEN_KEEPALIVE
+
+// The state at one point of a history. With the inputs since, it rebuilds a run whose context was lost.
+typedef struct tg_snapshot {
+  bool taken;
+  uint64_t history, history_steps, steps;
+  size_t inputs; // how many of the history's it already holds
+  uint32_t seed;
+  float params[TG_MAX_PARAMS];
+  float *fields[TG_MAX_FIELDS];
+} tg_snapshot;
+
+typedef struct tg_session {
+  tg_device *device; // NULL without WebGL2
+  tg_player *player; // NULL until a model is opened
+  tg_fit fit;
+  bool guarded;    // refuse work that could hang the tab
+  double deadline; // for the call in progress, on tg_seconds' clock; 0 for none
+  tg_snapshot snapshot;
+  char *reply;
+} tg_session;
+
+// A model and its settings, as web/src/engine/player.ts writes them: one 32-bit word a member.
+typedef struct tg_request {
+  const char *source;
+  size_t source_size;
+  const char *name, *preset, *view;
+  int width, height;
+  uint32_t seed;
+  tg_backend backend;
+  tg_fit fit;
+  int guarded;
+  int setting_count;
+  const tg_setting *settings;
+  int load_count;
+  const tg_load *loads;
+} tg_request;
+
+// Opens a device on the current WebGL context.
+tg_device *tg_web_device(tg_error *error);
+
+// What `request` asks for, on the session's device and under its deadline.
+tg_sim_desc tg_web_sim_desc(tg_session *session, const tg_model *model, const tg_request *request);
+
+// Hands `text` to the page. NULL if memory ran out.
+const char *tg_web_reply(tg_session *session, tg_text *text, tg_error *error);
+const char *tg_web_reply_hash(tg_session *session, tg_sim *sim, tg_error *error);
+
+// Appends a comma, and a JSON member whose value is text.
+void tg_web_put_member(tg_text *text, const char *key, const char *value);
+
+void tg_snapshot_free(tg_snapshot *snapshot);
+
+// Fails with TG_ERROR_INTERRUPTED if a model with these parameters on a main grid of this size
+// could hang the tab. A size of 0 x 0 is the model's own.
+bool tg_web_check_cost(const tg_model *model, const float *params, tg_size size, tg_error *error);

@@ -1,0 +1,248 @@
+import pictures from "engine:pictures";
+import { dragPointer, fitToBox, followPointer } from "../engine/canvas.js";
+import { messageOf, TwingridError } from "../engine/error.js";
+import { Simulation } from "../engine/simulation.js";
+import type { LoadOptions } from "../engine/types.js";
+import { core } from "./core.js";
+
+const STYLE = `
+  :host { display: block; position: relative; overflow: hidden; aspect-ratio: 16 / 9; background: #0a0c11 }
+  :host([hidden]) { display: none }
+  :host([background]) { position: fixed; inset: 0; z-index: -1; aspect-ratio: auto }
+  canvas, img, p { position: absolute; inset: 0; box-sizing: border-box; width: 100%; height: 100%; margin: 0 }
+  img { object-fit: cover }
+  p { padding: 1em; overflow: auto; color: #ffb4b4; font: 14px/1.4 monospace; white-space: pre-wrap }`;
+
+const RESTARTING = ["model", "src", "size", "seed", "preset", "warmup", "view", "fit", "backend"];
+
+// So that the module can be imported where there is no document, as when a server renders a page.
+const Base = typeof HTMLElement === "function" ? HTMLElement : (EventTarget as typeof HTMLElement);
+
+/** Reads "feed=0.03, kill=0.06". */
+function parseParams(text: string | undefined): Record<string, number> {
+  const pairs = (text ?? "")
+    .replace(/\s*=\s*/g, "=")
+    .split(/[\s,;]+/)
+    .filter(Boolean);
+  return Object.fromEntries(
+    pairs.map(pair => {
+      const [, name, value] = /^(.+)=(.+)$/.exec(pair) ?? [];
+      if (name && Number.isFinite(Number(value))) return [name, Number(value)];
+      throw new TwingridError("input", `params looks like "feed=0.03, kill=0.06", not '${pair}'`);
+    }),
+  );
+}
+
+async function fetchText(address: string, signal: AbortSignal): Promise<string> {
+  const response = await fetch(address, { signal });
+  if (!response.ok) throw new TwingridError("input", `${address}: HTTP status ${response.status}`);
+  return response.text();
+}
+
+/**
+ * <twingrid-sim model="flow">: a simulation that covers its box. Its `state` attribute is "loading", "playing",
+ * "paused", "poster" or "error". It fires "load" once it runs, and "error" with the cause as its detail.
+ */
+export class TwingridElement extends Base {
+  static readonly observedAttributes: string[] = [...RESTARTING, "params", "paused", "pointer"];
+
+  /** What it is running, or null while it is not in a document. */
+  simulation: Simulation | null = null;
+
+  private readonly root = this.attachShadow({ mode: "open" });
+  private readonly calm = matchMedia("(prefers-reduced-motion: reduce)");
+  private given: { source: string; options: LoadOptions } | null = null;
+  private life = new AbortController();
+  private pointer = new AbortController();
+  private starting: Promise<Simulation> | null = null;
+  private visible = true;
+  private started = false;
+
+  constructor() {
+    super();
+    // A constructed sheet is allowed where a page's security policy forbids inline styles.
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(STYLE);
+    this.root.adoptedStyleSheets = [sheet];
+  }
+
+  /** Settles once the model is loaded and warmed up. */
+  get ready(): Promise<Simulation> {
+    return this.starting ?? Promise.reject(new TwingridError("input", "the element is not in a document"));
+  }
+
+  /** Runs `source` in place of what the attributes name. `options` override the attributes. */
+  load(source: string, options: LoadOptions = {}): Promise<Simulation> {
+    this.given = { source, options };
+    if (this.isConnected) this.restart();
+    return this.ready;
+  }
+
+  connectedCallback(): void {
+    this.restart();
+  }
+
+  disconnectedCallback(): void {
+    this.stop();
+  }
+
+  attributeChangedCallback(name: string, before: string | null, value: string | null): void {
+    if (!this.starting || before === value) return;
+    if (!this.started || RESTARTING.includes(name)) this.restart();
+    else if (name === "params") this.setParams().catch((error: unknown) => this.report(error));
+    else if (name === "pointer") this.listenToPointer();
+    else this.updateMotion();
+  }
+
+  private attribute(name: string): string | undefined {
+    return this.getAttribute(name) ?? undefined;
+  }
+
+  private stop(): void {
+    this.life.abort();
+    this.pointer.abort();
+    this.simulation?.destroy();
+    this.simulation = this.starting = null;
+    this.started = false;
+    this.root.replaceChildren();
+  }
+
+  private restart(): void {
+    this.stop();
+    const { signal } = (this.life = new AbortController());
+    this.setAttribute("state", "loading");
+    // Whoever waits on a start that was overtaken gets the one that overtook it.
+    this.starting = this.start(signal).catch((error: unknown) => {
+      if (signal.aborted) return this.ready;
+      this.report(error);
+      throw error;
+    });
+    this.starting.catch(() => undefined);
+  }
+
+  private async source(signal: AbortSignal): Promise<string> {
+    const [src, model] = [this.attribute("src"), this.attribute("model")];
+    if (this.given) return this.given.source;
+    if (src !== undefined) return fetchText(src, signal);
+    if (model !== undefined) return model;
+    if (document.readyState === "loading")
+      await new Promise(resolve => document.addEventListener("DOMContentLoaded", resolve, { once: true }));
+    const inline = (this.querySelector("script") ?? this).textContent;
+    if (inline?.trim()) return inline;
+    throw new TwingridError("input", "give the element a model, a src, or a model's text inside it");
+  }
+
+  private async start(signal: AbortSignal): Promise<Simulation> {
+    await Promise.resolve(); // a script may be about to set more attributes
+    signal.throwIfAborted();
+    const source = await this.source(signal);
+    signal.throwIfAborted();
+    const simulation = (this.simulation = new Simulation(core));
+    const hasDevice = await simulation.run(player => player.gl !== null);
+    const poster = this.poster();
+    await simulation.load(source, {
+      ...(this.hasAttribute("src") && { name: this.attribute("src") }),
+      size: this.attribute("size"),
+      seed: Number(this.attribute("seed") ?? 0),
+      preset: this.attribute("preset"),
+      params: parseParams(this.attribute("params")),
+      view: this.attribute("view"),
+      fit: (this.attribute("fit") ?? "cover") as LoadOptions["fit"],
+      backend: this.attribute("backend") as LoadOptions["backend"],
+      ...this.given?.options,
+    });
+    if (!hasDevice && poster) this.showPoster(poster);
+    else await this.show(simulation, hasDevice, signal);
+    this.dispatchEvent(new Event("load"));
+    return simulation;
+  }
+
+  // Without WebGL2 and without a poster, the CPU paints one still picture.
+  private async show(simulation: Simulation, hasDevice: boolean, signal: AbortSignal): Promise<void> {
+    await simulation.step(Number(this.attribute("warmup") ?? 0));
+    signal.throwIfAborted();
+    const { canvas } = simulation;
+    if (!canvas) return;
+    this.root.replaceChildren(canvas);
+    fitToBox(simulation, canvas, signal);
+    simulation.redraw();
+    if (!hasDevice) return this.setAttribute("state", "poster");
+
+    simulation.addEventListener("error", event => this.report((event as CustomEvent<unknown>).detail));
+    simulation.addEventListener("change", () => this.showState());
+    simulation.addEventListener("contextlost", () => this.showPoster(this.poster()));
+    simulation.addEventListener("contextrestored", () => {
+      this.root.replaceChildren(canvas);
+      this.showState();
+    });
+    const observer = new IntersectionObserver(entries => {
+      this.visible = entries.at(-1)?.isIntersecting ?? true;
+      this.updateHold();
+    });
+    observer.observe(this);
+    signal.addEventListener("abort", () => observer.disconnect());
+    document.addEventListener("visibilitychange", () => this.updateHold(), { signal });
+    this.calm.addEventListener("change", () => this.updateMotion(), { signal });
+    this.started = true;
+    this.listenToPointer();
+    this.updateMotion();
+    await simulation.status();
+  }
+
+  private poster(): string | undefined {
+    const model = this.attribute("model") ?? "";
+    const picture = !this.given && Object.hasOwn(pictures, model) && `posters/${pictures[model]}`;
+    return this.attribute("poster") ?? (picture ? new URL(picture, import.meta.url).href : undefined);
+  }
+
+  private showPoster(src: string | undefined): void {
+    this.root.replaceChildren(src ? Object.assign(document.createElement("img"), { src, alt: "" }) : "");
+    this.setAttribute("state", "poster");
+  }
+
+  private showState(): void {
+    if (this.simulation?.canvas?.isConnected)
+      this.setAttribute("state", this.simulation.playing && !this.simulation.held ? "playing" : "paused");
+  }
+
+  private updateHold(): void {
+    if (!this.simulation) return;
+    this.simulation.held = !this.visible || document.hidden;
+    if (!this.simulation.held) this.simulation.redraw();
+    this.showState();
+  }
+
+  private updateMotion(): void {
+    const still = this.hasAttribute("paused") || this.calm.matches;
+    // The only failure here is that the element was stopped meanwhile.
+    (still ? this.simulation?.pause() : this.simulation?.play())?.catch(() => undefined);
+  }
+
+  private listenToPointer(): void {
+    this.pointer.abort();
+    const { signal } = (this.pointer = new AbortController());
+    const mode = this.attribute("pointer");
+    if (this.simulation?.canvas && mode !== "none")
+      (mode === "drag" ? dragPointer : followPointer)(this.simulation, this.simulation.canvas, signal);
+  }
+
+  private async setParams(): Promise<void> {
+    const params = Object.entries(parseParams(this.attribute("params")));
+    for (const [name, value] of params) await this.simulation?.set(name, value);
+  }
+
+  private report(error: unknown): void {
+    const poster = this.poster();
+    const isDevice = error instanceof TwingridError && error.kind === "device";
+    if (isDevice && poster) {
+      this.showPoster(poster);
+    } else {
+      this.root.replaceChildren(
+        Object.assign(document.createElement("p"), { textContent: messageOf(error) }),
+      );
+      this.setAttribute("state", "error");
+    }
+    this.started = false;
+    this.dispatchEvent(new CustomEvent("error", { detail: error }));
+  }
+}

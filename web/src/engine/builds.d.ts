@@ -1,0 +1,36 @@
+// What scripts/build.ts takes from the Emscripten build.
+
+declare module "engine:core" {
+  const start: import("./wasm.js").Build["start"];
+  export default start;
+}
+
+declare module "engine:core-packed" {
+  /** The .wasm file, gzipped, in base64. */
+  const packed: string;
+  export default packed;
+}
+
+declare module "engine:full" {
+  const start: import("./wasm.js").Build["start"];
+  export default start;
+}
+
+declare module "engine:pictures" {
+  /** The file in posters/ for each shipped model that has one. */
+  const pictures: Record<string, string | undefined>;
+  export default pictures;
+}
+
+/** Files beside the playground's script. Their names change with their contents, so caches never mix builds. */
+declare const FULL_WASM: string, CHECK_WORKER: string;
+
+declare module "*.html" {
+  const text: string;
+  export default text;
+}
+
+declare module "*.tg" {
+  const text: string;
+  export default text;
+}

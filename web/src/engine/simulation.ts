@@ -1,0 +1,282 @@
+import { TwingridError } from "./error.js";
+import { checkWhole, Player } from "./player.js";
+import type { Description, LoadOptions, Status } from "./types.js";
+import { Engine, type Build } from "./wasm.js";
+
+const SLICE_MS = 40; // of stepping, before the page gets its turn
+const CATCH_UP_SECONDS = 2; // after a lost context, while playing
+
+// A timer would be slowed to once a second in a hidden tab.
+function yieldToPage(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise(resolve => {
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+}
+
+/**
+ * A model running on one canvas. Calls take effect in the order they are made, awaited or not.
+ *
+ * Events: "load", "change" (a parameter or a field was set, or it began or stopped playing), "frame",
+ * "contextlost", "contextrestored", and "error", a CustomEvent whose detail is what stopped it playing.
+ */
+export class Simulation extends EventTarget {
+  /** Null where there is no document, as in Node or a worker. */
+  readonly canvas: HTMLCanvasElement | null;
+  /** A multiple of the model's own steps a second, while it plays. */
+  speed = 1;
+
+  /** @internal Null until the engine has started, and after `destroy`. */
+  player: Player | null = null;
+  /** @internal Playing, but held still for now, as when off screen. */
+  held = false;
+
+  private queue: Promise<unknown>;
+  private failure: unknown = new TwingridError("input", "this simulation has been destroyed");
+  private running = false;
+  private frameRequest = 0;
+  private readonly ownsCanvas: boolean;
+  private readonly listeners = new AbortController();
+
+  /** @internal */
+  constructor(build: Build, canvas?: HTMLCanvasElement) {
+    super();
+    this.ownsCanvas = !canvas;
+    this.canvas = canvas ?? (typeof document === "object" ? document.createElement("canvas") : null);
+    const { signal } = this.listeners;
+    this.canvas?.addEventListener("webglcontextlost", event => this.lose(event), { signal });
+    this.canvas?.addEventListener("webglcontextrestored", () => this.restore(), { signal });
+    this.queue = Engine.start(build)
+      .then(engine => {
+        if (!signal.aborted) this.player = new Player(engine, this.canvas);
+      })
+      .catch((error: unknown) => (this.failure = error));
+  }
+
+  /**
+   * Starts a model at step 0, paused. `source` is its text, or the name of a shipped model. If that fails, what
+   * ran before goes on.
+   */
+  load(source: string, options: LoadOptions = {}): Promise<Description> {
+    return this.run(player => {
+      const named = /^[\w-]+$/.test(source);
+      const text = named ? player.engine.text("tg_web_shipped_source", source) : source;
+      player.open(text, named ? { name: `${source}.tg`, ...options } : options);
+      this.running = false;
+      this.changed("load");
+      return player.describe();
+    });
+  }
+
+  /** Swaps in an edited model, keeping the step count and every field that still fits. */
+  edit(source: string): Promise<Description> {
+    return this.run(player => {
+      player.reload(source);
+      this.changed("load");
+      player.ask("keep", false);
+      return player.describe();
+    });
+  }
+
+  /** Pauses, and runs exactly `count` steps with no animation loop. Gives the steps completed in all. */
+  step(count = 1): Promise<number> {
+    return this.run(async player => {
+      this.running = false;
+      let left = checkWhole("a step count", count, Number.MAX_SAFE_INTEGER);
+      try {
+        player.ask("keep", false);
+        for (let slice = 1; left > 0 && !this.listeners.signal.aborted;) {
+          const start = performance.now();
+          player.ask("step", Math.min(slice, left));
+          left -= slice;
+          const taken = performance.now() - start;
+          slice = Math.ceil(slice * Math.min(4, SLICE_MS / Math.max(taken, 1)));
+          if (left > 0) await yieldToPage();
+        }
+      } finally {
+        this.changed("change");
+      }
+      if (left > 0) throw this.failure;
+      return player.steps;
+    });
+  }
+
+  /** The state hash, as the command line prints it. */
+  hash(): Promise<string> {
+    return this.run(player => player.engine.string(player.ask("hash")));
+  }
+
+  set(name: string, value: number): Promise<void> {
+    return this.change("set", name, Number(value));
+  }
+
+  preset(name: string): Promise<void> {
+    return this.change("preset", name);
+  }
+
+  /** Returns to step 0, keeping the parameters' present values. The default seed is the present one. */
+  reset(seed?: number): Promise<void> {
+    return this.run(player => {
+      player.act("reset", checkWhole("a seed", seed ?? player.status().seed, 2 ** 32 - 1));
+      this.changed("change");
+    });
+  }
+
+  /** Shows one of the model's views, or a field. */
+  show(view: string): Promise<void> {
+    return this.change("show", view);
+  }
+
+  /** A field's values, row by row from the top. A vector's parts are named like "velocity.x". */
+  read(field: string): Promise<Float32Array> {
+    return this.run(player => player.read(field));
+  }
+
+  /** Replaces a field. A NaN or an infinity is refused. */
+  write(field: string, values: ArrayLike<number>): Promise<void> {
+    const copy = Float32Array.from(values);
+    return this.run(player => {
+      player.act("write", field, copy, copy.length);
+      this.changed("change");
+    });
+  }
+
+  /** The size of a field's grid, or of the main grid. */
+  size(field?: string): Promise<{ width: number; height: number }> {
+    return this.run(player => player.size(field ?? null));
+  }
+
+  /** Applies a brush along a stroke, in cells of the main grid. */
+  brush(name: string, x0: number, y0: number, x1 = x0, y1 = y0): Promise<void> {
+    return this.run(player => {
+      player.ask("stroke", name, x0, y0, x1, y1);
+      this.changed("change");
+    });
+  }
+
+  status(): Promise<Status> {
+    return this.run(player => player.status());
+  }
+
+  /** The view as RGBA bytes, top row first. */
+  pixels(width: number, height: number): Promise<Uint8ClampedArray> {
+    return this.run(player => player.pixels(width, height));
+  }
+
+  /** The names of the shipped models. */
+  models(): Promise<string[]> {
+    return this.run(player => player.engine.list("tg_shipped_model"));
+  }
+
+  get playing(): boolean {
+    return this.running;
+  }
+
+  /** Steps at the model's own rate, whatever the display's, and draws on the canvas. */
+  play(): Promise<void> {
+    return this.run(player => {
+      player.part("player");
+      if (!this.canvas) throw new TwingridError("input", "playing needs a canvas; use step() here");
+      this.setPlaying(true);
+    });
+  }
+
+  pause(): Promise<void> {
+    return this.run(() => this.setPlaying(false));
+  }
+
+  /** Draws on the canvas at the next frame. Call it after changing the canvas's size. */
+  redraw(): void {
+    if (this.canvas && !this.frameRequest) this.frameRequest = requestAnimationFrame(now => this.frame(now));
+  }
+
+  /** Stops at once, and frees everything. Calls that are still waiting are rejected. */
+  destroy(): void {
+    const { player } = this;
+    this.listeners.abort();
+    this.running = false;
+    this.player = null;
+    player?.engine.get("tg_web_destroy", player.session);
+    // A browser keeps only so many contexts, and would drop a live one before collecting this.
+    if (this.ownsCanvas) player?.gl?.getExtension("WEBGL_lose_context")?.loseContext();
+  }
+
+  /** @internal Runs `task` after every call made so far. */
+  run<T>(task: (player: Player) => T | Promise<T>): Promise<T> {
+    const result = this.queue.then(() => {
+      if (!this.player) throw this.failure;
+      return task(this.player);
+    });
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+
+  /** @internal Runs `task` now, for a pointer or a frame. A failure stops play, and becomes an event. */
+  attempt(task: (player: Player) => void): void {
+    const { player } = this;
+    if (!player?.opened || player.lost) return;
+    try {
+      task(player);
+    } catch (error) {
+      if (!player.gl?.isContextLost()) this.fail(error);
+    }
+  }
+
+  /** @internal */
+  setPlaying(playing: boolean): void {
+    this.running = playing;
+    this.changed("change");
+  }
+
+  /** @internal */
+  changed(type: "load" | "change"): void {
+    this.redraw();
+    this.dispatchEvent(new Event(type));
+  }
+
+  private change(action: string, ...values: (string | number)[]): Promise<void> {
+    return this.run(player => {
+      player.act(action, ...values);
+      this.changed("change");
+    });
+  }
+
+  private fail(error: unknown): void {
+    this.running = false;
+    this.dispatchEvent(new CustomEvent("error", { detail: error }));
+  }
+
+  // A hidden tab gets no frames, and the engine drops the time that it missed.
+  private frame(now: number): void {
+    this.frameRequest = 0;
+    this.attempt(player => {
+      const moving = this.running && !this.held;
+      player.ask("keep", false);
+      player.ask("advance", now / 1000, moving, this.speed);
+      player.draw();
+      if (moving) this.redraw();
+      this.dispatchEvent(new Event("frame"));
+    });
+  }
+
+  private lose(event: Event): void {
+    event.preventDefault(); // or else the browser never restores it
+    if (this.player) this.player.lost = true;
+    this.dispatchEvent(new Event("contextlost"));
+  }
+
+  private restore(): void {
+    try {
+      this.player?.recover(this.running ? CATCH_UP_SECONDS : Infinity);
+    } catch (error) {
+      this.fail(error);
+      return;
+    }
+    this.redraw();
+    this.dispatchEvent(new Event("contextrestored"));
+  }
+}

@@ -1,0 +1,87 @@
+/** The values of one field, row by row from the top. */
+export interface Raster<Values extends ArrayLike<number> = ArrayLike<number>> {
+  width: number;
+  height: number;
+  values: Values;
+  /** 1 where the source had no data. */
+  missing?: ArrayLike<number>;
+  /** In metres, for terrain. */
+  cellWidth?: number;
+  cellHeight?: number;
+}
+
+export interface LoadOptions {
+  /** Of the main grid, as "WxH". The default is the size of a raster in `loads`, or else the model's own. */
+  size?: string;
+  seed?: number;
+  /** "fragment" is WebGL2. A named back end runs or fails; "auto" uses the CPU where WebGL2 cannot be exact. */
+  backend?: "auto" | "fragment" | "cpu";
+  /** Applied before `params`. */
+  preset?: string;
+  params?: Record<string, number>;
+  /** Stand in for fields' initial values. */
+  loads?: Record<string, Raster>;
+  /** One of the model's views, or a field. */
+  view?: string;
+  /** How a flat grid fills a canvas of another shape. The default is "contain". */
+  fit?: "contain" | "cover" | "stretch";
+  /** Stands in error messages. */
+  name?: string;
+  /** For a model that you do not trust: refuse work that could hang the tab, with an error of kind "limit". */
+  guarded?: boolean;
+}
+
+export interface Status {
+  /** Of the main grid. */
+  width: number;
+  height: number;
+  steps: number;
+  seed: number;
+  backend: "fragment" | "cpu";
+  device: string;
+  /** What the device lacks, if the CPU or integer targets are standing in for it. */
+  fallback?: string;
+  view: string;
+  /** The index of the brush that the pointer applies, or -1. */
+  brush: number;
+  params: Record<string, number>;
+  /** The fields that were given a raster. */
+  loaded: string[];
+}
+
+/** `help` is the comment that ends the declaration's line. */
+export interface Named {
+  name: string;
+  help: string;
+}
+
+export interface Parameter extends Named {
+  value: number;
+  /** The slider's range. */
+  low?: number;
+  high?: number;
+  /** Words for the values 0, 1, ... */
+  choices?: string[];
+  use: "plain" | "cell_width" | "cell_height";
+  sizes_grid: boolean;
+}
+
+/** A model's declarations. */
+export interface Description {
+  name: string;
+  title: string;
+  about: string;
+  /** The default length of a run. */
+  steps: number;
+  /** Steps a second, while it plays. */
+  speed: number;
+  grids: { name: string; width: number; height: number }[];
+  fields: (Named & { grid: string; use: "plain" | "elevation" | "missing" })[];
+  parameters: Parameter[];
+  presets: (Named & { values: Record<string, number> })[];
+  passes: Named[];
+  brushes: Named[];
+  keys: Named[];
+  views: (Named & { kind: string })[];
+  invariants: { name: string; text: string }[];
+}

@@ -1,0 +1,80 @@
+// "Verify on this device": its settings, and a verdict that never outlives what it was about.
+import { effect, signal } from "@preact/signals";
+import { messageOf, TwingridError } from "../../engine/error.js";
+import { applyEdit, isRunningEditorText, loadOptions, runningProject } from "../document.js";
+import { parseNumber } from "../numbers.js";
+import { revision, simulation } from "../state.js";
+import { Checker } from "./checker.js";
+import type { Verdict, Verification } from "./messages.js";
+
+export type Outcome =
+  | { state: "uncomputed"; retired: boolean }
+  | { state: "running"; done: number; steps: number }
+  | { state: "passed" | "failed"; verdict: Verdict; job: Verification }
+  | { state: "invalid"; message: string; inShader?: TwingridError };
+
+export const settings = signal({
+  steps: "100",
+  tolerance: "0",
+  lockStep: false,
+  pass: "",
+  shader: "",
+  yUp: false,
+});
+export const outcome = signal<Outcome>({ state: "uncomputed", retired: false });
+
+let checker: Checker | null = null;
+
+export function change(some: Partial<typeof settings.value>): void {
+  settings.value = { ...settings.value, ...some };
+}
+
+function finish(result: Outcome): void {
+  checker?.stop();
+  checker = null;
+  outcome.value = result;
+  simulation.held = false;
+  simulation.redraw();
+}
+
+export function cancel(): void {
+  finish({ state: "uncomputed", retired: false });
+}
+
+effect(() => {
+  void [revision.value, settings.value];
+  if (outcome.peek().state !== "uncomputed") finish({ state: "uncomputed", retired: true });
+});
+
+async function prepare(): Promise<Verification> {
+  await applyEdit();
+  const { pass, shader, yUp, lockStep, ...numbers } = settings.value;
+  const steps = parseNumber("the number of steps", numbers.steps);
+  if (!Number.isSafeInteger(steps) || steps < 1)
+    throw new Error("the number of steps must be whole, and at least 1");
+  const tolerance = parseNumber("the tolerance", numbers.tolerance);
+  if (!isRunningEditorText()) throw new Error("the model in the editor is not running; mend it first");
+  return simulation.run(player => {
+    if (!player.gl) throw new Error(`${player.whyNoDevice}, so there is no GPU to check`);
+    player.checkContext();
+    const project = runningProject(player);
+    const own = shader.trim() ? { pass, source: shader, yUp } : undefined;
+    return { source: project.source, options: loadOptions(project), steps, tolerance, lockStep, shader: own };
+  });
+}
+
+export async function verify(): Promise<void> {
+  try {
+    const job = await prepare();
+    const { steps } = job;
+    finish({ state: "running", done: 0, steps });
+    checker = new Checker();
+    simulation.held = true; // so that the check has the GPU to itself
+    const verdict = await checker.verify(job, done => (outcome.value = { state: "running", done, steps }));
+    if (!verdict.verdict) throw new Error("the check did not reach a verdict");
+    finish({ state: verdict.verdict === "pass" ? "passed" : "failed", verdict, job });
+  } catch (error) {
+    const inShader = error instanceof TwingridError && error.line > 0 ? error : undefined;
+    finish({ state: "invalid", message: messageOf(error), inShader });
+  }
+}

@@ -1,0 +1,86 @@
+// Taking results away: the source, a picture, a field, a video, and a page that runs the model.
+import { signal } from "@preact/signals";
+import { toBase64 } from "../../engine/base64.js";
+import { Out } from "../../engine/wasm.js";
+import { applyEdit, loadOptions, runningProject } from "../document.js";
+import { canvas, description, simulation, source, toast } from "../state.js";
+import { download } from "./download.js";
+import template from "./standalone.html";
+
+const NPY_HEADER_BYTES = 128;
+const VIDEO_TYPES = ["video/mp4;codecs=avc1", "video/webm;codecs=vp9", "video/webm", "video/mp4"];
+
+export const recorder = signal<MediaRecorder | null>(null);
+
+export function exportSource(): void {
+  download(".tg", "text/plain", source.value);
+}
+
+export async function exportPicture(): Promise<void> {
+  const picture = await simulation.run(player => {
+    player.engine.get("tg_web_sharpen", player.session);
+    player.draw(); // a WebGL canvas keeps its pixels only until the task ends
+    return new Promise<Blob | null>(resolve => canvas.toBlob(resolve));
+  });
+  if (!picture) throw new Error("the browser could not make a PNG");
+  download(".png", "image/png", picture);
+}
+
+export function exportField(field: string): Promise<void> {
+  return simulation.run(player => {
+    const { width, height } = player.size(field);
+    const header = new Uint8Array(NPY_HEADER_BYTES);
+    player.engine.get("tg_npy_header", new Out(header), width, height);
+    download(`-${field}.npy`, "application/octet-stream", header, player.read(field));
+  });
+}
+
+export async function toggleRecording(): Promise<void> {
+  if (recorder.value) return recorder.value.stop();
+  const mimeType =
+    typeof MediaRecorder === "function" && VIDEO_TYPES.find(type => MediaRecorder.isTypeSupported(type));
+  if (!mimeType) throw new Error("this browser cannot record video");
+  const stream = canvas.captureStream();
+  const made = new MediaRecorder(stream, { mimeType, videoBitsPerSecond: 16e6 });
+  const parts: Blob[] = [];
+  // A hidden tab draws nothing, which would leave a frozen stretch in the video.
+  const followTab = (): void => (document.hidden ? made.pause() : made.resume());
+  made.ondataavailable = event => parts.push(event.data);
+  made.onstop = () => {
+    document.removeEventListener("visibilitychange", followTab);
+    for (const track of stream.getTracks()) track.stop();
+    recorder.value = null;
+    if (parts.some(part => part.size > 0))
+      download(mimeType.includes("mp4") ? ".mp4" : ".webm", mimeType, ...parts);
+    else toast.value = { tone: "bad", text: "The recording has no frames. Let it run for a little longer." };
+  };
+  made.start(1000);
+  document.addEventListener("visibilitychange", followTab);
+  recorder.value = made;
+  await simulation.play();
+}
+
+export async function exportPage(): Promise<void> {
+  await applyEdit();
+  const project = await simulation.run(runningProject);
+  const response = await fetch(new URL("twingrid.js", document.baseURI));
+  if (!response.ok) throw new Error(`twingrid.js could not be fetched: HTTP status ${response.status}`);
+  const data = {
+    title: description.value?.title || project.name,
+    source: project.source,
+    options: loadOptions(project),
+  };
+  const json = JSON.stringify(data, (_, value: unknown) =>
+    ArrayBuffer.isView(value) ? toBase64(new Uint8Array(value.buffer)) : value,
+  );
+  // All of the user's text goes in as JSON, in which no "<" is left to end the script.
+  const parts: Record<string, string> = {
+    MODULE: await response.text(),
+    DATA: json.replaceAll("<", "\\u003c"),
+  };
+  download(
+    ".html",
+    "text/html",
+    template.replace(/\/\* (MODULE|DATA) \*\//g, (_, key: string) => parts[key] ?? ""),
+  );
+}

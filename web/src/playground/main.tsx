@@ -1,0 +1,79 @@
+// The playground: a gallery, a running model with its controls, an editor and the checks.
+import { effect } from "@preact/signals";
+import { render } from "preact";
+import { dragPointer, fitToBox } from "../engine/canvas.js";
+import { messageOf } from "../engine/error.js";
+import type { Simulation } from "../engine/simulation.js";
+import type { Description } from "../engine/types.js";
+import { navigate, refreshSaved, watchSimulation } from "./document.js";
+import { openFiles } from "./files/open.js";
+import { onKey } from "./keys.js";
+import * as state from "./state.js";
+import { canSave } from "./storage.js";
+import "./styles/index.css";
+import { App } from "./ui/App.js";
+import { watchRun } from "./watch.js";
+
+declare global {
+  interface Window {
+    twingrid: Simulation;
+  }
+}
+
+const { simulation, canvas } = state;
+
+// Compiling a model takes a few milliseconds, so the titles come in one to a task.
+async function fillGallery(): Promise<void> {
+  const names = await simulation.models();
+  const rank = (name: string): number =>
+    state.FEATURED.includes(name) ? state.FEATURED.indexOf(name) : names.length;
+  names.sort((a, b) => rank(a) - rank(b));
+  state.gallery.value = names.map(name => ({ name, title: name, about: "" }));
+  for (const name of names) {
+    await new Promise(resolve => setTimeout(resolve));
+    const { player } = simulation;
+    if (!player) return;
+    const { title, about } = player.engine.json<Description>("tg_web_describe", player.session, name);
+    const entry = { name, title: title || name, about };
+    state.gallery.value = state.gallery.value.map(each => (each.name === name ? entry : each));
+  }
+}
+
+function acceptDrops(): void {
+  const hasFiles = (event: DragEvent): boolean => event.dataTransfer?.types.includes("Files") ?? false;
+  const mark = (dropping: boolean): boolean => document.body.classList.toggle("dropping", dropping);
+  addEventListener("dragover", event => hasFiles(event) && mark(true) && event.preventDefault());
+  addEventListener("dragleave", event => event.relatedTarget === null && mark(false));
+  const drop = (event: DragEvent): void => {
+    mark(false);
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    event.stopPropagation(); // or else the editor pastes the file in as text
+    openFiles(event.dataTransfer?.files);
+  };
+  addEventListener("drop", drop, { capture: true });
+}
+
+window.twingrid = simulation;
+const { signal: forever } = new AbortController();
+watchSimulation();
+watchRun();
+fitToBox(simulation, canvas, forever);
+dragPointer(simulation, canvas, forever);
+acceptDrops();
+addEventListener("keydown", onKey);
+addEventListener("hashchange", () => void navigate());
+effect(() => {
+  const title = state.title.value;
+  document.title = title ? `${title} · twingrid` : "twingrid";
+  canvas.setAttribute("aria-label", `The simulation: ${title}`);
+});
+canvas.setAttribute("role", "img");
+
+document.body.replaceChildren();
+render(<App />, document.body);
+void navigate();
+fillGallery().catch((error: unknown) => {
+  state.notice.value = { tone: "bad", title: "twingrid could not start", text: messageOf(error) };
+});
+if (canSave()) state.attempt("Could not list the saved models", refreshSaved);

@@ -1,0 +1,71 @@
+// What the page shows. Components read these signals; the other modules here write them.
+import { computed, signal } from "@preact/signals";
+import { messageOf, type TwingridError } from "../engine/error.js";
+import { Simulation } from "../engine/simulation.js";
+import type { Description, Status } from "../engine/types.js";
+import { full } from "./full.js";
+import type { Place } from "./project.js";
+
+export interface Message {
+  text: string;
+  title?: string;
+  tone?: "bad";
+  action?: { label: string; run: () => unknown };
+}
+
+export interface GalleryEntry {
+  name: string;
+  title: string;
+  about: string;
+}
+
+export type Tab = "model" | "glsl" | "verify" | "data" | "device";
+
+/** These lead the gallery, and the first is what the page opens with. */
+export const FEATURED = ["pool", "flow", "gray-scott", "rain", "smoke"];
+
+export const canvas = document.createElement("canvas");
+export const simulation = new Simulation(full, canvas);
+
+export const gallery = signal<GalleryEntry[]>([]);
+export const savedNames = signal<string[]>([]);
+
+/** The open document: its place in the address bar, its name, its text, and its text as it was opened. */
+export const fragment = signal("");
+export const name = signal("");
+export const source = signal("");
+export const original = signal("");
+export const edited = computed(() => source.value !== original.value);
+export const place = signal<Place | undefined>(undefined);
+/** Counts the documents opened, so that the editor can start a new undo history for each. */
+export const documents = signal(0);
+
+/** Why the text in the editor is not what is running. */
+export const problem = signal<TwingridError | null>(null);
+
+/** What is running. */
+export const description = signal<Description | null>(null);
+export const title = computed(() => (stalled.value ? "" : description.value?.title) || name.value);
+/** The open document has not managed to start, so anything that is running is an earlier one. */
+export const stalled = signal(false);
+export const status = signal<Status | null>(null);
+export const playing = signal(false);
+export const steps = signal(0);
+
+/** Counts changes to the model, its settings and the context. A verdict holds only for one revision. */
+export const revision = signal(0);
+
+export const tab = signal<Tab>("model");
+export const dialog = signal<"gallery" | "share" | "save" | "export" | null>(null);
+
+/** Stands over the picture until its cause has gone. */
+export const notice = signal<Message | null>(null);
+/** Shows for a few seconds. */
+export const toast = signal<Message | null>(null);
+
+/** Runs an action of the user's, and shows its failure after `failure`, such as "Could not save". */
+export function attempt(failure: string, action: () => unknown): void {
+  (async () => await action())().catch((error: unknown) => {
+    toast.value = { tone: "bad", text: `${failure}: ${messageOf(error)}` };
+  });
+}

@@ -1,0 +1,63 @@
+import { Binary, FileCode, Globe, Image, Video, type LucideIcon } from "lucide-preact";
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import {
+  exportField,
+  exportPage,
+  exportPicture,
+  exportSource,
+  recorder,
+  toggleRecording,
+} from "../files/export.js";
+import { description, dialog } from "../state.js";
+import { Button, Dialog, Select } from "./parts.js";
+
+function Choice(props: {
+  label: string;
+  icon: LucideIcon;
+  run: () => unknown;
+  children: ComponentChildren;
+}): JSX.Element {
+  const run = (): unknown => {
+    dialog.value = null;
+    return props.run();
+  };
+  return (
+    <li>
+      <Button label={props.label} icon={props.icon} onClick={run} />
+      <div>{props.children}</div>
+    </li>
+  );
+}
+
+export function ExportDialog(): JSX.Element {
+  const fields = description.value?.fields.map(each => each.name) ?? [];
+  const [field, setField] = useState(fields[0] ?? "");
+  return (
+    <Dialog title="Export">
+      <ul class="exports">
+        <Choice label="Model" icon={FileCode} run={exportSource}>
+          The text in the editor, as a .tg file for the command line.
+        </Choice>
+        <Choice label="Picture" icon={Image} run={exportPicture}>
+          The view as it is now, as a PNG.
+        </Choice>
+        <Choice label={recorder.value ? "Stop recording" : "Video"} icon={Video} run={toggleRecording}>
+          Records the view, and your strokes, until you stop it.
+        </Choice>
+        <Choice label="Web page" icon={Globe} run={exportPage}>
+          One HTML file that runs this model, with its settings and data, offline.
+        </Choice>
+        <Choice label="NumPy array" icon={Binary} run={() => exportField(field)}>
+          <Select
+            label="The exact values of"
+            class="inline"
+            value={field}
+            options={fields}
+            onChange={setField}
+          />
+        </Choice>
+      </ul>
+    </Dialog>
+  );
+}

@@ -1,0 +1,88 @@
+import pictures from "engine:pictures";
+import { FilePlus, Trash2 } from "lucide-preact";
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { openText, refreshSaved } from "../document.js";
+import { namedFragment } from "../link.js";
+import starter from "../starter.tg";
+import { dialog, fragment, gallery, savedNames, type GalleryEntry } from "../state.js";
+import { deleteProject } from "../storage.js";
+import { Button, Dialog } from "./parts.js";
+
+const close = (): void => void (dialog.value = null);
+
+function Card({ entry, long }: { entry: GalleryEntry; long: boolean }): JSX.Element {
+  const href = namedFragment("model", entry.name);
+  const picture = pictures[entry.name];
+  return (
+    <li>
+      <a class="card" href={href} aria-current={fragment.value === href ? "page" : undefined} onClick={close}>
+        {picture ? <img src={`posters/${picture}`} alt="" loading="lazy" /> : <i />}
+        <b>{entry.title}</b>
+        {long && <span>{entry.about}</span>}
+      </a>
+    </li>
+  );
+}
+
+export function Rail(): JSX.Element {
+  return (
+    <nav class="rail" aria-label="Models">
+      <ul>
+        {gallery.value.map(entry => (
+          <Card key={entry.name} entry={entry} long={false} />
+        ))}
+      </ul>
+    </nav>
+  );
+}
+
+function Saved({ name }: { name: string }): JSX.Element {
+  const [asking, setAsking] = useState(false);
+  const remove = async (): Promise<void> => {
+    await deleteProject(name);
+    await refreshSaved();
+  };
+  return (
+    <li>
+      <a href={namedFragment("saved", name)} onClick={close}>
+        {name}
+      </a>
+      {asking ? (
+        <Button label="Delete for good" class="danger" onClick={remove} />
+      ) : (
+        <Button label={`Delete ${name}`} icon={Trash2} class="icon quiet" onClick={() => setAsking(true)} />
+      )}
+    </li>
+  );
+}
+
+export function GalleryDialog(): JSX.Element {
+  const begin = (): void => {
+    close();
+    openText("untitled", starter);
+  };
+  return (
+    <Dialog title="Gallery" class="gallery">
+      <p class="lead">
+        Each of these is one short text file. It gives the same bits on this GPU, on any other, and on the
+        CPU.
+      </p>
+      <h3>Yours</h3>
+      <ul class="saved">
+        <li class="new">
+          <Button label="New model" icon={FilePlus} onClick={begin} />
+        </li>
+        {savedNames.value.map(name => (
+          <Saved key={name} name={name} />
+        ))}
+      </ul>
+      <h3>Shipped</h3>
+      <ul class="cards">
+        {gallery.value.map(entry => (
+          <Card key={entry.name} entry={entry} long />
+        ))}
+      </ul>
+    </Dialog>
+  );
+}

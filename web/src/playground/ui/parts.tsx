@@ -1,0 +1,154 @@
+// Small pieces that several components use.
+import { Check, Copy, X, type LucideIcon } from "lucide-preact";
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { attempt, dialog, type Message } from "../state.js";
+
+interface ButtonProps {
+  label: string;
+  onClick: () => unknown;
+  icon?: LucideIcon;
+  /** "icon" hides the label from sight, and "shrinks" does so on a narrow screen. */
+  class?: string;
+  title?: string;
+  disabled?: boolean;
+  pressed?: boolean;
+}
+
+export function Button({
+  label,
+  onClick,
+  icon: Icon,
+  title,
+  disabled,
+  pressed,
+  ...rest
+}: ButtonProps): JSX.Element {
+  return (
+    <button
+      type="button"
+      class={`button ${rest.class ?? ""}`}
+      title={title ?? (rest.class?.includes("icon") ? label : undefined)}
+      disabled={disabled}
+      aria-pressed={pressed}
+      onClick={() => attempt(`${label} failed`, onClick)}
+    >
+      {Icon && <Icon size={16} aria-hidden="true" />}
+      <span>{label}</span>
+    </button>
+  );
+}
+
+export function CopyButton({
+  label,
+  text,
+  ...rest
+}: {
+  label: string;
+  text: string;
+  class?: string;
+}): JSX.Element {
+  const [copied, setCopied] = useState(false);
+  useEffect(() => setCopied(false), [text]);
+  const copy = async (): Promise<void> => {
+    if (!isSecureContext) throw new Error("this page may not use the clipboard; select the text and copy it");
+    await navigator.clipboard.writeText(text);
+    setCopied(true);
+  };
+  return (
+    <Button
+      label={copied ? "Copied" : label}
+      icon={copied ? Check : Copy}
+      onClick={copy}
+      class={rest.class}
+    />
+  );
+}
+
+interface FieldProps {
+  label: string;
+  value: string | number;
+  /** Called on every keystroke. */
+  onInput?: (text: string) => unknown;
+  /** Called on Enter, or when the focus leaves. */
+  onChange?: (text: string) => unknown;
+  class?: string;
+}
+
+export function Field({ label, value, onInput, onChange, ...rest }: FieldProps): JSX.Element {
+  return (
+    <label class={`field ${rest.class ?? ""}`}>
+      <span>{label}</span>
+      <input
+        type="text"
+        autocomplete="off"
+        spellcheck={false}
+        value={value}
+        onInput={event => onInput?.(event.currentTarget.value)}
+        onChange={({ currentTarget }) => attempt(label, () => onChange?.(currentTarget.value))}
+      />
+    </label>
+  );
+}
+
+interface SelectProps {
+  label: string;
+  value: string;
+  options: string[];
+  onChange: (value: string) => unknown;
+  class?: string;
+}
+
+export function Select({ label, value, options, onChange, ...rest }: SelectProps): JSX.Element {
+  const id = useId();
+  return (
+    <div class={`field ${rest.class ?? ""}`}>
+      <label for={id}>{label}</label>
+      <select
+        id={id}
+        value={value}
+        onChange={({ currentTarget }) => attempt(label, () => onChange(currentTarget.value))}
+      >
+        {options.map(option => (
+          <option key={option} value={option}>
+            {option}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+export function Dialog(props: { title: string; class?: string; children: ComponentChildren }): JSX.Element {
+  const element = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => element.current?.showModal(), []);
+  const close = (): void => element.current?.close();
+  return (
+    <dialog
+      ref={element}
+      class={props.class}
+      aria-label={props.title}
+      onClose={() => (dialog.value = null)}
+      onMouseDown={event => event.target === element.current && close()}
+    >
+      <div class="dialog-body">
+        <div class="dialog-head">
+          <h2>{props.title}</h2>
+          <Button label="Close" icon={X} class="icon quiet" onClick={close} />
+        </div>
+        {props.children}
+      </div>
+    </dialog>
+  );
+}
+
+export function MessageBody({ message, onAction }: { message: Message; onAction?: () => void }): JSX.Element {
+  const { title, text, action } = message;
+  return (
+    <>
+      {title && <h2>{title}</h2>}
+      <p>{text}</p>
+      {action && <Button label={action.label} class="primary" onClick={() => (onAction?.(), action.run())} />}
+    </>
+  );
+}

@@ -1,0 +1,12 @@
+// One process, so that every test shares one browser. `tsx web/tests/NAME.test.js` runs one file.
+import "./formats.test.js";
+import "./workbench.test.js";
+import "./module.test.js";
+import "./models.test.js";
+import "./playground.test.js";
+import "./links.test.js";
+import "./verify.test.js";
+import "./files.test.js";
+import "./devices.test.js";
+import "./element.test.js";
+import "./package.test.js";

@@ -1,0 +1,48 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { ROOT } from "../scripts/paths.ts";
+import { call, native, playground } from "./harness.js";
+
+const [SIZE, SEED, STEPS] = ["37x23", 5, 12];
+
+test("every shipped model gives the native hash on WebGL2 and on the WebAssembly CPU, and draws", async t => {
+  const page = await playground(t, "#model=impulse");
+  const names = readdirSync(join(ROOT, "models")).map(file => file.replace(/\.tg$/, ""));
+  assert.deepEqual((await call(page, "models")).sort(), names.sort());
+  // Only the picture at the end is wanted.
+  await page.evaluate(() => (window.requestAnimationFrame = () => 1));
+
+  for (const name of names)
+    await t.test(name, async () => {
+      const { hash } = await native(name, "--size", SIZE, "--seed", SEED, "--steps", STEPS);
+      for (const backend of ["cpu", "fragment"]) {
+        await call(page, "load", name, { size: SIZE, seed: SEED, backend });
+        assert.equal(await call(page, "step", STEPS), STEPS);
+        assert.deepEqual([await call(page, "hash"), (await call(page, "status")).backend], [hash, backend]);
+      }
+      const pixels = await call(page, "pixels", 48, 32);
+      assert.ok(
+        pixels.some((value, i) => value !== pixels[i % 4]),
+        "the picture is one colour",
+      );
+    });
+});
+
+test("chaos stays exact through subnormals, and every model passes the guard at its own size", async t => {
+  const page = await playground(t, "#model=impulse");
+  const { hash } = await native("gray-scott", "--preset", "chaos", "--size", "160x48", "--steps", 400);
+  for (const backend of ["cpu", "fragment"]) {
+    await call(page, "load", "gray-scott", { preset: "chaos", size: "160x48", backend });
+    await call(page, "step", 400);
+    assert.equal(await call(page, "hash"), hash);
+  }
+  // The guard comes before the names of parameters are checked, so nothing is allocated.
+  for (const name of await call(page, "models"))
+    await assert.rejects(
+      call(page, "load", name, { guarded: true, params: { absent: 1 } }),
+      /no parameter/,
+      name,
+    );
+});
