@@ -19,7 +19,7 @@ export default typescript.config(
       ],
     },
   },
-  { files: ["**/*.html"], plugins: { html }, languageOptions: { sourceType: "script" } },
+  { files: ["**/*.html"], plugins: { html } },
   {
     files: ["**/*.{ts,tsx}"],
     extends: [typescript.configs.recommendedTypeChecked],
