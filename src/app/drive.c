@@ -85,6 +85,10 @@ static bool run_piece(app_drive *drive, course *c, uint64_t until, tg_error *err
   const double seconds = tg_seconds() - started;
   drive->seconds += seconds;
   drive->done += tg_sim_steps(drive->sim) - before;
+  if (drive->warm_up_steps < FIRST_PIECE) {
+    drive->warm_up_steps = drive->done;
+    drive->warm_up_seconds = drive->seconds;
+  }
   if (steps == whole && seconds < PIECE_SECONDS && c->piece < UINT64_MAX / 2) c->piece *= 2;
   return ok;
 }
@@ -134,9 +138,13 @@ bool app_drive_run(app_drive *drive, tg_error *error) {
   return ok;
 }
 
+// Drivers compile shaders at their first use, so a run that is long enough leaves out its first steps.
 static double cell_steps_per_second(const app_drive *drive) {
   const tg_size size = drive->sim->sizes[0];
-  return drive->seconds > 0 ? (double)size.width * size.height * (double)drive->done / drive->seconds : 0;
+  const bool warm = drive->done >= 2 * drive->warm_up_steps;
+  const double seconds = drive->seconds - (warm ? drive->warm_up_seconds : 0);
+  const uint64_t steps = drive->done - (warm ? drive->warm_up_steps : 0);
+  return seconds > 0 ? (double)size.width * size.height * (double)steps / seconds : 0;
 }
 
 bool app_drive_json(const app_drive *drive, tg_text *out, tg_error *error) {

@@ -143,7 +143,13 @@ static bool run_beside(tg_verifier *verifier, uint64_t until, tg_error *error) {
   const uint64_t stages = done.rounds * (uint64_t)done.count;
   bool agree = true;
   if (!catch_up(verifier, stages, error)) return false;
-  if (!found(verifier) && !tg_sides_agree(verifier, &done, &agree, error)) return false;
+  if (!found(verifier) && !tg_sides_agree(verifier, &done, &agree, error)) {
+    const uint64_t step = done.step + (done.rounds_are_steps ? done.rounds : 1);
+    if (done.count)
+      tg_error_prefix(error, "in step %llu, after pass '%s': ", (unsigned long long)step,
+                      done.stages[done.count - 1].name);
+    return false;
+  }
   if (!agree) return tg_locate_mismatch(verifier, &done, error);
   verifier->stages_since_anchor += stages;
   if (tg_cursor_between_steps(&subject->cursor)) drop_anchor(verifier);

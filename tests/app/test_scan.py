@@ -1,0 +1,44 @@
+"""The stability scan."""
+import csv
+
+import numpy as np
+from PIL import Image
+
+GRAY_SCOTT = """grid 48 x 48, edges wrap
+param dt = 0.1
+param feed = 0.0545
+param kill = 0.062
+field a = 1
+field b = abs(x - 24) < 8 && abs(y - 24) < 8 ? 0.5 + 0.1 * random() : 0
+pass react {
+  let abb = a * b * b
+  a' = a + dt * (laplacian(a) - abb + feed * (1 - a))
+  b' = b + dt * (0.5 * laplacian(b) + abb - (feed + kill) * b)
+}
+"""
+
+
+def scan(twingrid, *options):
+    (twingrid.folder / "m.tg").write_text(GRAY_SCOTT)
+    return twingrid.json("scan", "m.tg", "--steps", 3000, "--backend", "cpu", *options)["points"]
+
+
+def test_five_point_diffusion_is_stable_below_a_quarter(twingrid):
+    points = scan(twingrid, "--sweep", "dt=0.1,0.2,0.3")
+    assert [point["outcome"] for point in points] == ["bounded", "bounded", "diverged"]
+
+
+def test_two_parameters_give_a_table_and_a_picture(twingrid):
+    scan(twingrid, "--sweep", "dt=0.1..0.3:3", "--sweep", "kill=0.062,0.2", "--table", "t.csv", "--image", "s.png")
+    rows = [(row["dt"], row["kill"], row["outcome"]) for row in csv.DictReader((twingrid.folder / "t.csv").open())]
+    assert rows[1::3] == [("0.2", "0.062", "bounded"), ("0.2", "0.2", "died out")] and rows[5][2] == "diverged"
+    picture = np.asarray(Image.open(twingrid.folder / "s.png").convert("RGB"))
+    orange, grey = (np.argwhere((picture == colour).all(axis=-1)) for colour in [(232, 100, 44), (93, 100, 112)])
+    # Diverged is the right-hand column, and died out the upper row's other two tiles.
+    assert np.median(orange[:, 1]) > np.median(grey[:, 1]) and np.median(grey[:, 0]) < np.median(orange[:, 0])
+
+
+def test_bad_sweeps_are_named(twingrid):
+    for sweep, cause in [("q=1,2", "no parameter named 'q'"), ("k=0..1:1", "count"), ("k=1,x", "'x'")]:
+        assert cause in twingrid("scan", "impulse", "--sweep", sweep, status=2).stderr
+    assert "--sweep" in twingrid("scan", "impulse", status=2).stderr
