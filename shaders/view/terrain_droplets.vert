@@ -24,5 +24,5 @@ void main() {
   // The more of the ground they cover, the fainter each is.
   float cell_pixels = cell_size.x * picture_size.y / (2.0 * length(eye_up) * head.w);
   float cover = count / (grid_size.x * grid_size.y) * 4.0 * half_width / cell_pixels;
-  strength = corner == 2 ? 0.0 : min(0.8, 0.11 / sqrt(cover));
+  strength = corner == 2 ? 0.0 : min(0.85, 0.16 / sqrt(cover));
 }

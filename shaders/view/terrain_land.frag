@@ -10,7 +10,7 @@ in vec2 cell;
 in float metres;
 out vec4 result;
 
-const vec3 SUNLIGHT = vec3(2.25, 1.92, 1.50), SKYLIGHT = vec3(0.34, 0.44, 0.62), HAZE = vec3(0.30, 0.38, 0.50);
+const vec3 SUNLIGHT = vec3(2.75, 2.30, 1.72), SKYLIGHT = vec3(0.30, 0.41, 0.62), HAZE = vec3(0.30, 0.38, 0.50);
 
 // A cubic B-spline from four linear taps. It rounds off the staircase that a river makes on a grid.
 vec4 read_smoothly(sampler2D map, vec2 p) {
@@ -28,7 +28,7 @@ vec3 shade_ground(vec3 normal, float sunlit, float open, vec4 moisture) {
   vec3 tint = pow(palette_at(palette, altitude + 0.35 * (open - 0.8) * altitude), vec3(2.2));
   vec3 rock = mix(vec3(0.21, 0.165, 0.125), tint, 0.25);
   vec3 albedo = mix(tint, rock, smoothstep(0.10, 0.32, steep));
-  albedo *= mix(vec3(1.0), vec3(0.50, 0.62, 0.60), smoothstep(0.0, 0.22, moisture.r));
+  albedo *= mix(vec3(1.0), vec3(0.50, 0.62, 0.60), smoothstep(0.02, 0.25, moisture.r));
   albedo = mix(albedo, vec3(0.20, 0.42, 0.60), 0.35 * moisture.g);
   vec3 bounce = vec3(0.20, 0.15, 0.10) * max(0.0, 0.2 - dot(normal.xz, sun.xz));
   return albedo * (SUNLIGHT * max(dot(normal, sun), 0.0) * sunlit + SKYLIGHT * open * open + bounce * open);
@@ -36,9 +36,9 @@ vec3 shade_ground(vec3 normal, float sunlit, float open, vec4 moisture) {
 
 // Water glows a little, as on a map, so that a river in a shaded canyon can still be followed.
 vec3 shade_water(vec3 normal, float sunlit, vec3 ray, vec4 moisture) {
-  vec3 body = mix(vec3(0.10, 0.50, 0.80), vec3(0.012, 0.17, 0.52), smoothstep(0.25, 0.85, moisture.r));
-  body = mix(body, vec3(0.50, 0.78, 0.95), 0.6 * smoothstep(0.3, 0.7, moisture.b));
-  vec3 facing = normalize(mix(vec3(0.0, 1.0, 0.0), normal, moisture.b));
+  float deep = smoothstep(0.2, 1.0, moisture.b / max(moisture.r, 0.01));
+  vec3 body = mix(vec3(0.20, 0.60, 0.86), vec3(0.012, 0.24, 0.68), deep);
+  vec3 facing = normalize(mix(normal, vec3(0.0, 1.0, 0.0), deep));
   float fresnel = 0.03 + 0.6 * pow(1.0 - clamp(dot(facing, -ray), 0.0, 1.0), 5.0);
   float glint = pow(max(dot(reflect(ray, facing), sun), 0.0), 60.0);
   return mix(body * (0.7 + 0.5 * sunlit), 2.0 * SKYLIGHT, fresnel) + 0.5 * SUNLIGHT * glint * sunlit;
@@ -67,7 +67,7 @@ void main() {
   vec3 normal = vec3(tilt.x, sqrt(max(1.0 - dot(tilt, tilt), 0.0)), tilt.y);
   vec3 ray = lift > 0.0 ? normalize(place - eye) : eye_forward;
   vec3 colour = mix(shade_ground(normal, lit.z, lit.w, moisture), shade_water(normal, lit.z, ray, moisture),
-                    smoothstep(0.13, 0.24, moisture.r));
+                    smoothstep(0.16, 0.42, moisture.r));
   if (walls != 0) colour = shade_wall();
 
   // Haze gathers with distance and in the valleys, and the land fades out where the band ends.

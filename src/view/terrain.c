@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #define BAND_LINES 1080.0f // the band is in pixels of a picture this high, so every picture is cut alike
-#define HOME_PITCH 0.66f
-#define HOME_YAW 0.32f
+#define HOME_PITCH 0.74f
+#define HOME_YAW 0.26f
 #define HOME_ASPECT (16.0f / 9)
 
 /* ---- Settings ---- */
@@ -43,7 +43,7 @@ static void set_top_down(tg_view *view, bool top_down) {
 
 bool tg_terrain_update(tg_view *view, tg_error *error) {
   tg_terrain *terrain = view->state;
-  float exaggeration = 0, top_down = 0, near_cull = 1, band[2] = {0, INFINITY}, sun[2] = {300, 30};
+  float exaggeration = 0, top_down = 0, near_cull = 1, band[2] = {0, INFINITY}, sun[2] = {285, 27};
   float *metres = terrain->cell_metres;
   metres[0] = metres[1] = 1;
   if (!tg_view_numbers(view, "cell", metres, 2, error) ||
@@ -224,13 +224,13 @@ static void home_terrain(tg_view *view) {
                               .max_distance = 16,
                               .pan_limit = 4};
   set_top_down(view, terrain->top_down);
-  const float oblique = fmaxf((width + 0.3f * length) / HOME_ASPECT, 0.86f * length + 0.1f * width);
+  const float oblique = fmaxf((width + 0.45f * length) / HOME_ASPECT, 0.88f * length + 0.13f * width);
   const float height = terrain->top_down ? fmaxf(width / HOME_ASPECT, length) : oblique;
   camera->distance = 0.5f * height / tanf(0.5f * camera->field_of_view);
   if (terrain->top_down) return;
   // Perspective makes the near half the larger.
-  camera->target[0] = 0.09f * length * sinf(HOME_YAW);
-  camera->target[2] = 0.09f * length * cosf(HOME_YAW);
+  camera->target[0] = 0.135f * length * sinf(HOME_YAW);
+  camera->target[2] = 0.135f * length * cosf(HOME_YAW);
 }
 
 static void destroy_terrain(tg_view *view) {
