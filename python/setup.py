@@ -37,7 +37,7 @@ def compile_library(folder: str) -> Path:
     return Path(folder, LIBRARY)
 
 
-class BuildWithLibrary(build_py):  # type: ignore[misc, unused-ignore]
+class BuildWithLibrary(build_py):  # type: ignore[misc]
     def run(self) -> None:
         super().run()
         with tempfile.TemporaryDirectory() as folder:
@@ -45,7 +45,7 @@ class BuildWithLibrary(build_py):  # type: ignore[misc, unused-ignore]
             shutil.copy(library, Path(self.build_lib, "twingrid", LIBRARY))
 
 
-class PlatformDistribution(Distribution):  # type: ignore[misc, unused-ignore]
+class PlatformDistribution(Distribution):  # type: ignore[misc]
     def has_ext_modules(self) -> bool:
         return True
 

@@ -145,7 +145,7 @@ class Simulation:
                         backend=choose(backend, "back end", BACKENDS),
                         threads=whole(threads, "threads", 0, _LARGEST_INT))
 
-    def _create(self, desc: CSimDesc, device: int | str | None, create: Callable[[], int]) -> None:
+    def _create(self, desc: CSimDesc, device: int | str | None, create: Callable[[], Any]) -> None:
         if device is not None:
             desc.device = call(lib.tg_device_create, CDeviceDesc(choice=text(str(device))))
         try:
@@ -260,12 +260,14 @@ class Simulation:
                colours: str | None = None, limits: tuple[float, float] = (0, 0)) -> Picture:
         """Draws one of the model's views, or a field. `limits` are the values at the colour map's ends."""
         with self._open() as handle:
-            desc = CViewDesc(handle, text(view) if view else None, text(colours) if colours else None, *limits)
+            desc = CViewDesc(handle, text(view) if view else None, text(colours) if colours else None,
+                             *limits)
             drawer = call(lib.tg_view_create, desc)
             try:
                 natural = ctypes.c_int(), ctypes.c_int()
                 lib.tg_view_size(drawer, *natural)
-                width, height = (whole(side, "a side", 1, 2**20) for side in size or [n.value for n in natural])
+                width, height = (whole(side, "a side", 1, 2**20)
+                                 for side in size or [n.value for n in natural])
                 pixels = np.empty((height, width, 4), np.uint8)
                 call(lib.tg_view_render, drawer, width, height, 0, pixels.ctypes.data)
             finally:

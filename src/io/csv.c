@@ -58,6 +58,19 @@ static bool find_table(tg_csv csv, csv_table *table, tg_error *error) {
   return true;
 }
 
+static bool fail_empty(int line, int64_t column, tg_error *error) {
+  return tg_fail(error, TG_ERROR_INPUT, "line %d, column %lld is empty; write nan where there is no data",
+                 line, (long long)column);
+}
+
+static bool fail_shape(const csv_table *table, const tg_csv_row *row, tg_error *error) {
+  if (row->numbers == 0)
+    return tg_fail(error, TG_ERROR_INPUT, "line %d is text, after the table has begun", row->start.line);
+  if (row->end == table->end) return fail_empty(table->start.line, row->first + 1, error);
+  return tg_fail(error, TG_ERROR_INPUT, "line %d ends at column %lld, but line %d at column %lld",
+                 row->start.line, (long long)row->end, table->start.line, (long long)table->end);
+}
+
 static bool measure_table(csv_table *table, tg_error *error) {
   tg_csv csv = table->start;
   tg_csv_row row;
@@ -65,9 +78,7 @@ static bool measure_table(csv_table *table, tg_error *error) {
   for (; tg_csv_next_row(&csv, &row); table->height++) {
     numbered = table->height ? numbered && !row.plain : row.counts_from == 0 && row.numbers > 2;
     if (row.end != table->end || row.first < table->first - table->labelled)
-      return tg_fail(error, TG_ERROR_INPUT, "line %d has %lld values, but line %d has %lld", row.start.line,
-                     (long long)(row.numbers + row.words - table->labelled), table->start.line,
-                     (long long)(table->end - table->first));
+      return fail_shape(table, &row, error);
   }
   if (numbered && table->height > 1 && !table->labelled)
     return tg_fail(error, TG_ERROR_INPUT,
@@ -99,10 +110,7 @@ static bool visit_cells(const csv_table *table, cell_visitor *visit, void *conte
       cell.line = row.start.line;
       tg_csv_cell(&row.start, &cell.text);
       if (cell.column <= table->first) continue;
-      if (tg_span_empty(cell.text))
-        return tg_fail(error, TG_ERROR_INPUT,
-                       "line %d, column %lld is empty; write nan where there is no data", cell.line,
-                       (long long)cell.column);
+      if (tg_span_empty(cell.text)) return fail_empty(cell.line, cell.column, error);
       if (!tg_numeral_read(cell.text, &cell.numeral)) return fail_at(&cell, "is not a number", error);
       if (!visit(context, &cell, error)) return false;
     }

@@ -73,14 +73,20 @@ static void note_cell(tg_csv_row *row, tg_span cell, int64_t column) {
   row->plain += whole >= 0;
 }
 
+// #N/A, #DIV/0!, #WERT! and #####, which would otherwise turn a row of the table into a comment.
+static bool is_spreadsheet_error(tg_span cell) {
+  const size_t length = (size_t)(cell.end - cell.at);
+  return length > 1 && (cell.at[1] == '#' || (cell.at[1] >= 'A' && cell.at[1] <= 'Z')) &&
+         !memchr(cell.at, ' ', length);
+}
+
 static bool skip_comment(tg_csv *csv) {
   tg_csv rest = *csv;
   skip_spaces(&rest);
   if (tg_span_empty(rest.text) || *rest.text.at != '#') return false;
   tg_span cell;
-  tg_numeral numeral;
   tg_csv_cell(&rest, &cell);
-  if (tg_numeral_read(cell, &numeral)) return false; // #N/A
+  if (is_spreadsheet_error(cell)) return false;
   tg_scan_line(&csv->text);
   count_line(csv);
   return true;

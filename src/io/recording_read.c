@@ -184,6 +184,8 @@ static bool parse_lines(parser *p, tg_span text) {
   while (!tg_span_empty(text)) {
     const tg_span line = tg_scan_line(&text);
     p->line++;
+    if (memchr(line.at, 0, (size_t)(line.end - line.at)))
+      return tg_fail(p->error, TG_ERROR_INPUT, "this is not a recording: it holds a NUL byte");
     p->rest = tg_span_trim(line);
     if (tg_span_empty(p->rest) || *p->rest.at == '#') continue;
     p->rest.end = line.end;

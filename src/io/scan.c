@@ -136,7 +136,9 @@ static bool read_special(tg_span span, tg_numeral *numeral) {
   const bool negative = take(&span, "-");
   if (!negative) take(&span, "+");
   const char *meant = NULL;
-  if (tg_span_is(span, "nan") || tg_span_is(span, "na") || tg_span_is(span, "#n/a")) meant = "nan";
+  if (tg_span_is(span, "nan") || tg_span_is(span, "na") || tg_span_is(span, "n/a") ||
+      tg_span_is(span, "#n/a"))
+    meant = "nan";
   if (tg_span_is(span, "inf") || tg_span_is(span, "infinity")) meant = negative ? "-inf" : "inf";
   if (meant) memcpy(numeral->text, meant, strlen(meant) + 1);
   return meant != NULL;

@@ -46,9 +46,11 @@ def test_resuming_on_any_back_end_gives_the_unbroken_hash(twingrid, start, first
 
 
 def test_a_comparison_resumes_every_back_end_from_the_same_step(twingrid, start, saved):
-    result = twingrid.json("--readback-compare", "--resume", saved, "--checkpoint", saved, "--checkpoint-every", 3,
+    result = twingrid.json("--readback-compare", "--resume", saved, "--checkpoint", saved,
+                           "--checkpoint-every", 3,
                            "--steps", 5)
-    assert {(run["verdict"], run["hash"]) for run in result["runs"]} == {("pass", hash_after(twingrid, start, 15))}
+    assert {(run["verdict"], run["hash"])
+            for run in result["runs"]} == {("pass", hash_after(twingrid, start, 15))}
     assert np.load(saved)["run/step"] == 15
 
 
@@ -56,22 +58,25 @@ def test_numpy_opens_it(twingrid, start, saved):
     twingrid(*start, "--backend", "fragment", "--steps", 10, "--save", "v.x=v.npy", "--checkpoint", "gpu.npz")
     run = np.load(saved)
     assert np.array_equal(run["v.x"], np.load(twingrid.folder / "v.npy"))
-    assert (run["run/format"], run["run/step"], run["run/seed"], run["param/gain"]) == (1, 10, 5, np.float32(0.3))
+    assert (run["run/format"], run["run/step"], run["run/seed"], run["param/gain"]) == (1, 10, 5,
+                                                                                        np.float32(0.3))
     assert run["run/model"].item().decode() == MODEL
     assert run["mean_v"].shape == (1, 1)
     assert (twingrid.folder / "gpu.npz").read_bytes() == saved.read_bytes()
 
 
 def test_a_field_larger_than_one_band(twingrid):
-    (twingrid.folder / "big.tg").write_text("grid 1100 x 1000\nfield h = x + 1100 * y\npass keep { h' = h }\n")
+    (twingrid.folder / "big.tg").write_text("grid 1100 x 1000\nfield h = x + 1100 * y\n")
     first = twingrid.json("run", "big.tg", "--backend", "cpu", "--steps", 0, "--checkpoint", "run.npz")
     assert np.array_equal(np.load(twingrid.folder / "run.npz")["h"].ravel(), np.arange(1100000))
-    assert twingrid.json("run", "--resume", "run.npz", "--backend", "cpu", "--steps", 0)["hash"] == first["hash"]
+    assert twingrid.json("run", "--resume", "run.npz", "--backend", "cpu", "--steps",
+                         0)["hash"] == first["hash"]
 
 
 def test_a_loaded_raster_keeps_its_mask_and_place(twingrid, start):
     samples = twingrid.root / "fixtures/samples"
-    twingrid(*start, "--backend", "cpu", "--load", f"ground={samples}/esri/corner.asc", "--checkpoint", "a.npz")
+    twingrid(*start, "--backend", "cpu", "--load", f"ground={samples}/esri/corner.asc", "--checkpoint",
+             "a.npz")
     twingrid("run", "--resume", "a.npz", "--backend", "cpu", "--steps", 0, "--checkpoint", "b.npz")
     run = np.load(twingrid.folder / "b.npz")
     assert run["missing/ground"].tolist() == [[0, 0, 0], [0, 1, 0]]
@@ -81,7 +86,8 @@ def test_a_loaded_raster_keeps_its_mask_and_place(twingrid, start):
 
 def test_parameters_may_change_but_not_the_rest(twingrid, saved):
     resume = "run", "--resume", saved, "--backend", "cpu", "--steps", 1
-    twingrid(*resume, "stir.tg", "--size", "37x23", "--seed", 5, "--set", "gain=2", "--checkpoint", "next.npz")
+    twingrid(*resume, "stir.tg", "--size", "37x23", "--seed", 5, "--set", "gain=2", "--checkpoint",
+             "next.npz")
     assert np.load(twingrid.folder / "next.npz")["param/gain"] == 2
     for extra, cause in [("impulse", "its own model"), ("--size=8x8", "37 x 23"), ("--seed=6", "seed is 5"),
                          ("--load=ground=g.npy", "--load")]:
@@ -115,7 +121,8 @@ def test_a_full_disk_leaves_the_previous_file(twingrid, start, saved):
 
 def test_a_run_that_blows_up_leaves_its_last_finite_state(twingrid):
     (twingrid.folder / "grow.tg").write_text("grid 2 x 2\nfield h = 1\npass grow { h' = 2 * h }\n")
-    twingrid("run", "grow.tg", "--backend", "cpu", "--steps", 200, "--checkpoint", "run.npz", "--checkpoint-every",
+    twingrid("run", "grow.tg", "--backend", "cpu", "--steps", 200, "--checkpoint", "run.npz",
+             "--checkpoint-every",
              50, status=1)
     assert np.load(twingrid.folder / "run.npz")["h"][0, 0] == 2.0**100
 
@@ -123,7 +130,8 @@ def test_a_run_that_blows_up_leaves_its_last_finite_state(twingrid):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_run_that_is_stopped_can_go_on(twingrid, start, ending):
     path = twingrid.folder / "run.npz"
-    keeping = ["--checkpoint-every", 1] if ending == signal.SIGKILL else ["--save=gap=g.npy", "--save-every=1e14"]
+    keeping = ["--checkpoint-every", 1] if ending == signal.SIGKILL else ["--save=gap=g.npy",
+                                                                          "--save-every=1e14"]
     started = path if ending == signal.SIGKILL else twingrid.folder / "g_000000.npy"
     command = [twingrid.path, *start, "--backend", "cpu", "--steps", 10**15, "--checkpoint", path, *keeping]
     with subprocess.Popen(list(map(str, command)), cwd=twingrid.folder, stderr=subprocess.PIPE) as process:

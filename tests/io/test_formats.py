@@ -29,7 +29,8 @@ def refusal(run):
     return lambda name: run("--load", f"h={name}", status=2).stderr
 
 
-@pytest.mark.parametrize("kind", ["<f4", ">f4", "<f8", ">f8", "<f2", "i1", ">i2", "<i4", ">i8", "u1", "<u8", "?"])
+@pytest.mark.parametrize("kind",
+                         ["<f4", ">f4", "<f8", ">f8", "<f2", "i1", ">i2", "<i4", ">i8", "u1", "<u8", "?"])
 @pytest.mark.parametrize("order", ["C", "F"])
 def test_npy_of_any_type_and_order(load, tmp_path, kind, order):
     values = (TABLE / 3 - 5 if "f" in kind else TABLE - 5 if "i" in kind else TABLE).astype(kind, order=order)
@@ -99,7 +100,8 @@ def test_colour_is_read_as_luma(load, tmp_path):
 
 def test_damaged_png(refusal, tmp_path):
     good = png(2, 1, 8, 0, [b"ab"])
-    for damaged, cause in [(good[:-13] + bytes([good[-13] ^ 1]) + good[-12:], "CRC"), (good[:-20], "cut short"),
+    for damaged, cause in [(good[:-13] + bytes([good[-13] ^ 1]) + good[-12:], "CRC"),
+                           (good[:-20], "cut short"),
                            (png(16000, 16000, 8, 0, [b"ab"]), "cut short"),
                            (png(10**6, 10**6, 8, 0, [b"ab"]), "limit")]:
         (tmp_path / "in.png").write_bytes(damaged)
@@ -165,7 +167,8 @@ def test_a_series_is_numbered_by_step_and_goes_on_after_a_resume(run, tmp_path):
 
 
 @pytest.mark.parametrize("option, cause", [
-    ("--save=h=out.xlsx", ".npy"), ("--save=h=absent/h.npy", "No such file"), ("--save-every=2", "needs --save"),
+    ("--save=h=out.xlsx", ".npy"), ("--save=h=absent/h.npy", "No such file"),
+    ("--save-every=2", "needs --save"),
     ("--checkpoint=absent/run.npz", "No such file"), ("--checkpoint=/dev/null", "regular file"),
     ("--checkpoint-every=2", "needs --checkpoint"), ("--video=absent/v.png", "No such file")])
 def test_a_bad_output_is_refused_before_a_long_run(run, option, cause):

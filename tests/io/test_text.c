@@ -99,9 +99,12 @@ TEST(a_table_that_could_mean_two_things_is_refused) {
 }
 
 TEST(a_slip_in_a_table_is_named) {
-  expect_refusal("1,2,3\n4,5\n", "line 2 has 2 values, but line 1 has 3");
+  expect_refusal("1,2,3\n4,5\n", "line 2 ends at column 2, but line 1 at column 3");
+  expect_refusal("1,2,3\nTotal\n", "line 2 is text");
+  expect_refusal("1,2,3\n#DIV/0!,5,6\n7,8,9\n", "line 2, column 1: '#DIV/0!' is not a number");
+  expect_refusal("#VALUE!,2,3\n4,5,6\n", "line 1, column 1: '#VALUE!' is not a number");
   expect_refusal("1,2,3\n4,,6\n", "line 2, column 2 is empty");
-  expect_refusal(",7,3\n4,5,6\n", "line 2 has 3 values, but line 1 has 2");
+  expect_refusal(",7,3\n4,5,6\n", "line 1, column 1 is empty");
   expect_refusal("1,2,3\n4,five,6\n", "line 2, column 2: 'five' is not a number");
   expect_refusal("1,2,3O\n4,5,6\n", "line 1, column 3: '3O' is not a number");
   expect_refusal("1,2\n3,1e39\n", "'1e39' is too large");

@@ -22,11 +22,13 @@ view x == 0 && y == 0 ? 255 : t in 0 .. 255, colours ["#000", "#fff"]
 @pytest.fixture
 def film(twingrid):
     (twingrid.folder / "clock.tg").write_text(MODEL)
-    return lambda *arguments, **options: twingrid("run", "clock.tg", "--backend", "cpu", *arguments, **options)
+    return lambda *arguments, **options: twingrid("run", "clock.tg", "--backend", "cpu", *arguments,
+                                                  **options)
 
 
 def probe(path):
-    output = subprocess.check_output(["ffprobe", "-v", "error", "-count_frames", "-show_streams", "-show_format",
+    output = subprocess.check_output(["ffprobe", "-v", "error", "-count_frames", "-show_streams",
+                                      "-show_format",
                                       "-of", "json", f"file:{path}"])
     video = json.loads(output)
     stream = video["streams"][0]
@@ -47,7 +49,8 @@ def still(film, tmp_path):
 
 
 def test_a_video_of_flow_has_the_size_rate_and_length_asked_for(twingrid):
-    twingrid("run", "flow", "--size", "32x32", "--video", "flow.mp4", "--frame", "160x90", "--fps", 6, "--frames", 9,
+    twingrid("run", "flow", "--size", "32x32", "--video", "flow.mp4", "--frame", "160x90", "--fps", 6,
+             "--frames", 9,
              "--steps-per-frame", 1)
     assert probe(twingrid.folder / "flow.mp4") == (160, 90, "6/1", 9, 1.5)
 
@@ -56,7 +59,8 @@ def test_a_video_of_flow_has_the_size_rate_and_length_asked_for(twingrid):
 def test_defaults_and_pixels(film, still, tmp_path, name, rate):
     film(f"--video={name}")
     assert probe(tmp_path / name) == (512, 256, f"{rate}/1", 20, pytest.approx(20 / rate, abs=0.002))
-    pixels = subprocess.check_output(["ffmpeg", "-v", "error", "-i", f"file:{tmp_path / name}", "-f", "rawvideo",
+    pixels = subprocess.check_output(["ffmpeg", "-v", "error", "-i", f"file:{tmp_path / name}", "-f",
+                                      "rawvideo",
                                       "-pix_fmt", "rgb24", "-"])
     last = np.frombuffer(pixels, "u1").reshape(20, 256, 512, 3)[-1]
     assert np.allclose(last[32::64, 32::64], still(40), atol=4)
@@ -71,7 +75,8 @@ def test_frames_follow_the_warm_up(film, still, tmp_path):
 def test_a_loop_ends_where_it_begins(film, still, tmp_path):
     film("--video", "frame.png", "--frame", "8x4", "--frames", 3, "--loop", 2, "--steps-per-frame", 50)
     first, second, third, fourth, fifth = (still(50 * n) for n in range(1, 6))
-    assert np.allclose(frames(tmp_path), [third, (2 * fourth + first) / 3, (fifth + 2 * second) / 3], atol=0.51)
+    assert np.allclose(frames(tmp_path), [third, (2 * fourth + first) / 3, (fifth + 2 * second) / 3],
+                       atol=0.51)
 
 
 def test_recorded_inputs_appear(film, still, tmp_path):

@@ -29,7 +29,8 @@ def prefix(tmp_path_factory):
 @pytest.fixture(scope="module")
 def check_example(tmp_path_factory):
     """Runs a build of examples/headless.c, which must give the program's hash."""
-    expected = json.loads(shell(BUILD / "twingrid", "run", "gray-scott", "--preset", "coral", "--size", "64x64",
+    expected = json.loads(shell(BUILD / "twingrid", "run", "gray-scott", "--preset", "coral", "--size",
+                                "64x64",
                                 "--steps", 200, "--backend", "cpu", "--json"))["hash"]
     folder = tmp_path_factory.mktemp("example")
 
@@ -39,7 +40,8 @@ def check_example(tmp_path_factory):
 
 
 def check_program(prefix, folder):
-    result = shell(prefix / "bin/twingrid", "--readback-compare", "gray-scott", "--steps", 20, "--json", cwd=folder)
+    result = shell(prefix / "bin/twingrid", "--readback-compare", "gray-scott", "--steps", 20, "--json",
+                   cwd=folder)
     assert json.loads(result)["verdict"] == "pass"
 
 
@@ -69,11 +71,15 @@ def test_only_tg_names_are_exported():
 
 
 def test_the_library_has_no_global_state_and_neither_prints_nor_exits():
-    sections = re.findall(r"^\S+ .{6}O \.(?:data|bss)(?!\.rel\.ro)\S*\s+\S+ (.*)", shell("objdump", "-t", BUILD / "libtwingrid.a"), re.M)
-    assert sections == []
-    used = {name.split("@")[0] for name, _ in symbols("--dynamic", "--undefined-only", BUILD / "libtwingrid.so")}
+    table = shell("objdump", "-t", BUILD / "libtwingrid.a")
+    writable = re.findall(r"^\S+ .{6}O \.(?:data|bss)(?!\.rel\.ro)\S*\s+\S+ (.*)", table, re.M)
+    # stb_image_write has two tables that it never writes, but does not declare const.
+    assert [name for name in writable if not re.search("mapping|firstmap", name)] == []
+    used = {name.split("@")[0]
+            for name, _ in symbols("--dynamic", "--undefined-only", BUILD / "libtwingrid.so")}
     assert "malloc" in used
-    assert not used & {"stdout", "stderr", "printf", "__printf_chk", "puts", "perror", "exit", "_exit", "abort",
+    assert not used & {"stdout", "stderr", "printf", "__printf_chk", "puts", "perror", "exit", "_exit",
+                       "abort",
                        "__assert_fail", "setlocale", "setenv", "signal", "rand"}
 
 
@@ -94,21 +100,25 @@ def test_linking_through_pkg_config(prefix, check_example, tmp_path, static):
 
 
 def test_the_header_is_also_cpp(prefix):
-    shell("c++", "-fsyntax-only", "-Wall", "-Wpedantic", "-Werror", "-x", "c++", prefix / "include/twingrid.h")
+    shell("c++", "-fsyntax-only", "-Wall", "-Wpedantic", "-Werror", "-x", "c++",
+          prefix / "include/twingrid.h")
 
 
 def test_linking_through_find_package(prefix, check_example, tmp_path):
     examples = prefix / "share/doc/twingrid/examples"
     assert len((examples / "headless.c").read_text().splitlines()) < 40
-    build_examples(examples, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_C_FLAGS=-Wall -Wextra -Werror")
+    build_examples(examples, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}",
+                   "-DCMAKE_C_FLAGS=-Wall -Wextra -Werror")
     check_example(tmp_path / "headless")
     check_example(tmp_path / "headless_static")
 
     # The example's shader turns b into red; a patch of b is drawn only if its own GL state survived.
     line = shell("xvfb-run", "-a", tmp_path / "in_glfw", 2)
-    shell(BUILD / "twingrid", "run", "gray-scott", "--steps", 32, "--backend", "cpu", "--save", "b=b.csv", cwd=tmp_path)
+    shell(BUILD / "twingrid", "run", "gray-scott", "--steps", 32, "--backend", "cpu", "--save", "b=b.csv",
+          cwd=tmp_path)
     values = [float(value) for value in re.split("[,\n]", (tmp_path / "b.csv").read_text().strip())]
-    assert float(line.split()[-1]) == pytest.approx(sum(min(3 * b, 1) * 255 for b in values) / len(values), abs=0.2)
+    assert float(line.split()[-1]) == pytest.approx(sum(min(3 * b, 1) * 255 for b in values) / len(values),
+                                                    abs=0.2)
     assert float(line.split()[-1]) > 0.5
 
 
@@ -132,8 +142,9 @@ def test_linking_through_fetch_content(check_example, tmp_path):
         shutil.copytree(ROOT / name, repository / name)
     shutil.copy(ROOT / "CMakeLists.txt", repository)
     for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Test"]):
-        shell("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *command, cwd=repository)
-    # Unoptimised, which is quick to compile and must give the same bits; the host's -ffast-math must not matter.
+        shell("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *command,
+              cwd=repository)
+    # Unoptimised, which is quick to compile. Neither that nor the host's -ffast-math may change a bit.
     build_examples(ROOT / "examples", tmp_path / "build", f"-DTWINGRID_REPOSITORY={repository.as_uri()}",
                    "-DCMAKE_BUILD_TYPE=Plain", "-DCMAKE_C_FLAGS=-ffast-math")
     check_example(tmp_path / "build/headless")

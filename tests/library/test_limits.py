@@ -13,7 +13,8 @@ MODELS = {
     "signs": (START + "pass p { h' = " + "- " * 10**5 + "h }", "200"),
     "blocks": (START + "repeat 2 {" * 5000 + "pass p { h' = h }" + "}" * 5000, "4"),
     "unrolling": (START + "fn f0(a) = a * a + 1\n"
-                  + "".join(f"fn f{n + 1}(a) = f{n}(f{n}(a))\n" for n in range(40)) + "pass p { h' = f40(h) }", "limit"),
+                  + "".join(f"fn f{n + 1}(a) = f{n}(f{n}(a))\n"
+                            for n in range(40)) + "pass p { h' = f40(h) }", "limit"),
     "fields": (START + "".join(f"field f{n} = 0\n" for n in range(257)), "256"),
     "parameters": (START + "".join(f"param p{n} = 0\n" for n in range(129)), "128"),
     "passes": (START + "".join(f"pass p{n} {{ h' = h + 1 }}\n" for n in range(257)), "256"),
@@ -32,7 +33,8 @@ def npy(shape):
 
 
 def png(side):
-    chunks = [b"IHDR" + struct.pack(">IIBBBBB", side, side, 16, 6, 0, 0, 0), b"IDAT" + zlib.compress(bytes(99))]
+    chunks = [b"IHDR" + struct.pack(">IIBBBBB", side, side, 16, 6, 0, 0, 0),
+              b"IDAT" + zlib.compress(bytes(99))]
     return b"\x89PNG\r\n\x1a\n" + b"".join(struct.pack(">I", len(chunk) - 4) + chunk
                                            + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
 
@@ -52,7 +54,8 @@ def limit():
 
 
 def refusal(twingrid, *arguments):
-    result = subprocess.run([twingrid.path, "run", *arguments, "--backend", "cpu", "--threads", "2"], text=True,
+    result = subprocess.run([twingrid.path, "run", *arguments, "--backend", "cpu", "--threads", "2"],
+                            text=True,
                             cwd=twingrid.folder, capture_output=True, preexec_fn=limit)
     assert result.returncode == 2, result.stderr
     assert len(result.stderr) < 1000

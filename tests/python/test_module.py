@@ -41,7 +41,8 @@ def counter():
 
 @pytest.mark.parametrize("backend", ["cpu", "fragment", "compute"])
 def test_the_hash_and_fields_are_the_command_lines(twingrid, backend):
-    expected = twingrid.json("run", "gray-scott", "--size", "48x32", "--preset", "worms", "--set", "kill=0.0601",
+    expected = twingrid.json("run", "gray-scott", "--size", "48x32", "--preset", "worms", "--set",
+                             "kill=0.0601",
                              "--seed", 9, "--steps", 100, "--backend", "cpu", "--save", "b=b.npy")
     with tg.Simulation("gray-scott", size=(48, 32), preset="worms", params={"kill": 0.0601}, seed=9,
                        backend=backend) as sim:
@@ -78,13 +79,15 @@ def test_any_array_of_the_right_shape_is_a_field(counter):
 def test_files_and_checkpoints(twingrid, counter, tmp_path):
     counter.step(3).checkpoint(tmp_path / "run.npz")
     resumed = tg.Simulation.resume(tmp_path / "run.npz", backend="cpu").step(2)
-    assert resumed.hash == twingrid.json("run", "--resume", "run.npz", "--steps", 2, "--backend", "cpu")["hash"]
+    assert resumed.hash == twingrid.json("run", "--resume", "run.npz", "--steps", 2, "--backend",
+                                         "cpu")["hash"]
     resumed.save("h", tmp_path / "h.csv")
     assert np.array_equal(tg.read_field(tmp_path / "h.csv"), np.full((3, 5), 5))
 
     Image.fromarray(np.array([[[128, 0, 0], [143, 160, 64]]], "u1")).save(tmp_path / "tile.png")
     terrain = tg.Model.from_source("grid 1 x 1\nfield z as elevation = 0")
-    assert tg.Simulation(terrain, load={"z": tmp_path / "tile.png"}, backend="cpu")["z"].tolist() == [[0, 4000.25]]
+    assert tg.Simulation(terrain, load={"z": tmp_path / "tile.png"},
+                         backend="cpu")["z"].tolist() == [[0, 4000.25]]
 
 
 @pytest.mark.parametrize("mistake, message", [
@@ -164,13 +167,16 @@ def test_the_structures_match_the_header(tmp_path):
 
 
 def test_pip_installs_it_with_the_library_inside(tmp_path):
-    shutil.copytree(ROOT / "python", tmp_path / "python", ignore=shutil.ignore_patterns("build", "*.egg-info"))
+    shutil.copytree(ROOT / "python", tmp_path / "python",
+                    ignore=shutil.ignore_patterns("build", "*.egg-info"))
     shutil.copy(ROOT / "CMakeLists.txt", tmp_path)
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps", "--no-cache-dir",
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps",
+                    "--no-cache-dir",
                     "--no-build-isolation", "--target", tmp_path / "site", tmp_path / "python"], check=True)
     script = "import twingrid as t; print(t.lib._name, t.Simulation('impulse', backend='cpu').step().hash)"
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site"), "TWINGRID_LIBRARY": ""}
-    library, found = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).split()
+    library, found = subprocess.check_output([sys.executable, "-c", script], env=environment,
+                                             text=True).split()
     assert library == str(tmp_path.resolve() / "site/twingrid/libtwingrid.so")
     assert found == tg.Simulation("impulse", backend="cpu").step().hash
     assert (tmp_path / "site/twingrid/py.typed").exists()
@@ -190,7 +196,8 @@ def run_cells(cells):
 def test_the_notebook_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     notebook = json.loads((ROOT / "examples/sweep.ipynb").read_text())
-    namespace, shown = run_cells("".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code")
+    namespace, shown = run_cells("".join(cell["source"])
+                                 for cell in notebook["cells"] if cell["cell_type"] == "code")
     pictures = [Image.open(io.BytesIO(value._repr_png_())) for value in shown if hasattr(value, "_repr_png_")]
     assert len(pictures) == 2 and all(np.asarray(picture)[..., :3].std() > 10 for picture in pictures)
     cover = list(namespace["cover"].values())
