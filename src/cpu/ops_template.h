@@ -63,8 +63,14 @@ INLINE lanes canonical(lanes a) {
   return choose(is_nan(a), splat(TG_NAN_BITS), a & ~(lanes)(a == TG_SIGN_BIT));
 }
 
-// Lanes past the end of a strip hold anything, a zero divisor included.
-INLINE lanes modulo(lanes a, lanes b) { return a % (b - (lanes)(b == 0)); }
+// No processor divides vectors of integers, but a quotient of doubles truncates to the same whole number.
+INLINE lanes modulo(lanes a, lanes b) {
+  typedef double doubles __attribute__((vector_size(8 * LANES)));
+  const lanes trivial = (lanes)(b >> 1 == 0), divisor = b | (trivial & 2);
+  const doubles above = __builtin_convertvector((ints)(a ^ TG_SIGN_BIT), doubles) + 0x1p31;
+  const doubles below = __builtin_convertvector((ints)(divisor ^ TG_SIGN_BIT), doubles) + 0x1p31;
+  return (a - (lanes) __builtin_convertvector(above / below, ints) * divisor) & ~trivial;
+}
 
 // Each operation, on the bits a, b, c or on the floats x, y.
 #define OPERATIONS(X)                                                                                        \
@@ -126,8 +132,8 @@ INLINE lanes modulo(lanes a, lanes b) { return a % (b - (lanes)(b == 0)); }
   }
 
 #define DEFINE_CHAIN(first, second, swapped)                                                                 \
-  DEFINE_LOOP(first##_##second##_##swapped, apply_##second(swapped ? c : apply_##first(a, b, c),             \
-                                                           swapped ? apply_##first(a, b, c) : c, c))
+  DEFINE_LOOP(first##_##second##_##swapped,                                                                  \
+              apply_##second(swapped ? c : apply_##first(a, b, c), swapped ? apply_##first(a, b, c) : c, c))
 
 OPERATIONS(DEFINE_LOOP)
 CHAINS(DEFINE_CHAIN)

@@ -46,6 +46,7 @@ typedef struct tg_view_kind {
 } tg_view_kind;
 
 extern const tg_view_kind tg_field_view;
+extern const tg_view_kind tg_ribbons_view;
 extern const tg_view_kind tg_terrain_view;
 
 // NULL, and an error, if there is none of that name.

@@ -2,6 +2,7 @@
 
 static const tg_view_kind *const kinds[] = {
     &tg_field_view,
+    &tg_ribbons_view,
     &tg_terrain_view,
 };
 

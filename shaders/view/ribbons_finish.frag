@@ -1,0 +1,16 @@
+#include "view/ribbons_trail.glsl"
+
+uniform sampler2D lines, halo;
+uniform usampler2D trail;
+uniform bool has_trail;
+uniform float glow;
+uniform vec3 background;
+in vec2 uv;
+out vec4 colour;
+
+void main() {
+  ivec2 pixel = ivec2(gl_FragCoord.xy);
+  vec3 light = has_trail ? trail_at(trail, pixel) : texelFetch(lines, pixel, 0).rgb;
+  vec3 behind = min(background + glow * textureLod(halo, uv, 0.0).rgb, 1.0);
+  colour = vec4(light + (1.0 - light) * behind, 1.0);
+}

@@ -1,0 +1,1 @@
+target_sources(engine.random_models PRIVATE engine/random_model.c)

@@ -1,0 +1,251 @@
+// Text is written from patterns, in which $ and a letter stand for something random:
+//
+//   $e an expression   $s a smaller one   $l a leaf        $n a number     $o an offset
+//   $f a field here    $F any field       $p a position    $w a wall
+//
+// No argument list makes two random choices, because C leaves their order open.
+#include "engine/random_model.h"
+
+#include "base/text.h"
+#include "support/test.h"
+
+enum { MOST_FIELDS = 9, GRIDS = 3 };
+
+typedef struct field {
+  int grid;
+  const char *scale; // the usual size of its values
+  bool assigned;     // in the pass being written
+} field;
+
+typedef struct writer {
+  tg_text text;
+  uint64_t random;
+  bool stencil; // only what back ends can fuse
+  bool guarded;
+  int reach;
+  field fields[MOST_FIELDS];
+  int field_count;
+  int grid, lets; // of the pass being written
+  int costly;     // how many more costly functions it may use; compiling them is most of a test's time
+} writer;
+
+static int below(writer *w, int count) { return (int)(test_random(&w->random) % (uint32_t)count); }
+static bool chance(writer *w, int percent) { return below(w, 100) < percent; }
+#define PICK(w, choices) ((choices)[below(w, TG_COUNT(choices))])
+#define PUT(w, ...) tg_text_printf(&(w)->text, __VA_ARGS__)
+
+static const char *const grid_clauses[GRIDS] = {"", " on other", " on one"};
+static const char *const edges[] = {"wrap", "clamp", "mirror", "fixed"};
+
+static const char *const plain_numbers[] = {"0",    "1", "2",   "3",    "0.5",  "0.25", "0.1",
+                                            "-0.7", "7", "1.5", "-2.3", "0.93", "k0",   "k1"};
+static const char *const awkward_numbers[] = {
+    "1.17549435e-38", "1.1754945e-38", "2.3509887e-38", "-3e-38",       "0.99999994",   "0.9999999",
+    "1.0000001",      "1.0842022e-19", "1e-20",         "1.8446744e19", "3.4028235e38", "-1e38",
+    "8388607.5",      "16777216",      "2147483648",    "88.7",         "-87.3",        "k2"};
+
+static const char *const arithmetic[] = {"($e + $e)",      "($e - $e)", "($e * $e)",      "($e + $s)",
+                                         "($s - $e)",      "($n * $e)", "($e * $l + $l)", "($e - $l * $l)",
+                                         "($l + $l + $e)", "($e / $s)", "($e / $n)",      "(-$e)"};
+static const char *const cheap[] = {"abs($e)",
+                                    "(sign($s) * $e)",
+                                    "min($e, $s)",
+                                    "max($s, $e)",
+                                    "clamp($e, $l, $s)",
+                                    "(floor($e * 5) * $l)",
+                                    "(ceil($e) + $l)",
+                                    "(round($e * 3) - $l)",
+                                    "fract($e)",
+                                    "mod($e, $l)",
+                                    "mix($s, $e, $l)",
+                                    "smoothstep($l, $l, $e)",
+                                    "sqrt($e)",
+                                    "sqrt(abs($e))",
+                                    "($s < $s ? $e : $s)",
+                                    "($s <= $l ? $s : $e)",
+                                    "($s > $l && $l != $l ? $s : $e)",
+                                    "($s >= $s || !$l ? $e : $s)",
+                                    "(($s == $s) + $e)",
+                                    "($s ? $e : $l)",
+                                    "(($l < $s) * $e)",
+                                    "same($e)",
+                                    "dot(vec2($s, $l), vec2($l, $s).yx)",
+                                    "length(vec3($s, $l, $l))",
+                                    "normalize(vec2($s, $l)).x",
+                                    "distance(vec2($l, $s), cell)",
+                                    "($e + laplacian($f))",
+                                    "($e - laplacian9($f))",
+                                    "(ddx($f * $f) + $e)",
+                                    "diffusion($f, $f)",
+                                    "advection(vec2($f, $n), $f)",
+                                    "curl(vec2($f, $f))",
+                                    "slope($f)",
+                                    "pow($e, 2)",
+                                    "($e + random())"};
+static const char *const costly[] = {"exp($e)",
+                                     "log($e)",
+                                     "log(abs($e))",
+                                     "pow(abs($e), $s)",
+                                     "pow($s, floor($e * 4))",
+                                     "sin($e)",
+                                     "cos($e)",
+                                     "sin($e * 54321)",
+                                     "tanh($e)",
+                                     "atan2($e, $s)",
+                                     "($e + normal())",
+                                     "noise(vec2($s, $e))",
+                                     "noise(vec3($l, $e, x * 0.3))",
+                                     "($e + phase(7 + $n))",
+                                     "biharmonic($f)"};
+static const char *const far_reaching[] = {"at($F, $p)",         "sample($F, $p)",
+                                           "($e + at($F, $p))",  "($e * sample($F, $p))",
+                                           "($e - mean($F))",    "($s + 0.001 * sum($f * $f))",
+                                           "($e - minimum($F))", "($s / maximum(abs($F)))"};
+static const char *const positions[] = {"vec2($s, $s)", "cell + 3 * vec2($l, $s)", "vec2(y + $l, x - $l)",
+                                        "vec2($l * 40 - 9, $l * 40 - 9)", "vec2($n, $n)"};
+static const char *const walls[] = {
+    "clamp", "mirror", "fixed", "dirichlet(0.5)", "dirichlet(k0 * y)", "neumann(k1)", "robin(1, 2, 0.3)"};
+
+static void expand(writer *w, const char *pattern, int depth);
+
+// A field of `grid`, or of any grid if that is -1. Every grid in use has one.
+static int pick_field(writer *w, int grid) {
+  for (;;) {
+    const int index = below(w, w->field_count);
+    if (grid < 0 || w->fields[index].grid == grid) return index;
+  }
+}
+
+static void leaf(writer *w) {
+  static const char *const counters[] = {"x", "y", "(x / width)", "(y / height)", "step", "iteration"};
+  const int kind = below(w, 100), index = pick_field(w, w->grid);
+  if (kind < 45)
+    PUT(w, "f%d", index), expand(w, "[$o, $o]", 0);
+  else if (kind < 60)
+    expand(w, "$n", 0);
+  else if (kind < 68)
+    PUT(w, "%s", PICK(w, counters));
+  else if (kind < 80 && w->lets)
+    PUT(w, "t%d", below(w, w->lets));
+  else
+    PUT(w, "f%d%s", index, w->fields[index].assigned && kind < 92 ? "'" : "");
+}
+
+static void expression(writer *w, int depth) {
+  const int kind = below(w, 100);
+  if (depth <= 0)
+    leaf(w);
+  else if (kind < 14 && w->costly > 0)
+    w->costly--, expand(w, PICK(w, costly), depth - 1);
+  else if (kind >= 14 && kind < 28 && !w->stencil)
+    expand(w, PICK(w, far_reaching), depth - 1);
+  else
+    expand(w, kind < 62 ? PICK(w, cheap) : PICK(w, arithmetic), depth - 1);
+}
+
+static void expand(writer *w, const char *pattern, int depth) {
+  for (; *pattern; pattern++) {
+    if (*pattern != '$') {
+      tg_text_append(&w->text, pattern, 1);
+      continue;
+    }
+    switch (*++pattern) {
+    case 'e': expression(w, depth); break;
+    case 's': expression(w, depth - 1); break;
+    case 'l': leaf(w); break;
+    case 'n': PUT(w, "(%s)", chance(w, 20) ? PICK(w, awkward_numbers) : PICK(w, plain_numbers)); break;
+    case 'o': PUT(w, "%d", chance(w, 35) ? 0 : below(w, 2 * w->reach + 1) - w->reach); break;
+    case 'f': PUT(w, "f%d", pick_field(w, w->grid)); break;
+    case 'F': PUT(w, "f%d", pick_field(w, -1)); break;
+    case 'p': expand(w, PICK(w, positions), depth); break;
+    default: PUT(w, "%s", PICK(w, walls));
+    }
+  }
+}
+
+// A guard passes every bit of a finite result on, and tells a NaN from an infinity.
+static void assignment(writer *w, int index) {
+  field *f = &w->fields[index];
+  PUT(w, "  f%d' = %s(", index,
+      !w->guarded                            ? ""
+      : chance(w, 50) && f->scale[1] == '\0' ? "modest"
+                                             : "finite");
+  if (chance(w, 60)) PUT(w, "0.6 * f%d + %s * ", index, f->scale); // so that one step's fault lasts
+  expression(w, 1 + below(w, 3));
+  PUT(w, ")\n");
+  f->assigned = true;
+}
+
+static void pass(writer *w, int number) {
+  w->grid = number == 0 ? 0 : w->fields[pick_field(w, -1)].grid;
+  PUT(w, "pass p%d%s {\n", number, grid_clauses[w->grid]);
+  for (const int lets = below(w, 3); w->lets < lets; w->lets++)
+    PUT(w, "  let t%d = ", w->lets), expand(w, "$e\n", 2);
+  assignment(w, pick_field(w, w->grid));
+  for (int i = 0; i < w->field_count; i++)
+    if (w->fields[i].grid == w->grid && !w->fields[i].assigned && chance(w, 45)) assignment(w, i);
+  if (!w->stencil && chance(w, 25)) expand(w, "  deposit($F, $p, 99 * $e)\n", 1);
+  PUT(w, "}\n");
+  w->lets = 0;
+  for (int i = 0; i < w->field_count; i++) w->fields[i].assigned = false;
+}
+
+static void passes(writer *w) {
+  static const char *const blocks[] = {"repeat 2", "repeat 3", "repeat 5", "repeat 9", "every 2", "every 3"};
+  for (int number = 0, count = 1 + below(w, 3); number < count; number++) {
+    const bool block = chance(w, w->stencil ? 12 : 30);
+    if (block) PUT(w, "%s {\n", PICK(w, blocks));
+    pass(w, number);
+    if (block && number + 1 < count && chance(w, 40)) pass(w, ++number);
+    if (block) PUT(w, "}\n");
+  }
+}
+
+static void grid(writer *w, const char *name, int longest) {
+  static const int round_sides[] = {1, 2, 16, 32, 64, 128, 256};
+  int side[2];
+  for (int axis = 0; axis < 2; axis++) {
+    const int round = PICK(w, round_sides), limit = longest >> axis;
+    side[axis] = round <= limit && chance(w, 25) ? round : 3 + below(w, limit);
+  }
+  PUT(w, "grid %s%d x %d, edges %s\n", name, side[0], side[1], PICK(w, edges));
+}
+
+// Initial values come from few formulas, so that the driver can reuse their compiled shaders.
+static void fields(writer *w) {
+  static const char *const scales[] = {"1", "1", "1", "1", "1", "1", "1e-37", "1e-19", "3e38"};
+  w->field_count = chance(w, 10) ? 5 + below(w, MOST_FIELDS - 4) : 1 + below(w, 4);
+  for (int i = 0; i < w->field_count; i++) {
+    field *f = &w->fields[i];
+    f->grid = i > 0 && !w->stencil && chance(w, 40) ? 1 + chance(w, 30) : 0;
+    f->scale = PICK(w, scales);
+    PUT(w, "param size%d = %s\nfield f%d%s = (random() - 0.4) * size%d\n", i, f->scale, i,
+        grid_clauses[f->grid], i);
+    if (!chance(w, 15)) continue;
+    PUT(w, "edges f%d: ", i);
+    expand(w, chance(w, 50) ? "left $w, right $w, top $w, bottom $w\n" : "left wrap, top $w, bottom $w\n", 0);
+  }
+}
+
+random_model random_model_make(uint64_t seed) {
+  writer state = {.random = seed}, *w = &state;
+  w->stencil = chance(w, 50);
+  w->guarded = chance(w, 92);
+  w->reach = chance(w, 65) ? 1 : 2 + below(w, 3);
+  w->costly = 1 + below(w, 2);
+  const int steps = w->stencil ? 5 + below(w, 20) : 2 + below(w, 4);
+
+  PUT(w, "steps %d\n", steps);
+  grid(w, "", chance(w, w->stencil ? 35 : 8) ? 300 : 40);
+  if (!w->stencil) grid(w, "other ", 24), PUT(w, "grid one 1 x 1\n");
+  PUT(w, "param k0 = 0.%d\n", below(w, 1000));
+  PUT(w, "param k1 = %d\n", below(w, 5) - 2);
+  PUT(w, "param k2 = %s\n", awkward_numbers[below(w, TG_COUNT(awkward_numbers) - 1)]);
+  PUT(w, "fn finite(e) = abs(e) <= 3.4028235e38 ? e : e == e ? 0.75 * sign(e) : 0.01 * x - 0.3\n"
+         "fn modest(e) = abs(e) < 100 ? e : e > 0 ? 0.3 + 0.01 * y : -0.02 * x\n"
+         "fn same(e) = e - e == 0 ? e * e : 0 * e\n"
+         "fn slope(f) { let across = f[1, 0] - f[-1, 0]; return across * f[0, 1] }\n");
+  fields(w);
+  passes(w);
+  return (random_model){tg_text_take(&w->text, NULL), steps, w->guarded};
+}
