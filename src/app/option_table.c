@@ -83,7 +83,7 @@ const app_option app_option_table[] = {
     HEADING("Keeping a run"),
     OPTION("--checkpoint", "FILE", APP_TEXT, checkpoint, RUNS, "save the whole run as an npz, at the end and on Ctrl-C"),
     COUNT("--checkpoint-every", checkpoint_every, 1, 0, RUNS, "also save it every N steps"),
-    OPTION("--resume", "FILE", APP_TEXT, resume, RUNS, "go on from a checkpoint for --steps more; MODEL may be left out"),
+    OPTION("--resume", "FILE", APP_TEXT, resume, RUNS | APP_VIEWER, "go on from a checkpoint for --steps more; MODEL may be left out"),
 
     HEADING("Video"),
     OPTION("--video", "FILE", APP_TEXT, video, RUNS, "the view as .mp4 or .gif through ffmpeg, or as numbered .png frames"),
@@ -102,6 +102,15 @@ const app_option app_option_table[] = {
     OPTION("--expect", "FILE", APP_TEXT, expect, APP_CHECK, "also check both sides against a table of expected values"),
     OPTION("--ledger", "FILE", APP_TEXT, ledger, APP_CHECK, "append each verdict, and what it rests on"),
     COUNT("--check-every", check_every, 1, INT32_MAX, RUNS, "steps between checks of invariants; default 48, or 1 on a small grid"),
+
+    HEADING("The window"),
+    OPTION("--paused", NULL, APP_FLAG, paused, APP_VIEWER, "start paused"),
+    OPTION("--full-screen", NULL, APP_FLAG, full_screen, APP_VIEWER, "fill the screen"),
+    OPTION("--unattended", NULL, APP_FLAG, unattended, APP_VIEWER, "fill the screen with no panel or pointer; Esc quits"),
+    OPTION("--cross-check", NULL, APP_FLAG, cross_check, APP_VIEWER, "compare with a twin on the CPU while it runs"),
+    OPTION("--record", "FILE", APP_TEXT, record, APP_VIEWER, "on leaving, write the run's inputs, for --replay"),
+    COUNT("--max-fps", max_fps, 10, 1000, APP_VIEWER, "cap the frame rate; default: the display's"),
+    OPTION("--render-scale", "S", APP_NUMBER, render_scale, APP_VIEWER, "draw at this fraction of the pixels each way, 0.1 to 2; default: as speed allows"),
 
     HEADING("Other"),
     OPTION("--field", "NAME", APP_TEXT, field, APP_COMPARE | APP_SCAN, "the one field to look at"),

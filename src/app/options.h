@@ -69,6 +69,11 @@ typedef struct app_options {
   bool lock_step, y_up;
   const char *difference_map, *expect, *ledger;
 
+  const char *record;
+  bool paused, full_screen, unattended, cross_check;
+  app_count max_fps;
+  float render_scale;
+
   app_pairs sweeps;
   const char *table, *field, *pass;
   app_count samples;

@@ -24,14 +24,17 @@ bool app_check_png_path(const char *option, const char *path, tg_error *error) {
   return !path || tg_file_check_writable(path, error);
 }
 
+bool app_view_desc(const app_options *options, tg_view_desc *desc, tg_error *error) {
+  *desc = (tg_view_desc){.name = options->view, .colours = options->colours};
+  if (!options->range) return true;
+  return app_parse_range(options->range, "--range", &desc->low, &desc->high, error) &&
+         (desc->low != desc->high || tg_fail(error, TG_ERROR_INPUT, "--range needs two different values"));
+}
+
 tg_view *app_view_create(const app_options *options, tg_sim *sim, tg_error *error) {
-  tg_view_desc desc = {.sim = sim, .name = options->view, .colours = options->colours};
-  if (options->range && !app_parse_range(options->range, "--range", &desc.low, &desc.high, error))
-    return NULL;
-  if (options->range && desc.low == desc.high) {
-    tg_fail(error, TG_ERROR_INPUT, "--range needs two different values");
-    return NULL;
-  }
+  tg_view_desc desc;
+  if (!app_view_desc(options, &desc, error)) return NULL;
+  desc.sim = sim;
   return tg_view_create(&desc, error);
 }
 

@@ -17,6 +17,7 @@ bool app_check_png_path(const char *option, const char *path, tg_error *error);
 bool app_save_field(tg_sim *sim, const char *name, const char *path, tg_error *error);
 
 // The view that --view, --colours and --range ask for.
+bool app_view_desc(const app_options *options, tg_view_desc *desc, tg_error *error);
 tg_view *app_view_create(const app_options *options, tg_sim *sim, tg_error *error);
 
 // --frame, or else the view's own size.

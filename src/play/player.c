@@ -57,7 +57,9 @@ static bool start(tg_player *player, const tg_player_desc *desc, tg_error *error
   tg_sim_desc *later = &own->desc.sim;
   later->preset = NULL;
   later->setting_count = later->load_count = 0;
-  if (desc->resumed) {
+  tg_size sizes[TG_MAX_GRIDS]; // a size that the model did not choose must outlast a reload
+  if (!tg_sizes_evaluate(player->model, player->sim->params, (tg_size){0}, sizes, NULL) ||
+      memcmp(sizes, player->sim->sizes, sizeof *sizes) != 0) {
     later->width = player->sim->sizes[0].width;
     later->height = player->sim->sizes[0].height;
   }
@@ -215,7 +217,12 @@ bool tg_player_preset(tg_player *player, const char *name, tg_error *error) {
 
 bool tg_player_reset(tg_player *player, uint32_t seed, tg_error *error) {
   tg_view_forget(player->view);
-  return tg_player_apply(player, (tg_input){.kind = TG_INPUT_RESET, .seed = seed}, error);
+  if (player->history.replayable)
+    return tg_player_apply(player, (tg_input){.kind = TG_INPUT_RESET, .seed = seed}, error);
+  tg_player_end_history(player);
+  const bool ok = tg_sim_reset(player->sim, seed, error);
+  tg_player_begin_history(player);
+  return ok;
 }
 
 static bool press_key(tg_player *player, const tg_key *key, tg_error *error) {

@@ -27,7 +27,7 @@ typedef struct tg_player_desc {
 } tg_player_desc;
 
 // The run so far, as inputs. It ends, and another begins, when the simulation is replaced (by a reload, a
-// loaded raster or a resized grid) or a field is written directly.
+// loaded raster or a resized grid) or a field is written directly. A reset ends one that is not replayable.
 typedef struct tg_play_history {
   uint64_t number; // counts histories
   bool replayable; // it began at step 0 of a new simulation, so `params`, `seed` and `inputs` reproduce it

@@ -1,0 +1,177 @@
+// Files in and out of the window: models, their edits, dropped data, screenshots and recordings.
+#include "app/window/viewer.h"
+
+#include "app/rasters.h"
+#include "base/file.h"
+#include "io/picture.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
+#define WATCH_SECONDS 0.1
+
+typedef struct file_name {
+  char text[4200];
+} file_name;
+
+/* ---- In ---- */
+
+void app_open_model(app_window *w, const char *path_or_name) {
+  tg_error error;
+  tg_model *model = tg_model_open(path_or_name, &error);
+  if (!app_try(w, model && tg_player_open(w->player, model, &error), &error)) return;
+  w->player->paused = w->gallery.open = false;
+  w->player->speed = 1;
+  app_model_opened(w, path_or_name);
+}
+
+void app_load_data(app_window *w, const char *path) {
+  const tg_field *field = &w->player->model->fields[tg_player_load_target(w->player)];
+  tg_raster raster = {0};
+  tg_error error;
+  if (app_try(w,
+              app_raster_read(w->options, path, field->use == TG_USE_ELEVATION, &raster, &error) &&
+                  tg_player_load(w->player, field->name, &raster, &error),
+              &error)) {
+    w->problem[0] = '\0';
+    w->gallery.open = false;
+    app_readings_restart(w);
+    app_notice(w, "Loaded %d x %d cells into %s", raster.width, raster.height, field->name);
+  }
+  tg_raster_free(&raster);
+}
+
+static bool stamp_of(const char *path, app_file_stamp *stamp) {
+  struct stat file;
+  if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) return false;
+  *stamp = (app_file_stamp){file.st_mtim.tv_sec, file.st_mtim.tv_nsec, file.st_size, (int64_t)file.st_ino};
+  return true;
+}
+
+static bool same_stamp(const app_file_stamp *a, const app_file_stamp *b) { return !memcmp(a, b, sizeof *a); }
+
+// `loaded` starts as zero, so the first look compares the text itself, and an edit during start-up is not
+// lost.
+void app_watch_start(app_watch *watch, const char *path_or_name) {
+  app_file_stamp stamp;
+  char *path = path_or_name && stamp_of(path_or_name, &stamp) ? strdup(path_or_name) : NULL;
+  free(watch->path);
+  *watch = (app_watch){.path = path};
+}
+
+static void reload(app_window *w, bool edited) {
+  tg_error error;
+  tg_model *model = tg_model_open(w->watch.path, &error);
+  if (model && !strcmp(model->source, w->player->model->source)) {
+    tg_model_destroy(model);
+    if (!edited) return;
+  } else {
+    if (!app_try(w, model && tg_player_reload(w->player, model, &error), &error)) return;
+    app_readings_restart(w);
+  }
+  w->problem[0] = '\0';
+  app_notice(w, "Reloaded %s", w->watch.path);
+}
+
+// Editors save in several moves, so a change counts only once it has stood for two looks.
+void app_watch_poll(app_window *w) {
+  app_watch *watch = &w->watch;
+  app_file_stamp stamp;
+  if (!watch->path || w->now < watch->due || !stamp_of(watch->path, &stamp)) return;
+  watch->due = w->now + WATCH_SECONDS;
+  const bool settled = same_stamp(&stamp, &watch->seen);
+  watch->seen = stamp;
+  if (!settled || same_stamp(&stamp, &watch->loaded)) return;
+  const bool edited = !same_stamp(&watch->loaded, &(app_file_stamp){0});
+  watch->loaded = stamp;
+  reload(w, edited);
+}
+
+/* ---- Out. No file that the user has not named is ever replaced. ---- */
+
+static file_name unused_name(const char *stem, int stem_length, const char *extension) {
+  file_name name;
+  struct stat file;
+  tg_format(name.text, sizeof name.text, "%.*s%s", stem_length, stem, extension);
+  for (int copy = 2; lstat(name.text, &file) == 0; copy++)
+    tg_format(name.text, sizeof name.text, "%.*s-%d%s", stem_length, stem, copy, extension);
+  return name;
+}
+
+static const char *last_part(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
+
+// MODEL-STEP, in the working folder.
+static file_name name_for_now(const app_window *w, const char *extension) {
+  const char *model = last_part(w->player->model->name);
+  const int kept = (int)strlen(model) - (tg_path_has_extension(model, ".tg") ? 3 : 0);
+  char stem[128];
+  const int length = tg_format(stem, sizeof stem, "%.*s-%llu", kept < 80 ? kept : 80, model,
+                               (unsigned long long)tg_sim_steps(w->player->sim));
+  for (char *c = stem; *c; c++)
+    if (!isalnum((unsigned char)*c) && (*c != '-' || c == stem)) *c = '_';
+  return unused_name(stem, length, extension);
+}
+
+void app_save_screenshot(app_window *w) {
+  const tg_size size = app_picture_pixels(w);
+  const file_name name = name_for_now(w, ".png");
+  tg_error error;
+  uint8_t *rgba = calloc((size_t)size.width * (size_t)size.height + 1, 4);
+  const bool ok = (rgba || tg_fail_memory(&error)) &&
+                  tg_view_render(w->player->view, size.width, size.height, 0, rgba, &error) &&
+                  tg_png_write(name.text, rgba, size.width, size.height, &error);
+  free(rgba);
+  w->player->pace.started = false;
+  if (app_try(w, ok, &error)) app_notice(w, "Saved %s", name.text);
+}
+
+void app_save_checkpoint(app_window *w) {
+  const file_name name = name_for_now(w, ".npz");
+  tg_error error;
+  if (app_try(w, tg_checkpoint_save(w->player->sim, name.text, &error), &error))
+    app_notice(w, "Saved %s", name.text);
+}
+
+static bool write_recording(app_window *w, const char *path, tg_error *error) {
+  const tg_play_history *history = &w->player->history;
+  char *text = tg_recording_text(w->player->sim, history->params, history->seed, &history->inputs,
+                                 history->steps, error);
+  const bool ok = text && tg_file_write(path, text, strlen(text), error);
+  free(text);
+  if (ok) app_notice(w, "Recorded %llu steps in %s", (unsigned long long)history->steps, path);
+  return ok;
+}
+
+#define NOT_REPLAYABLE                                                                                       \
+  "this run did not begin at step 0 of the model as it is now, so it cannot be replayed; a restart begins "  \
+  "one that can"
+
+void app_save_recording(app_window *w) {
+  tg_error error;
+  app_try(w,
+          w->player->history.replayable ? write_recording(w, name_for_now(w, ".txt").text, &error)
+                                        : tg_fail(&error, TG_ERROR_INPUT, NOT_REPLAYABLE),
+          &error);
+}
+
+// A recording holds one model on one grid, so each later run gets a numbered file beside the first.
+void app_finish_recording(app_window *w) {
+  const char *path = w->options->record;
+  if (!path || !w->player) return;
+  const tg_play_history *history = &w->player->history;
+  if (w->recordings && !history->steps && !history->inputs.count) return;
+  if (!history->replayable) {
+    app_notice(w, "Not recorded: " NOT_REPLAYABLE);
+    return;
+  }
+  const char *dot = strrchr(last_part(path), '.'), *extension = dot ? dot : path + strlen(path);
+  tg_error error;
+  const bool ok = write_recording(
+      w, w->recordings++ ? unused_name(path, (int)(extension - path), extension).text : path, &error);
+  if (!app_try(w, ok, &error) && w->record_failure.status == TG_OK) w->record_failure = error;
+}

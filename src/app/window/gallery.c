@@ -1,0 +1,109 @@
+// The shipped models, as cards with their pictures from the manual.
+#include "app/window/viewer.h"
+
+#include "base/embedded.h"
+#include "io/picture.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+extern const tg_embedded app_embedded_thumbnails[];
+
+enum { CARD_WIDTH = 176, CAPTION = 30, CARDS_A_FRAME = 2 };
+
+struct app_card {
+  const char *name;
+  char title[64], about[240];
+  tg_texture picture;
+};
+
+static bool load_picture(tg_device *device, struct app_card *card, tg_error *error) {
+  char jpeg[96], png[96];
+  tg_format(jpeg, sizeof jpeg, "%s.jpg", card->name);
+  tg_format(png, sizeof png, "%s.png", card->name);
+  const tg_embedded *file = tg_embedded_find(app_embedded_thumbnails, jpeg);
+  const bool is_jpeg = file;
+  if (!file) file = tg_embedded_find(app_embedded_thumbnails, png);
+  if (!file) return true; // the card makes do with its title
+  tg_picture picture;
+  if (!(is_jpeg ? tg_jpeg_decode : tg_png_decode)(file->text, file->size, &picture, error)) return false;
+  uint8_t *bytes = (uint8_t *)picture.rgba;
+  for (size_t i = 0; i < 4 * (size_t)picture.width * (size_t)picture.height; i++)
+    bytes[i] = (uint8_t)(picture.rgba[i] >> (picture.bits - 8));
+  card->picture = (tg_texture){.format = GL_RGBA8, .width = picture.width, .height = picture.height};
+  const bool ok = tg_texture_create(device, &card->picture, bytes, error);
+  tg_picture_free(&picture);
+  return ok;
+}
+
+static bool load_card(tg_device *device, struct app_card *card, tg_error *error) {
+  const tg_embedded *source = tg_embedded_find(tg_embedded_models, card->name);
+  tg_model *model = tg_model_compile(source->text, source->size, card->name, error);
+  if (!model) return false;
+  if (model->title && *model->title) tg_format(card->title, sizeof card->title, "%s", model->title);
+  tg_format(card->about, sizeof card->about, "%s", model->about ? model->about : "");
+  tg_model_destroy(model);
+  return load_picture(device, card, error);
+}
+
+// A few cards each frame, so that opening the gallery does not stop the picture.
+static bool load_more(app_window *w, tg_error *error) {
+  app_gallery *gallery = &w->gallery;
+  if (!gallery->cards) {
+    int count = 0;
+    while (tg_shipped_model(count)) count++;
+    gallery->cards = calloc((size_t)count + 1, sizeof *gallery->cards);
+    if (!gallery->cards) return tg_fail_memory(error);
+    for (; gallery->count < count; gallery->count++) {
+      struct app_card *card = &gallery->cards[gallery->count];
+      card->name = tg_shipped_model(gallery->count);
+      tg_format(card->title, sizeof card->title, "%s", card->name);
+    }
+  }
+  for (int i = 0; i < CARDS_A_FRAME && gallery->loaded < gallery->count; i++) {
+    w->stirred = w->now;
+    if (!load_card(w->device, &gallery->cards[gallery->loaded++], error)) return false;
+  }
+  return true;
+}
+
+static bool draw_card(const struct app_card *card, float width, bool running) {
+  const float height = roundf(0.66f * width);
+  const ui_item item = ui_area(card->name, width, height + CAPTION + 4, card->about);
+  const ui_box frame = {item.box.x, item.box.y, width, height};
+  ui_fill(frame, UI_CONTROL, 8);
+  if (card->picture.id) {
+    const tg_window crop =
+        tg_flat_window(&(tg_flat_camera){.fit = TG_FIT_COVER},
+                       (tg_size){card->picture.width, card->picture.height}, width / height);
+    ui_picture(frame, card->picture.id,
+               (ui_box){crop.origin[0], crop.origin[1], crop.extent[0], crop.extent[1]}, 8);
+  }
+  if (item.hovered || running) ui_outline(frame, item.hovered ? 0xffffffff : UI_ACCENT, 8, 2);
+  ui_label((ui_box){frame.x + 2, frame.y + height, width - 4, CAPTION - 4}, UI_BODY,
+           running ? UI_ACCENT : UI_INK, card->title, 0);
+  return item.clicked;
+}
+
+void app_draw_gallery(app_window *w) {
+  tg_error error;
+  app_try(w, load_more(w, &error), &error);
+  ui_begin_pane("gallery", app_picture_box(w), 0x0d0f14f4, 24, false);
+  const ui_box heading = ui_space(ui_room(), 36);
+  ui_label(heading, UI_TITLE, UI_INK, "Gallery", 0);
+  if (heading.width > 420)
+    ui_label(heading, UI_SMALL, UI_DIM, "Or drop a model of your own on the window. Esc closes this.", 1);
+  const int columns = (int)fmaxf(1, floorf(ui_room() / CARD_WIDTH));
+  const float width = floorf((ui_room() + UI_GAP) / (float)columns - UI_GAP);
+  for (int i = 0; i < w->gallery.count; i++) {
+    const struct app_card *card = &w->gallery.cards[i];
+    if (i % columns) ui_same_line();
+    if (draw_card(card, width, !strcmp(card->name, w->player->model->name))) w->gallery.chosen = card->name;
+  }
+  ui_end_pane();
+}
+
+void app_gallery_free(app_window *w) {
+  for (int i = 0; i < w->gallery.count; i++) tg_texture_free(w->device, &w->gallery.cards[i].picture);
+  free(w->gallery.cards);
+}

@@ -1,0 +1,151 @@
+// What lies over the picture: the legend, the cell under the pointer, messages, marks and the list of keys.
+#include "app/window/viewer.h"
+
+#include "view/kind.h"
+
+#include <math.h>
+
+enum { MARGIN = 14, LINE = 18, MOST_HOVER_LINES = 16 };
+
+static ui_box card(ui_box box) {
+  ui_fill(box, UI_CARD, 8);
+  return ui_inset(box, 12, 9);
+}
+
+static ui_box line_of(ui_box box, int index) {
+  return (ui_box){box.x, box.y + (float)(index * LINE), box.width, LINE};
+}
+
+static void draw_legend(const tg_view *view, ui_box picture) {
+  const ui_box box = card((ui_box){MARGIN, picture.height - MARGIN - 52, 250, 52});
+  char low[32], high[32];
+  tg_format(low, sizeof low, "%.4g", view->look.low);
+  tg_format(high, sizeof high, "%.4g", view->look.high);
+  ui_swatch((ui_box){box.x, box.y + 2, box.width, 10}, &view->look.palette);
+  ui_label(line_of(box, 1), UI_SMALL, UI_DIM, low, 0);
+  ui_label(ui_inset(line_of(box, 1), 66, 0), UI_SMALL, UI_INK, view->decl->name, 0.5f);
+  ui_label(line_of(box, 1), UI_SMALL, UI_DIM, high, 1);
+}
+
+static void draw_hover(const tg_model *model, const tg_hover *hover) {
+  const int count = hover->count < MOST_HOVER_LINES ? hover->count : MOST_HOVER_LINES;
+  float names = 0;
+  for (int i = 0; i < count; i++)
+    names = fmaxf(names, ui_measure(UI_SMALL, model->fields[hover->fields[i]].name, 0).x);
+  const ui_box box = card((ui_box){MARGIN, MARGIN, names + 144, (float)((count + 1) * LINE + 18)});
+  char text[80];
+  tg_format(text, sizeof text, count < hover->count ? "x %d, y %d (%d more)" : "x %d, y %d", hover->x,
+            hover->y, hover->count - count);
+  ui_label(line_of(box, 0), UI_SMALL, UI_ACCENT, text, 0);
+  for (int i = 0; i < count; i++) {
+    ui_label(line_of(box, i + 1), UI_SMALL, UI_DIM, model->fields[hover->fields[i]].name, 0);
+    ui_label(line_of(box, i + 1), UI_SMALL, UI_INK, tg_float_text(hover->values[i]).text, 1);
+  }
+}
+
+// Whether the picture shows the marked grid from straight above, so that marks can lie on their own cells.
+static bool marks_fit_picture(const app_window *w, tg_size grid) {
+  const tg_view *view = w->player->view;
+  int width, height;
+  tg_view_size(view, &width, &height);
+  return (view->shows == TG_SHOWS_SCALAR || view->shows == TG_SHOWS_RGB) && width == grid.width &&
+         height == grid.height;
+}
+
+static void draw_marks(const app_window *w, ui_box picture) {
+  const app_check_status *status = &w->check_status;
+  const tg_size grid = tg_sim_field_size(w->player->sim, status->field);
+  ui_box whole; // where all of the grid lies
+  if (marks_fit_picture(w, grid)) {
+    const tg_window window = tg_flat_window(&w->player->view->flat, grid, picture.width / picture.height);
+    whole = (ui_box){0, 0, picture.width / window.extent[0], picture.height / window.extent[1]};
+    whole.x = -window.origin[0] * whole.width;
+    whole.y = -window.origin[1] * whole.height;
+  } else {
+    const float scale = 220 / fmaxf((float)grid.width, (float)grid.height);
+    const float width = fmaxf((float)grid.width * scale, 12) + 24,
+                height = fmaxf((float)grid.height * scale, 12) + 18;
+    whole = card((ui_box){picture.width - MARGIN - width, MARGIN, width, height});
+    ui_fill(whole, UI_CONTROL, 0);
+  }
+  ui_picture(whole, w->marks.id, (ui_box){0, 0, 1, 1}, 0);
+  const ui_box first = {whole.x + whole.width * (float)status->x / (float)grid.width,
+                        whole.y + whole.height * (float)status->y / (float)grid.height,
+                        whole.width / (float)grid.width, whole.height / (float)grid.height};
+  ui_outline(ui_inset(first, -7, -7), 0xffffffff, 8, 2);
+}
+
+static void draw_notice(const char *text, ui_box picture) {
+  const float wrap = fmaxf(picture.width - 4 * MARGIN, 80);
+  const ui_point size = ui_measure(UI_BODY, text, wrap);
+  const ui_box box = card((ui_box){roundf((picture.width - size.x) / 2) - 12, picture.height - 98 - size.y,
+                                   size.x + 24, size.y + 18});
+  ui_text(box, UI_BODY, UI_INK, text, wrap);
+}
+
+static void draw_problem(const char *text, ui_box picture) {
+  const float wrap = fmaxf(picture.width - 2 * MARGIN - 28, 80), height = ui_measure(UI_MONO, text, wrap).y;
+  const ui_box outer = {MARGIN, MARGIN, picture.width - 2 * MARGIN, height + 24 + LINE + 4};
+  ui_fill(outer, 0x2a1216f4, 8);
+  ui_outline(outer, UI_BAD, 8, 1);
+  const ui_box box = ui_inset(outer, 14, 12);
+  ui_text(box, UI_MONO, 0xffd9d9ff, text, wrap);
+  ui_label((ui_box){box.x, box.y + height + 6, box.width, LINE}, UI_SMALL, UI_DIM, "Esc dismisses this.", 0);
+}
+
+// Rows fill one column and then the next.
+typedef struct key_list {
+  ui_box box;
+  int rows, count;
+} key_list;
+
+static void key_row(key_list *list, const char *name, const char *help) {
+  const int column = list->count / list->rows, row = list->count++ % list->rows;
+  const float half = list->box.width / 2;
+  const ui_box box = {list->box.x + (float)column * half, list->box.y + 24 * (float)row, half - 8, 24};
+  if (name) ui_label(box, help ? UI_BODY : UI_STRONG, help ? UI_ACCENT : UI_INK, name, 0);
+  if (help) ui_label((ui_box){box.x + 92, box.y, box.width - 92, box.height}, UI_BODY, 0xc8cedaff, help, 0);
+}
+
+static void draw_keys(const tg_model *model, ui_box picture) {
+  static const char *const pointer[][2] = {{"Drag", "Paint with the brush"},
+                                           {"Right-drag", "Pan, or orbit (also Ctrl)"},
+                                           {"Middle-drag", "Pan (also Shift)"},
+                                           {"Scroll", "Zoom"},
+                                           {"Drop a file", "Open a model, or load data"}};
+  int own = 1;
+  for (int i = 0; i < app_key_count; i++) own += app_keys[i].name != NULL;
+  const int others = 1 + TG_COUNT(pointer) + (model->key_count ? model->key_count + 2 : 0),
+            rows = own > others ? own : others;
+  const float width = fminf(700, picture.width - 2 * MARGIN), height = 24 * (float)rows + 40;
+  const ui_box outer = {roundf((picture.width - width) / 2), fmaxf(roundf((picture.height - height) / 2), 0),
+                        width, height};
+  ui_fill(outer, 0x11141af6, 12);
+  key_list list = {.box = ui_inset(outer, 26, 20), .rows = rows};
+  key_row(&list, "Window", NULL);
+  for (int i = 0; i < app_key_count; i++)
+    if (app_keys[i].name) key_row(&list, app_keys[i].name, app_keys[i].help);
+  list.count = rows;
+  key_row(&list, "Pointer", NULL);
+  for (int i = 0; i < TG_COUNT(pointer); i++) key_row(&list, pointer[i][0], pointer[i][1]);
+  if (!model->key_count) return;
+  key_row(&list, NULL, NULL);
+  key_row(&list, "This model", NULL);
+  for (int i = 0; i < model->key_count; i++)
+    key_row(&list, model->keys[i].name, model->keys[i].help ? model->keys[i].help : "");
+}
+
+void app_draw_overlay(app_window *w) {
+  const ui_box picture = app_picture_box(w);
+  if (picture.width < 1) return;
+  const bool colour_mapped = w->player->view->shows == TG_SHOWS_SCALAR;
+  ui_begin_pane("overlay", picture, 0, 0, true);
+  if (w->marks.id) draw_marks(w, picture);
+  if (w->panel_shown && colour_mapped) draw_legend(w->player->view, picture);
+  if (w->panel_shown && w->readings.hover.hit && !w->problem[0])
+    draw_hover(w->player->model, &w->readings.hover);
+  if (w->notice[0]) draw_notice(w->notice, picture);
+  if (w->problem[0]) draw_problem(w->problem, picture);
+  if (w->keys_shown) draw_keys(w->player->model, picture);
+  ui_end_pane();
+}

@@ -1,0 +1,101 @@
+// Numbers for the panel and the pointer. Reading back makes the CPU wait for the GPU, so each reading is
+// taken only while it is on show, and rarely enough to cost a small share of the time.
+#include "app/window/viewer.h"
+
+#include "base/clock.h"
+#include "view/kind.h"
+
+#include <math.h>
+
+#define WAIT_OVER_COST 20
+
+static bool is_due(const app_window *w, const struct app_schedule *schedule) {
+  return schedule->revision != w->player->sim->revision && (w->now >= schedule->due || w->player->paused);
+}
+
+static void reschedule(const app_window *w, struct app_schedule *schedule, double started,
+                       double least_wait) {
+  const double now = tg_seconds();
+  *schedule = (struct app_schedule){now + fmax(least_wait, fmin(WAIT_OVER_COST * (now - started), 5)),
+                                    w->player->sim->revision};
+}
+
+void app_readings_restart(app_window *w) {
+  const tg_view_setting *value = tg_view_setting_find(w->player->view, "value");
+  const bool shows_field =
+      value && !value->formula.output_count && value->fields[0] < w->player->model->state_count;
+  if (w->readings.blown_up) w->player->paused = false;
+  w->readings =
+      (app_readings){.field = shows_field ? value->fields[0] : 0, .statistic = w->readings.statistic};
+}
+
+void app_read_hover(app_window *w) {
+  app_readings *r = &w->readings;
+  const double started = tg_seconds();
+  const app_place place = app_pointer_place(w);
+  tg_error error;
+  r->hover.hit = false;
+  if (app_pointer_on_picture(w))
+    app_try(w, tg_player_hover(w->player, place.x, place.y, place.aspect, &r->hover, &error), &error);
+  reschedule(w, &r->hover_due, started, 0.08);
+}
+
+bool app_is_readout(const tg_sim *sim, int field) {
+  const char *help = sim->model->fields[field].help;
+  return help && *help && sim->model->fields[field].grid != 0 && tg_sim_field_cells(sim, field) == 1;
+}
+
+static bool extend_trace(app_readings *r, tg_sim *sim, tg_error *error) {
+  tg_statistics s;
+  if (!tg_sim_statistics(sim, sim->model->fields[r->field].name, &s, error)) return false;
+  const uint64_t step = tg_sim_steps(sim);
+  if (r->trace_count && step < r->trace[r->trace_count - 1].step) r->trace_count = 0;
+  if (r->trace_count && step == r->trace[r->trace_count - 1].step) r->trace_count--;
+  if (r->trace_count == APP_TRACE_LENGTH)
+    memmove(r->trace, r->trace + 1, sizeof *r->trace * (size_t)--r->trace_count);
+  r->trace[r->trace_count++] = (struct app_sample){step, {s.mean, s.minimum, s.maximum, s.energy}};
+  return true;
+}
+
+static void read_for_panel(app_window *w) {
+  const double started = tg_seconds();
+  tg_sim *sim = w->player->sim;
+  tg_error error;
+  bool ok = !w->sections.plot || !sim->model->state_count || extend_trace(&w->readings, sim, &error);
+  for (int field = 0; ok && field < sim->model->state_count; field++)
+    if (app_is_readout(sim, field))
+      ok = tg_sim_read_rows(sim, field, 0, 1, &w->readings.scalars[field], &error);
+  app_try(w, ok, &error);
+  reschedule(w, &w->readings.panel_due, started, 0.1);
+}
+
+static void look_for_blow_up(app_window *w) {
+  const double started = tg_seconds();
+  tg_sim *sim = w->player->sim;
+  tg_error error;
+  bool found = false;
+  app_try(w, sim->executor->ops->nonfinite(sim->executor, &found, &error), &error);
+  if (found && !w->readings.blown_up) {
+    w->player->paused = true;
+    app_try(w,
+            tg_fail(&error, TG_ERROR_STATE,
+                    "the state holds a NaN or an infinity by step %llu.\nChange a parameter or the model, "
+                    "then press Backspace to restart.",
+                    (unsigned long long)tg_sim_steps(sim)),
+            &error);
+  }
+  if (!found && w->readings.blown_up) {
+    w->problem[0] = '\0';
+    w->player->paused = false;
+  }
+  w->readings.blown_up = found;
+  reschedule(w, &w->readings.finite_due, started, 1);
+}
+
+void app_readings_update(app_window *w) {
+  app_readings *r = &w->readings;
+  if (is_due(w, &r->finite_due)) look_for_blow_up(w);
+  if (w->unattended) return;
+  if (w->now >= r->hover_due.due || w->player->paused) app_read_hover(w);
+  if (w->panel_shown && is_due(w, &r->panel_due)) read_for_panel(w);
+}

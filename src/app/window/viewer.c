@@ -1,0 +1,254 @@
+// Opens the window, and runs its frames.
+#include "app/window/viewer.h"
+
+#include "app/commands.h"
+#include "app/output.h"
+#include "base/clock.h"
+#include "base/file.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#define LARGEST_SIDE 16384
+#define NOTICE_SECONDS 4.0
+#define SETTLE_SECONDS 0.6 // a paused window goes on drawing for this long, so that its readings catch up
+#define IDLE_POLL_SECONDS 0.1
+
+static volatile sig_atomic_t told_to_quit;
+
+// A second signal ends the program at once.
+static void on_signal(int number) {
+  told_to_quit = 1;
+  signal(number, SIG_DFL);
+}
+
+ui_box app_window_box(const app_window *w) {
+  const app_surface *s = &w->surface;
+  return (ui_box){0, 0, (float)s->pixels.width / s->pixels_a_point,
+                  (float)s->pixels.height / s->pixels_a_point};
+}
+
+tg_size app_picture_pixels(const app_window *w) {
+  tg_size size = w->surface.pixels;
+  if (w->panel_shown && !w->unattended)
+    size.width -= (int)fminf(roundf(APP_PANEL_WIDTH * w->surface.pixels_a_point), (float)size.width);
+  return size;
+}
+
+ui_box app_picture_box(const app_window *w) {
+  ui_box box = app_window_box(w);
+  box.width = (float)app_picture_pixels(w).width / w->surface.pixels_a_point;
+  return box;
+}
+
+void app_notice(app_window *w, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  tg_vformat(w->notice, sizeof w->notice, format, arguments);
+  va_end(arguments);
+  fprintf(stderr, "twingrid: %s\n", w->notice);
+  w->stirred = tg_seconds();
+  w->notice_until = w->stirred + NOTICE_SECONDS;
+}
+
+bool app_try(app_window *w, bool ok, const tg_error *error) {
+  if (ok || !strcmp(w->problem, error->message)) return ok;
+  tg_format(w->problem, sizeof w->problem, "%s", error->message);
+  fprintf(stderr, "%s%s\n", error->line ? "" : "twingrid: ", error->message);
+  w->stirred = tg_seconds();
+  return false;
+}
+
+void app_model_opened(app_window *w, const char *path_or_name) {
+  tg_player *player = w->player;
+  char title[200];
+  tg_format(title, sizeof title, "%.150s - twingrid", player->model->name);
+  glfwSetWindowTitle(w->surface.window, title);
+  app_watch_start(&w->watch, path_or_name);
+  app_readings_restart(w);
+  w->problem[0] = '\0';
+  // Starting low spares a software renderer some very slow first frames.
+  if (player->adapt_scale)
+    player->view->scale = w->device->software && player->view->shows == TG_SHOWS_SCENE ? 0.5f : 1;
+}
+
+static void history_ends(tg_player *player, void *context) {
+  (void)player;
+  app_stop_check(context);
+  app_finish_recording(context);
+}
+
+static bool create_player(app_window *w, tg_error *error) {
+  const app_options *options = w->options;
+  tg_player_desc desc = {.history_ends = history_ends, .context = w};
+  if (!app_view_desc(options, &desc.view, error)) return false;
+  desc.resumed = app_job_start(&w->job, options, (tg_sim_options){0}, error);
+  if (!desc.resumed) return false;
+  desc.sim = w->job.desc;
+  w->job.model = NULL; // the player's now
+  w->player = tg_player_create(&desc, error);
+  if (!w->player) return false;
+  w->player->paused = options->paused;
+  w->player->adapt_scale = options->render_scale == 0;
+  return true;
+}
+
+static bool check_options(const app_options *options, tg_error *error) {
+  if (options->render_scale != 0 && (options->render_scale < 0.1f || options->render_scale > 2))
+    return tg_fail(error, TG_ERROR_INPUT, "--render-scale must be from 0.1 to 2, not %g",
+                   options->render_scale);
+  if (options->cross_check && options->backend == TG_BACKEND_CPU)
+    return tg_fail(error, TG_ERROR_INPUT,
+                   "--cross-check compares a GPU with the CPU, so it needs a GPU back end");
+  if (options->frame.width > LARGEST_SIDE || options->frame.height > LARGEST_SIDE)
+    return tg_fail(error, TG_ERROR_INPUT, "a window cannot be %d x %d", options->frame.width,
+                   options->frame.height);
+  if (options->record && options->resume)
+    return tg_fail(error, TG_ERROR_INPUT, "--record is for a run from step 0, so it cannot go with --resume");
+  return !options->record || tg_file_check_writable(options->record, error);
+}
+
+static bool open_window(app_window *w, tg_error *error) {
+  const app_options *options = w->options;
+  const char *model = options->operand_count ? options->operands[0] : options->resume ? NULL : "pool";
+  if (!check_options(options, error) || !app_job_open(&w->job, options, model, error)) return false;
+  tg_error why;
+  if (!app_surface_open(&w->surface, options->frame, &why))
+    return tg_fail(error, why.status, "%s\nWithout a window, try: twingrid run %s --image picture.png",
+                   why.message, model ? model : "MODEL");
+  w->job.desc.device =
+      tg_device_create(&(tg_device_desc){.get_proc_address = glfwGetProcAddress, .exclusive = true}, error);
+  if (!w->job.desc.device || !tg_device_enter(w->job.desc.device, error)) return false;
+  w->device = w->job.desc.device;
+  if (!ui_open(w->surface.window)) return tg_fail_memory(error);
+  if (!create_player(w, error)) return false;
+
+  app_model_opened(w, model);
+  app_listen(w);
+  glfwShowWindow(w->surface.window);
+  if (options->full_screen) app_surface_set_full(&w->surface, true);
+  if (options->unattended) app_set_unattended(w, true);
+  tg_format(w->notice, sizeof w->notice, "%sScroll to zoom. F1 lists the keys.",
+            w->player->brush < 0 ? "" : "Drag to stir things up. ");
+  w->stirred = tg_seconds();
+  w->notice_until = w->stirred + 2 * NOTICE_SECONDS;
+  return true;
+}
+
+static void close_window(app_window *w) {
+  tg_player_destroy(w->player);
+  if (w->device) {
+    app_gallery_free(w);
+    ui_painter_free(&w->painter, w->device);
+    tg_device_leave(w->device);
+  }
+  ui_close();
+  app_job_close(&w->job);
+  app_surface_close(&w->surface);
+  free(w->watch.path);
+}
+
+/* ---- Frames ---- */
+
+// A view that fails is reported in the window, which goes on so that another can be chosen.
+static void draw_picture(app_window *w, const tg_target *window, bool sharp) {
+  tg_view *view = w->player->view;
+  if (!w->player->adapt_scale) view->scale = w->options->render_scale;
+  if (view->shows != TG_SHOWS_PLOT) view->flat.fit = w->unattended ? TG_FIT_COVER : TG_FIT_CONTAIN;
+  const float scale = view->scale;
+  if (sharp && w->player->adapt_scale) view->scale = 1;
+  const tg_size size = app_picture_pixels(w);
+  tg_error error;
+  if (!app_try(w, tg_player_draw(w->player, 0, size.width, size.height, &error), &error))
+    tg_clear(w->device, window, (tg_rect){0}, (const float[]){0, 0, 0, 1});
+  view->scale = scale;
+}
+
+static bool draw_frame(app_window *w, bool sharp, tg_error *error) {
+  const tg_target window = {.width = w->surface.pixels.width, .height = w->surface.pixels.height};
+  if (!ui_painter_prepare(&w->painter, w->device, w->surface.pixels_a_point, error)) return false;
+  draw_picture(w, &window, sharp);
+  const ui_box box = app_window_box(w);
+  ui_begin_frame((ui_point){box.width, box.height}, (float)w->player->pace.elapsed);
+  if (!w->unattended) {
+    if (w->panel_shown) app_draw_panel(w);
+    app_draw_overlay(w);
+    if (w->gallery.open) app_draw_gallery(w);
+  }
+  const ui_mesh mesh = ui_end_frame();
+  if (!ui_painter_draw(&w->painter, w->device, &mesh, &window, error)) return false;
+  glfwSwapBuffers(w->surface.window);
+  return true;
+}
+
+static void simulate(app_window *w) {
+  tg_error error;
+  app_follow_check(w);
+  w->player->pace.target = w->max_fps ? 1.8 / w->max_fps : 0;
+  app_try(w, tg_player_advance(w->player, w->now, &error), &error);
+  app_readings_update(w);
+}
+
+static bool should_close(const app_window *w) {
+  return told_to_quit || glfwWindowShouldClose(w->surface.window);
+}
+
+// With no cap of the user's, this only matters where swapping does not wait for the display.
+static void wait_for_next_frame(app_window *w) {
+  const double due = w->now + 1 / (w->max_fps ? w->max_fps : 1.2 * w->surface.refresh_rate);
+  glfwPollEvents();
+  for (double left; (left = due - tg_seconds()) > 0 && !should_close(w);) glfwWaitEventsTimeout(left);
+}
+
+// A paused window that nobody touches draws one last frame at full scale, and then rests.
+static bool run_frames(app_window *w, tg_error *error) {
+  bool resting = false;
+  while (!should_close(w)) {
+    w->now = tg_seconds();
+    app_watch_poll(w);
+    if (w->gallery.chosen) app_open_model(w, w->gallery.chosen);
+    w->gallery.chosen = NULL;
+    if (w->notice[0] && w->now > w->notice_until) {
+      w->notice[0] = '\0';
+      resting = false;
+    }
+    if (!w->player->paused || ui_has_input_queued()) w->stirred = w->now;
+    const bool still = w->now - w->stirred > SETTLE_SECONDS;
+    if (still && resting) {
+      app_follow_check(w);
+      w->player->pace.started = false;
+      glfwWaitEventsTimeout(IDLE_POLL_SECONDS);
+      continue;
+    }
+    resting = still;
+    simulate(w);
+    if (w->surface.pixels.width > 0 && w->surface.pixels.height > 0 && !draw_frame(w, still, error))
+      return false;
+    wait_for_next_frame(w);
+  }
+  return tg_device_check(w->device, "drawing the window", error);
+}
+
+int app_viewer(const app_options *options, tg_error *error) {
+  app_window *w = calloc(1, sizeof *w);
+  if (!w) return tg_fail_memory(error), APP_EXIT_USAGE;
+  w->options = options;
+  w->max_fps = (int)options->max_fps.value;
+  w->wants_check = options->cross_check;
+  w->panel_shown = w->sections.presets = w->sections.brushes = w->sections.parameters = w->sections.readouts =
+      w->sections.view = w->sections.plot = true;
+  bool ok = open_window(w, error);
+  if (ok) {
+    signal(SIGINT, on_signal);
+    signal(SIGTERM, on_signal);
+    ok = run_frames(w, error);
+  }
+  close_window(w);
+  if (ok && w->record_failure.status != TG_OK) {
+    *error = w->record_failure;
+    ok = false;
+  }
+  free(w);
+  return ok ? APP_EXIT_OK : APP_EXIT_USAGE;
+}

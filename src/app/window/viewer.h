@@ -1,0 +1,190 @@
+// The desktop window: a shell around play/player.h. viewer.c runs the frames, and each other file has one
+// part.
+#pragma once
+
+#include "app/job.h"
+#include "app/window/cross_check.h"
+#include "app/window/painter.h"
+#include "app/window/widgets.h"
+
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+
+enum { APP_PANEL_WIDTH = 328, APP_TRACE_LENGTH = 256, APP_LEAST_FPS = 10, APP_MOST_FPS = 1000 };
+#define APP_LEAST_SPEED (1 / 64.0f)
+#define APP_MOST_SPEED 64.0f
+
+// The window itself.
+typedef struct app_surface {
+  GLFWwindow *window;
+  tg_size pixels;
+  float pixels_a_point;
+  ui_point points_a_unit; // of GLFW's screen coordinates
+  int windowed[4];        // where it goes back to from full screen
+  int refresh_rate;
+} app_surface;
+
+// Tells one version of a file from another.
+typedef struct app_file_stamp {
+  int64_t seconds, nanoseconds, size, inode;
+} app_file_stamp;
+
+typedef struct app_watch {
+  char *path; // NULL for a shipped model
+  app_file_stamp loaded, seen;
+  double due;
+} app_watch;
+
+typedef enum app_statistic { APP_MEAN, APP_MINIMUM, APP_MAXIMUM, APP_ENERGY, APP_STATISTICS } app_statistic;
+
+// What the window reads back from the simulation now and then.
+typedef struct app_readings {
+  tg_hover hover;
+  float scalars[TG_MAX_FIELDS]; // each 1 x 1 field's value
+
+  int field; // that is plotted
+  app_statistic statistic;
+  struct app_sample {
+    uint64_t step;
+    double values[APP_STATISTICS];
+  } trace[APP_TRACE_LENGTH];
+  int trace_count;
+
+  struct app_schedule {
+    double due;
+    uint64_t revision;
+  } hover_due, panel_due, finite_due;
+  bool blown_up;
+} app_readings;
+
+typedef struct app_gallery {
+  bool open;
+  const char *chosen; // to open before the next frame
+  struct app_card *cards;
+  int count, loaded;
+} app_gallery;
+
+typedef struct app_window {
+  const app_options *options;
+  app_job job;
+  app_surface surface;
+  tg_device *device;
+  tg_player *player;
+  ui_painter painter;
+  double now;
+  double stirred; // when something last happened that changes what the window shows
+  int max_fps;    // 0 follows the display
+
+  bool panel_shown, keys_shown, unattended;
+  struct {
+    bool presets, brushes, parameters, readouts, view, plot, run;
+  } sections; // those that are unfolded
+  ui_point pointer;
+  bool pointer_inside;
+  int dragging; // one more than the button that holds the picture, or 0
+
+  char notice[512]; // shown for a few seconds
+  double notice_until;
+  char problem[2048]; // shown until it is mended or dismissed
+
+  app_watch watch;
+  app_readings readings;
+  app_gallery gallery;
+
+  bool wants_check;
+  app_cross_check *check;
+  app_check_status check_status;
+  tg_texture marks;
+
+  int recordings;          // written for --record
+  tg_error record_failure; // the first
+} app_window;
+
+// ---- surface.c ----
+
+bool app_surface_open(app_surface *surface, app_size size, tg_error *error);
+void app_surface_close(app_surface *surface);
+void app_surface_measure(app_surface *surface);
+bool app_surface_is_full(const app_surface *surface);
+void app_surface_set_full(app_surface *surface, bool full);
+
+// ---- viewer.c ----
+
+// The whole window and the part that shows the view, in points; and that part in pixels.
+ui_box app_window_box(const app_window *w);
+ui_box app_picture_box(const app_window *w);
+tg_size app_picture_pixels(const app_window *w);
+
+// Both also print it on standard error. app_try gives `ok`, and shows the error if that is false.
+TG_PRINTF(2) void app_notice(app_window *w, const char *format, ...);
+bool app_try(app_window *w, bool ok, const tg_error *error);
+
+// Call whenever the model has been replaced by another.
+void app_model_opened(app_window *w, const char *path_or_name);
+
+// ---- events.c ----
+
+void app_listen(app_window *w);
+
+// The pointer, as the player takes it.
+typedef struct app_place {
+  float x, y, aspect;
+} app_place;
+app_place app_pointer_place(const app_window *w);
+bool app_pointer_on_picture(const app_window *w);
+
+// A key of the window's own. Models have the digits and the plain letters.
+typedef struct app_key {
+  const char *name, *help; // an entry with no name is a second key for the one before
+  void (*action)(app_window *w);
+  unsigned character; // that it types; or else
+  int key;            // a GLFW key, or a lower-case letter to be pressed with Ctrl
+} app_key;
+extern const app_key app_keys[];
+extern const int app_key_count;
+
+// ---- actions.c ----
+
+void app_toggle_pause(app_window *w);
+void app_single_step(app_window *w);
+void app_restart(app_window *w);
+void app_toggle_full_screen(app_window *w);
+void app_set_unattended(app_window *w, bool unattended);
+void app_toggle_check(app_window *w);
+void app_show_view(app_window *w, const char *name);
+
+// Starts, follows and stops the cross-check as `wants_check` says.
+void app_follow_check(app_window *w);
+void app_stop_check(app_window *w);
+
+// Prints the state of the run and of the window, as one line of JSON on standard output.
+void app_print_status(app_window *w);
+
+// ---- files.c ----
+
+void app_open_model(app_window *w, const char *path_or_name);
+void app_load_data(app_window *w, const char *path);
+void app_watch_start(app_watch *watch, const char *path_or_name);
+void app_watch_poll(app_window *w);
+void app_save_screenshot(app_window *w);
+void app_save_checkpoint(app_window *w);
+void app_save_recording(app_window *w);
+
+// Writes the history that is ending to --record, if that was given.
+void app_finish_recording(app_window *w);
+
+// ---- readings.c, panel.c, overlay.c, gallery.c ----
+
+void app_readings_restart(app_window *w);
+void app_readings_update(app_window *w);
+
+// Brings the values under the pointer up to date at once.
+void app_read_hover(app_window *w);
+
+// Whether a state field is one number that the model wants people to see.
+bool app_is_readout(const tg_sim *sim, int field);
+
+void app_draw_panel(app_window *w);
+void app_draw_overlay(app_window *w);
+void app_draw_gallery(app_window *w);
+void app_gallery_free(app_window *w);
