@@ -78,7 +78,10 @@ static bool bind_texture(tg_device *device, const tg_draw_desc *desc, const tg_p
   const bool layered =
       uniform->type == GL_SAMPLER_2D_ARRAY || uniform->type == GL_UNSIGNED_INT_SAMPLER_2D_ARRAY;
   gl->ActiveTexture(GL_TEXTURE0 + unit);
-  gl->BindTexture(layered ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D, binding->texture);
+  gl->BindTexture(layered                            ? GL_TEXTURE_2D_ARRAY
+                  : uniform->type == GL_SAMPLER_CUBE ? GL_TEXTURE_CUBE_MAP
+                                                     : GL_TEXTURE_2D,
+                  binding->texture);
   gl->BindSampler(unit, desc->samplers ? desc->samplers[binding - desc->textures] : *shared);
   gl->Uniform1i(uniform->location, unit);
   return true;

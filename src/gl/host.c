@@ -53,7 +53,7 @@ struct tg_host_state {
   GLfloat depth_range[2], line_width;
   blend_state blend[TG_MAX_COLOURS]; // only the first, before ES 3.2
   struct {
-    GLint texture, array, sampler;
+    GLint texture, array, cube, sampler;
   } units[TG_MAX_UNITS];
   buffer_slot uniform_slots[TG_MAX_UNIFORM_SLOTS], storage_slots[TG_MAX_BUFFER_SLOTS];
   GLint storage_slot_count, images[TG_MAX_IMAGE_SLOTS][TG_COUNT(image_names)];
@@ -92,8 +92,8 @@ static void restore_blending(const tg_device *device, const blend_state *blend) 
   }
 }
 
-static void save_slots(const GladGLES2Context *gl, buffer_slot *slots, int count, GLenum binding, GLenum start,
-                       GLenum size) {
+static void save_slots(const GladGLES2Context *gl, buffer_slot *slots, int count, GLenum binding,
+                       GLenum start, GLenum size) {
   for (int i = 0; i < count; i++) {
     gl->GetIntegeri_v(binding, i, &slots[i].buffer);
     gl->GetInteger64i_v(start, i, &slots[i].start);
@@ -122,12 +122,13 @@ static void save_bindings(const tg_device *device, tg_host_state *state) {
     gl->ActiveTexture(GL_TEXTURE0 + i);
     gl->GetIntegerv(GL_TEXTURE_BINDING_2D, &state->units[i].texture);
     gl->GetIntegerv(GL_TEXTURE_BINDING_2D_ARRAY, &state->units[i].array);
+    gl->GetIntegerv(GL_TEXTURE_BINDING_CUBE_MAP, &state->units[i].cube);
     gl->GetIntegerv(GL_SAMPLER_BINDING, &state->units[i].sampler);
   }
   for (int i = 0; i < TG_COUNT(buffers); i++)
     if (device->version >= buffers[i].version) gl->GetIntegerv(buffers[i].binding, &state->buffers[i]);
-  save_slots(gl, state->uniform_slots, TG_MAX_UNIFORM_SLOTS, GL_UNIFORM_BUFFER_BINDING, GL_UNIFORM_BUFFER_START,
-             GL_UNIFORM_BUFFER_SIZE);
+  save_slots(gl, state->uniform_slots, TG_MAX_UNIFORM_SLOTS, GL_UNIFORM_BUFFER_BINDING,
+             GL_UNIFORM_BUFFER_START, GL_UNIFORM_BUFFER_SIZE);
   if (device->version < 31) return;
 
   gl->GetIntegerv(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS, &state->storage_slot_count);
@@ -141,7 +142,9 @@ static void save_bindings(const tg_device *device, tg_host_state *state) {
 
 // The host may still hold the name of a texture, such as a field's, that we have since deleted. Binding that
 // name would make a new object.
-static GLuint live_texture(const GladGLES2Context *gl, GLint name) { return name && gl->IsTexture(name) ? name : 0; }
+static GLuint live_texture(const GladGLES2Context *gl, GLint name) {
+  return name && gl->IsTexture(name) ? name : 0;
+}
 
 static void restore_bindings(const tg_device *device, const tg_host_state *state) {
   const GladGLES2Context *gl = &device->gl;
@@ -154,6 +157,7 @@ static void restore_bindings(const tg_device *device, const tg_host_state *state
     gl->ActiveTexture(GL_TEXTURE0 + i);
     gl->BindTexture(GL_TEXTURE_2D, live_texture(gl, state->units[i].texture));
     gl->BindTexture(GL_TEXTURE_2D_ARRAY, state->units[i].array);
+    gl->BindTexture(GL_TEXTURE_CUBE_MAP, state->units[i].cube);
     gl->BindSampler(i, state->units[i].sampler);
   }
   gl->ActiveTexture(state->active_texture);
@@ -175,7 +179,8 @@ void tg_host_state_save(tg_device *device) {
   const GladGLES2Context *gl = &device->gl;
   tg_host_state *state = device->host;
   const GLenum *switches;
-  for (int i = tg_draw_switches(device, &switches) - 1; i >= 0; i--) state->switches[i] = gl->IsEnabled(switches[i]);
+  for (int i = tg_draw_switches(device, &switches) - 1; i >= 0; i--)
+    state->switches[i] = gl->IsEnabled(switches[i]);
   save_blending(device, state->blend);
   save_bindings(device, state);
   gl->GetIntegerv(GL_VIEWPORT, state->viewport);

@@ -31,7 +31,8 @@ bool tg_player_press(tg_player *player, tg_button button, float x, float y, floa
   tg_drag *drag = &player->private_->drag;
   *drag = (tg_drag){.kind = button == TG_BUTTON_MIDDLE ? TG_DRAG_PAN : TG_DRAG_TURN, .place = {x, y}};
   if (button != TG_BUTTON_PRIMARY || player->brush < 0) return true;
-  if (!tg_view_pick(player->view, &(tg_pick_query){x, y, aspect, NULL}, &drag->grab, error)) return false;
+  const tg_pick_query query = {.x = x, .y = y, .aspect = aspect, .has_brush = true, .brush = player->brush};
+  if (!tg_view_pick(player->view, &query, &drag->grab, error)) return false;
   if (!drag->grab.hit) return true;
   if (drag->grab.brush < 0) drag->grab.brush = player->brush;
   drag->kind = TG_DRAG_PAINT;
@@ -51,7 +52,9 @@ bool tg_player_move(tg_player *player, float x, float y, float aspect, tg_error 
     return true;
   }
   tg_pick pick;
-  if (!tg_view_pick(player->view, &(tg_pick_query){x, y, aspect, &drag->grab}, &pick, error)) return false;
+  if (!tg_view_pick(player->view, &(tg_pick_query){.x = x, .y = y, .aspect = aspect, .grab = &drag->grab},
+                    &pick, error))
+    return false;
   if (pick.hit) {
     drag->goal[0] = pick.x;
     drag->goal[1] = pick.y;
@@ -71,7 +74,7 @@ bool tg_player_hover(tg_player *player, float x, float y, float aspect, tg_hover
   hover->count = 0;
   tg_pick pick = {0};
   if (is_place(x, y, aspect) &&
-      !tg_view_pick(player->view, &(tg_pick_query){x, y, aspect, NULL}, &pick, error))
+      !tg_view_pick(player->view, &(tg_pick_query){.x = x, .y = y, .aspect = aspect}, &pick, error))
     return false;
   const tg_size size = player->sim->sizes[0];
   const float column = floorf(pick.x + 0.5f), row = floorf(pick.y + 0.5f);

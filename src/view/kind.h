@@ -48,6 +48,7 @@ typedef struct tg_view_kind {
 extern const tg_view_kind tg_field_view;
 extern const tg_view_kind tg_ribbons_view;
 extern const tg_view_kind tg_terrain_view;
+extern const tg_view_kind tg_water_view;
 
 // NULL, and an error, if there is none of that name.
 const tg_view_kind *tg_view_kind_find(const char *name, tg_error *error);

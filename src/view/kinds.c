@@ -4,6 +4,7 @@ static const tg_view_kind *const kinds[] = {
     &tg_field_view,
     &tg_ribbons_view,
     &tg_terrain_view,
+    &tg_water_view,
 };
 
 const tg_view_kind *tg_view_kind_find(const char *name, tg_error *error) {

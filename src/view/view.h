@@ -47,6 +47,8 @@ typedef struct tg_pick_query {
   float x, y;          // a place in the picture; see camera.h
   float aspect;        // the picture's width over its height
   const tg_pick *grab; // during a drag, the pick that began it; otherwise NULL
+  bool has_brush;      // at a press: the user has chosen `brush`
+  int brush;
 } tg_pick_query;
 
 bool tg_view_pick(tg_view *view, const tg_pick_query *query, tg_pick *pick, tg_error *error);

@@ -1,0 +1,47 @@
+// The pool's shape, shared by the caustics and the picture. The still surface is y = 0, and the longer side 2.
+#include "view/cells.glsl"
+
+uniform usampler2D surface; // height, its slopes along x and z, and foam
+uniform vec2 half_pool;
+uniform float depth, rim, index;
+uniform vec3 sun; // towards it
+
+const vec3 UP = vec3(0, 1, 0);
+
+vec2 to_cells(vec2 p) { return (0.5 * p / half_pool + 0.5) * vec2(textureSize(surface, 0)) - 0.5; }
+
+// A quadratic B-spline, so that normals have no creases for refraction to magnify.
+vec4 surface_at(vec2 p) {
+  vec2 cell = to_cells(p), nearest = floor(cell + 0.5), f = cell - nearest;
+  vec2 before = 0.5 * (0.5 - f) * (0.5 - f), middle = 0.75 - f * f, after = 0.5 * (0.5 + f) * (0.5 + f);
+  ivec2 i = ivec2(nearest);
+#define ROW(dy) (before.x * cell_at(surface, i + ivec2(-1, dy)) + middle.x * cell_at(surface, i + ivec2(0, dy)) + after.x * cell_at(surface, i + ivec2(1, dy)))
+  return before.y * ROW(-1) + middle.y * ROW(0) + after.y * ROW(1);
+}
+
+vec3 normal_of(vec4 sampled) { return normalize(vec3(-sampled.y, 1.0, -sampled.z)); }
+
+// The way sunlight travels under a flat surface.
+vec3 sunbeam() { return refract(-sun, UP, 1.0 / index); }
+
+vec3 nonzero(vec3 v) { return mix(v, vec3(1e-8), lessThan(abs(v), vec3(1e-8))); }
+
+// Where a ray enters and leaves the basin, which reaches up to the rim.
+vec2 cross_basin(vec3 from, vec3 direction) {
+  vec3 a = (vec3(-half_pool.x, -depth, -half_pool.y) - from) / nonzero(direction);
+  vec3 b = (vec3(half_pool.x, rim, half_pool.y) - from) / nonzero(direction);
+  vec3 near = min(a, b), far = max(a, b);
+  return vec2(max(max(near.x, near.y), near.z), min(min(far.x, far.y), far.z));
+}
+
+// The caustics are a map of the light, indexed by where a point's sunbeam would have met a flat surface.
+// So one map serves the floor, the walls and the body. It reaches a little past the walls.
+const float CAUSTIC_MARGIN = 0.06;
+const float CAUSTIC_RANGE = 8.0; // the brightness stored as 1
+
+vec2 entry_of(vec3 p) {
+  vec3 beam = sunbeam();
+  return p.xz - beam.xz * p.y / beam.y;
+}
+
+vec2 caustic_place(vec2 entry) { return 0.5 + 0.5 * entry / (half_pool + CAUSTIC_MARGIN); }

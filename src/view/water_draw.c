@@ -1,0 +1,179 @@
+// The water view's passes: the sky once, the caustics when the state changes, and the picture.
+#include "view/water.h"
+
+#include <math.h>
+
+enum { SKY_SIZE = 256, SKY_LEVELS = 9, LEAST_CAUSTICS = 256, MOST_CAUSTICS = 1024 };
+static const float CAUSTIC_MARGIN = 0.06f; // as in water.glsl
+
+#define SHAPE_UNIFORMS(scene)                                                                                \
+  TG_FLOAT_ARRAY("half_pool", (scene)->half_pool, 2), TG_FLOATS("depth", (scene)->depth),                    \
+      TG_FLOATS("rim", (scene)->rim), TG_FLOATS("index", (scene)->index),                                    \
+      TG_FLOAT_ARRAY("sun", (scene)->sun, 3)
+
+static bool load(tg_device *device, tg_program *program, const char *vertex, const char *fragment,
+                 tg_error *error) {
+  return program->id || tg_program_load(device, program, &(tg_program_desc){vertex, fragment, NULL}, error);
+}
+
+// Each face is drawn to a canvas and copied from there, since a target holds only flat textures.
+static bool draw_sky(tg_device *device, tg_water *water, tg_error *error) {
+  const GladGLES2Context *gl = &device->gl;
+  if (water->sky && memcmp(water->sky_sun, water->scene.sun, sizeof water->sky_sun) == 0) return true;
+  if (!water->sky) {
+    gl->GenTextures(1, &water->sky);
+    gl->BindTexture(GL_TEXTURE_CUBE_MAP, water->sky);
+    gl->TexStorage2D(GL_TEXTURE_CUBE_MAP, SKY_LEVELS, GL_RGBA8, SKY_SIZE, SKY_SIZE);
+  }
+  tg_program program = {0};
+  tg_canvas canvas = {0};
+  bool ok = load(device, &program, NULL, "view/water_sky.frag", error) &&
+            tg_canvas_ensure(device, &canvas, GL_RGBA8, SKY_SIZE, SKY_SIZE, false, error);
+  for (int face = 0; ok && face < 6; face++) {
+    const tg_uniform uniforms[] = {TG_INTS("face", face), TG_FLOAT_ARRAY("sun", water->scene.sun, 3)};
+    ok = tg_draw(device,
+                 &(tg_draw_desc){.program = &program,
+                                 .target = &canvas.target,
+                                 .uniforms = uniforms,
+                                 .uniform_count = TG_COUNT(uniforms)},
+                 error);
+    gl->BindFramebuffer(GL_READ_FRAMEBUFFER, canvas.target.framebuffer);
+    gl->BindTexture(GL_TEXTURE_CUBE_MAP, water->sky);
+    gl->CopyTexSubImage2D(GL_TEXTURE_CUBE_MAP_POSITIVE_X + (GLenum)face, 0, 0, 0, 0, 0, SKY_SIZE, SKY_SIZE);
+  }
+  if (ok) gl->GenerateMipmap(GL_TEXTURE_CUBE_MAP);
+  tg_canvas_free(device, &canvas);
+  tg_program_free(device, &program);
+  if (ok) memcpy(water->sky_sun, water->scene.sun, sizeof water->sky_sun);
+  return ok && tg_device_check(device, "drawing the sky", error);
+}
+
+static bool cast_sunbeams(tg_device *device, tg_water *water, GLuint surface, tg_error *error) {
+  const tg_water_scene *scene = &water->scene;
+  const tg_target *target = &water->sharp.target;
+  const int columns = 1 + target->width * 2 / 5, rows = 1 + target->height * 2 / 5;
+  const tg_uniform uniforms[] = {
+      SHAPE_UNIFORMS(scene), TG_INTS("mesh", columns, rows),
+      TG_FLOATS("texel", 2 * (scene->half_pool[0] + CAUSTIC_MARGIN) / (float)target->width,
+                2 * (scene->half_pool[1] + CAUSTIC_MARGIN) / (float)target->height)};
+  tg_clear(device, target, (tg_rect){0}, (const float[4]){0});
+  return tg_draw(device,
+                 &(tg_draw_desc){.program = &water->caustics_program,
+                                 .target = target,
+                                 .textures = &(tg_binding){.name = "surface", .texture = surface},
+                                 .texture_count = 1,
+                                 .uniforms = uniforms,
+                                 .uniform_count = TG_COUNT(uniforms),
+                                 .primitive = TG_TRIANGLE_STRIP,
+                                 .vertex_count = 2 * (columns + 1),
+                                 .instance_count = rows,
+                                 .blend = TG_BLEND_ADD},
+                 error);
+}
+
+static bool soften(tg_device *device, tg_water *water, tg_error *error) {
+  const tg_water_scene *scene = &water->scene;
+  const float width = (float)water->soft.target.width, height = (float)water->soft.target.height;
+  const float spread = 1.3f + 5 * scene->roughness, fringe = 0.01f * scene->depth * (scene->index - 1);
+  const tg_uniform uniforms[] = {TG_FLOATS("spread", spread / width, spread / height),
+                                 TG_FLOATS("fringe", fringe * scene->sun[0], fringe * scene->sun[2])};
+  const tg_binding sharp = {.name = "sharp", .texture = water->sharp.colour.id, .filter = TG_FILTER_LINEAR};
+  return tg_draw(device,
+                 &(tg_draw_desc){.program = &water->soften_program,
+                                 .target = &water->soft.target,
+                                 .textures = &sharp,
+                                 .texture_count = 1,
+                                 .uniforms = uniforms,
+                                 .uniform_count = TG_COUNT(uniforms)},
+                 error);
+}
+
+// The map follows the picture's size, so that a lower render scale saves here too.
+static bool draw_caustics(tg_view *view, const tg_frame *frame, GLuint surface, tg_error *error) {
+  tg_device *device = view->device;
+  tg_water *water = view->state;
+  int side = LEAST_CAUSTICS;
+  while (side < MOST_CAUSTICS && side < frame->height) side += LEAST_CAUSTICS;
+  const int width = 16 + (int)((float)(side - 16) * water->scene.half_pool[0]);
+  const int height = 16 + (int)((float)(side - 16) * water->scene.half_pool[1]);
+  if (water->caustics_revision == view->sim->revision + 1 && water->soft.target.width == width &&
+      water->soft.target.height == height)
+    return true;
+  const GLenum format = device->half_targets ? GL_RGBA16F : GL_RGBA8;
+  if (!tg_canvas_ensure(device, &water->sharp, format, width, height, false, error) ||
+      !tg_canvas_ensure(device, &water->soft, format, width, height, false, error) ||
+      !cast_sunbeams(device, water, surface, error) || !soften(device, water, error))
+    return false;
+  water->caustics_revision = view->sim->revision + 1;
+  return true;
+}
+
+// Leaves `texture` alone if the view leaves the setting out: every sampler needs something to be bound.
+static bool optional_texture(tg_view *view, const char *name, tg_view_texture *texture, tg_error *error) {
+  return !tg_view_setting_find(view, name) || tg_view_get_texture(view, name, texture, error);
+}
+
+static bool draw_picture(tg_view *view, const tg_frame *frame, tg_view_texture surface, tg_error *error) {
+  const tg_water *water = view->state;
+  const tg_water_scene *s = &water->scene;
+  tg_view_texture body = surface, tilt = surface;
+  if (!optional_texture(view, "body", &body, error) || !optional_texture(view, "tilt", &tilt, error))
+    return false;
+  const tg_eye e = tg_orbit_eye(&view->orbit, frame->aspect, 0.01f, 100);
+  const float wide = e.tangent[0], tall = e.tangent[1];
+  const tg_binding textures[] = {
+      {.name = "surface", .texture = surface.texture},
+      {.name = "body_texture", .texture = body.texture},
+      {.name = "tilt_texture", .texture = tilt.texture},
+      {.name = "caustics", .texture = water->soft.colour.id, .filter = TG_FILTER_LINEAR},
+      {.name = "sky", .texture = water->sky, .filter = TG_FILTER_MIPMAP}};
+  const tg_uniform uniforms[] = {SHAPE_UNIFORMS(s),
+                                 TG_FLOAT_ARRAY("eye", e.position, 3),
+                                 TG_FLOAT_ARRAY("forward", e.forward, 3),
+                                 TG_FLOATS("right", wide * e.right[0], wide * e.right[1], wide * e.right[2]),
+                                 TG_FLOATS("up", tall * e.up[0], tall * e.up[1], tall * e.up[2]),
+                                 TG_FLOATS("pixel_angle", 2 * tall / (float)frame->height),
+                                 TG_FLOATS("sky_levels", SKY_LEVELS - 3),
+                                 TG_INTS("tilts", tilt.texture != surface.texture),
+                                 TG_FLOAT_ARRAY("hull", s->hull, 2),
+                                 TG_FLOAT_ARRAY("cabin", s->cabin, 2),
+                                 TG_FLOATS("reflectance", s->reflectance),
+                                 TG_FLOATS("roughness", s->roughness),
+                                 TG_FLOAT_ARRAY("extinction", s->extinction, 3),
+                                 TG_FLOAT_ARRAY("glow", s->glow, 3),
+                                 TG_FLOAT_ARRAY("plain_sky", s->plain_sky, 4),
+                                 TG_FLOAT_ARRAY("plain_tiles", s->plain_tiles, 4)};
+  return tg_draw(view->device,
+                 &(tg_draw_desc){.program = &water->picture_program,
+                                 .target = frame->target,
+                                 .textures = textures,
+                                 .texture_count = TG_COUNT(textures),
+                                 .uniforms = uniforms,
+                                 .uniform_count = TG_COUNT(uniforms)},
+                 error);
+}
+
+bool tg_water_draw(tg_view *view, const tg_frame *frame, tg_error *error) {
+  tg_device *device = view->device;
+  tg_water *water = view->state;
+  tg_view_texture surface;
+  return tg_water_update(view, error) &&
+         load(device, &water->caustics_program, "view/water_caustics.vert", "view/water_caustics.frag",
+              error) &&
+         load(device, &water->soften_program, NULL, "view/water_soften.frag", error) &&
+         load(device, &water->picture_program, NULL, "view/water.frag", error) &&
+         draw_sky(device, water, error) && tg_view_get_texture(view, "surface", &surface, error) &&
+         draw_caustics(view, frame, surface.texture, error) && draw_picture(view, frame, surface, error);
+}
+
+void tg_water_free_renderer(tg_view *view) {
+  tg_device *device = view->device;
+  tg_water *water = view->state;
+  if (!device) return;
+  tg_program_free(device, &water->caustics_program);
+  tg_program_free(device, &water->soften_program);
+  tg_program_free(device, &water->picture_program);
+  tg_canvas_free(device, &water->sharp);
+  tg_canvas_free(device, &water->soft);
+  if (water->sky) device->gl.DeleteTextures(1, &water->sky);
+}
