@@ -47,7 +47,8 @@ static tg_sim *rewind_run(const tg_session *session, tg_sim_desc desc, tg_error 
   tg_setting settings[TG_MAX_PARAMS];
   tg_load loads[TG_MAX_FIELDS];
   for (int i = 0; i < old->model->param_count; i++)
-    settings[i] = (tg_setting){old->model->params[i].name, snapshot ? snapshot->params[i] : history->params[i]};
+    settings[i] =
+        (tg_setting){old->model->params[i].name, snapshot ? snapshot->params[i] : history->params[i]};
   for (int i = 0; i < old->loaded_count; i++)
     loads[i] = (tg_load){old->model->fields[old->loaded[i].field].name, &old->loaded[i].raster};
   desc.width = old->sizes[0].width;
@@ -101,8 +102,9 @@ static tg_player *rebuild_player(tg_session *session, tg_device *device, double 
   tg_model *model = tg_model_compile(old->model->source, strlen(old->model->source), old->model->name, error);
   if (!model) return NULL;
   const tg_request request = {.backend = old->sim->backend};
-  tg_player_desc desc = {
-      .sim = tg_web_sim_desc(session, model, &request), .view.name = old->view->decl->name, .fit = session->fit};
+  tg_player_desc desc = {.sim = tg_web_sim_desc(session, model, &request),
+                         .view.name = old->view->decl->name,
+                         .fit = session->fit};
   desc.sim.device = device;
   desc.resumed = rewind_run(session, desc.sim, error);
   if (!desc.resumed || !replay(session, desc.resumed, seconds, error)) {
@@ -135,7 +137,7 @@ TG_EXPORT bool tg_web_recover(tg_session *session, double seconds, tg_error *err
   session->player = player;
   session->device = device;
 
-  // Deleting objects of the lost context can raise an error in the restored one.
+  // Emscripten counts it an error to delete a program that the page has already dropped.
   if (!tg_device_enter(device, error)) return false;
   tg_device_check(device, "dropping the lost context", NULL);
   tg_device_leave(device);

@@ -49,7 +49,7 @@ after(async () => {
 export async function visit(t, url, { init, ...options } = {}) {
   const defaults = { viewport: { width: 640, height: 400 }, reducedMotion: "reduce" };
   const context = await (await launch()).newContext({ ...defaults, ...options });
-  context.setDefaultTimeout(120_000);
+  context.setDefaultTimeout(Number(process.env.WEB_TIMEOUT ?? 120_000));
   const page = Object.assign(await context.newPage(), { requested: [], faults: [] });
   context.on("request", request => page.requested.push(request.url()));
   page.on("pageerror", error => page.faults.push(error.stack));

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { ROOT } from "../scripts/paths.ts";
 import { call, native, playground } from "./harness.js";
 
-const [SIZE, SEED, STEPS] = ["37x23", 5, 12];
+const [SEED, STEPS] = [5, 12];
 
 test("every shipped model gives the native hash on WebGL2 and on the WebAssembly CPU, and draws", async t => {
   const page = await playground(t, "#model=impulse");
@@ -16,9 +16,11 @@ test("every shipped model gives the native hash on WebGL2 and on the WebAssembly
 
   for (const name of names)
     await t.test(name, async () => {
-      const { hash } = await native(name, "--size", SIZE, "--seed", SEED, "--steps", STEPS);
+      const isLine = /^grid \w+ x 1\b/m.test(readFileSync(join(ROOT, "models", `${name}.tg`), "utf8"));
+      const size = isLine ? "101x1" : "37x23";
+      const { hash } = await native(name, "--size", size, "--seed", SEED, "--steps", STEPS);
       for (const backend of ["cpu", "fragment"]) {
-        await call(page, "load", name, { size: SIZE, seed: SEED, backend });
+        await call(page, "load", name, { size, seed: SEED, backend });
         assert.equal(await call(page, "step", STEPS), STEPS);
         assert.deepEqual([await call(page, "hash"), (await call(page, "status")).backend], [hash, backend]);
       }

@@ -36,7 +36,7 @@ test("bad arguments are rejections that name the cause, and change nothing", asy
     [() => sim.set("gian", 1), /gain/],
     [() => sim.set("gain", NaN), /nan/],
     [() => sim.read("nothing"), /no field/],
-    [() => sim.write("n", [1]), /32/],
+    [() => sim.write("n", [1]), /8 x 4 cells/],
     [() => sim.write("n", Array(32).fill(Infinity)), /inf/],
     [() => sim.play(), /canvas/],
   ];

@@ -46,7 +46,7 @@ test("the editor completes names, and the GLSL follows the model", async t => {
   const page = await playground(t, linkTo(COUNTER), WIDE);
   await typeOver(page, EDITOR, `${COUNTER}field other = `);
   for (const [typed, offered] of [
-    ["lapl", /^laplacian\(/],
+    ["lapl", /^laplacian\s*\(/],
     [" chan", /^chance/],
   ]) {
     await page.keyboard.type(typed);
@@ -67,7 +67,7 @@ test("sliders, choices, presets, keys and views come from the model", async t =>
   const page = await playground(t, linkTo(COUNTER), WIDE);
   const params = async () => (await call(page, "status")).params;
   await page.getByRole("slider", { name: "gain" }).fill("0.5");
-  await page.getByLabel("mode").selectOption("fast");
+  await page.getByRole("combobox", { name: "mode" }).selectOption("fast");
   assert.deepEqual(await params(), { gain: 0.5, mode: 1 });
   await press(page, "double");
   assert.equal(await page.getByRole("textbox", { name: "gain" }).inputValue(), "2");

@@ -2,7 +2,7 @@
 import { TwingridError } from "./error.js";
 import { rasterStruct } from "./raster.js";
 import type { Description, LoadOptions, Status } from "./types.js";
-import { Float, Out, type Argument, type Engine } from "./wasm.js";
+import { Float, GL_TABLES, Out, type Argument, type Engine } from "./wasm.js";
 
 // In the order of tg_backend and tg_fit. WebGL2 has no compute shaders, which the engine reports itself.
 const BACKENDS = ["auto", "cpu", "fragment", "compute"];
@@ -197,6 +197,8 @@ export class Player {
   /** Rebuilds the run on a restored context, spending about `seconds` on catching up. */
   recover(seconds: number): void {
     if (!this.gl) return;
+    // The old objects are gone, so the engine's deleting them must not reach the restored context.
+    for (const table of GL_TABLES) this.engine.runtime.GL[table]?.fill(null);
     this.bind(this.gl);
     this.engine.get("tg_web_allow", this.session, 0);
     this.engine.call("tg_web_recover", this.session, seconds);
@@ -205,6 +207,7 @@ export class Player {
 
   // Registering turns the extensions on, which a restored context needs again.
   private bind(gl: WebGL2RenderingContext): void {
+    gl.getExtension("WEBGL_debug_renderer_info"); // Emscripten leaves this one off
     const { GL } = this.engine.runtime;
     GL.makeContextCurrent(GL.registerContext(gl, { majorVersion: 2, enableExtensionsByDefault: true }));
   }

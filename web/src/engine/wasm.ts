@@ -1,13 +1,26 @@
 // One instance of the C engine, and the copying of arguments into its memory.
 import { TwingridError, type ErrorKind } from "./error.js";
 
+/** Emscripten's lists of the WebGL objects behind each GL name. */
+export const GL_TABLES = [
+  "buffers",
+  "framebuffers",
+  "programs",
+  "renderbuffers",
+  "samplers",
+  "shaders",
+  "syncs",
+  "textures",
+  "vaos",
+] as const;
+
 /** The parts of Emscripten's module that are used. */
 export interface Runtime {
   HEAPU8: Uint8Array<ArrayBuffer>;
   GL: {
     registerContext(gl: WebGL2RenderingContext, attributes: object): number;
     makeContextCurrent(handle: number): boolean;
-  };
+  } & Record<(typeof GL_TABLES)[number], unknown[] | undefined>;
   [exported: `_${string}`]: (...words: number[]) => number;
 }
 

@@ -1,5 +1,5 @@
 // The picture, with what stands over it, and the bar that plays it.
-import { CircleStop, Maximize, Pause, Play, RotateCcw, Scan, StepForward } from "lucide-preact";
+import { CircleStop, Maximize, Pause, Play, RotateCcw, Crosshair, StepForward } from "lucide-preact";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { recorder, toggleRecording } from "../files/export.js";
@@ -91,7 +91,7 @@ function Transport({ onFullScreen }: { onFullScreen: () => unknown }): JSX.Eleme
       <Button label="Restart" icon={RotateCcw} class="icon quiet" disabled={off} onClick={runFromStart} />
       <Select label="Speed" class="bare" value={speed} options={SPEEDS} onChange={chooseSpeed} />
       <Counter />
-      <Button label="Reset the camera" icon={Scan} class="icon quiet" disabled={off} onClick={home} />
+      <Button label="Reset the camera" icon={Crosshair} class="icon quiet" disabled={off} onClick={home} />
       {document.fullscreenEnabled && (
         <Button label="Full screen" icon={Maximize} class="icon quiet" onClick={onFullScreen} />
       )}
