@@ -89,6 +89,7 @@ typedef struct tg_stage {
   tg_schedule body;
   tg_kernel count; // a formula that does not vary by round, rounded down
   int until;       // or -1
+  bool last;       // an EVERY runs one step earlier: in the last of each `count` steps
 } tg_stage;
 
 static inline bool tg_stage_is_block(const tg_stage *stage) { return stage->kind >= TG_STAGE_REPEAT; }

@@ -152,6 +152,10 @@ static void parse_children(tg_parser *p, tg_declaration *d) {
 
 static void parse_every(tg_parser *p, tg_declaration *d) {
   parse_value(p, d);
+  if (tg_parse_accept(p, ',')) {
+    d->use = p->at;
+    if (!tg_parse_accept_word(p, "last")) tg_parse_unexpected(p, "'last'");
+  }
   parse_children(p, d);
 }
 

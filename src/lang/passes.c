@@ -222,7 +222,8 @@ static void lower_block(tg_compiler *c, const tg_declaration *d, tg_schedule *sc
   lower_sequence(c, d->children, &block.body);
   if (!block.body.count) return;
   block.name = block.body.stages[0].name;
-  if (d->use) watch_for_change(c, d, &block);
+  block.last = d->use && d->kind == TG_DECLARE_EVERY;
+  if (d->use && !block.last) watch_for_change(c, d, &block);
   *(tg_stage *)TG_APPEND(&c->source, schedule->stages, schedule->count) = block;
 }
 

@@ -54,7 +54,7 @@ typedef enum tg_declaration_kind {
   TG_DECLARE_PASS,      // name, grid?, body
   TG_DECLARE_EQUATIONS, // name, grid?, the method as use?, body
   TG_DECLARE_REPEAT,    // value?, `stable` as use?, children
-  TG_DECLARE_EVERY,     // value, children
+  TG_DECLARE_EVERY,     // value, `last` as use?, children
   TG_DECLARE_SETUP,     // children
   TG_DECLARE_INVARIANT, // name, `conserved` as use?, value, the tolerance as second?
   TG_DECLARE_BRUSH,     // name, grid?, body

@@ -41,7 +41,7 @@ static bool enter_block(tg_cursor *cursor, const tg_uniforms *uniforms, tg_error
   const tg_stage *block = next_stage(frame);
   uint64_t rounds;
   if (!block_count(block, uniforms, &rounds, error)) return false;
-  if (block->kind == TG_STAGE_EVERY) rounds = cursor->step % rounds == 0;
+  if (block->kind == TG_STAGE_EVERY) rounds = (cursor->step + block->last) % rounds == 0;
   if (rounds == 0 || block->body.count == 0) {
     frame->next++;
     return true;
@@ -86,7 +86,7 @@ static bool quiet_steps(const tg_cursor *cursor, uint64_t until, tg_work *work, 
     if (i >= frame->next && i < frame->next + work->count) continue;
     uint64_t period = 1;
     if (other->kind == TG_STAGE_EVERY && !block_count(other, &work->uniforms, &period, error)) return false;
-    const uint64_t phase = cursor->step % period;
+    const uint64_t phase = (cursor->step + other->last) % period;
     work->rounds = smaller(work->rounds, i < frame->next ? period - phase : (period - phase) % period + 1);
   }
   return true;

@@ -41,6 +41,7 @@ static const char SCHEDULE[] =
     "grid 40 x 40\nfield a = 1\nfield n = 0\n"
     "every 3 { pass early { a' = mod(a * 3 + 1, 8191) } }\n"
     "pass middle { a' = mod(a * 5 + step, 8191) }\n"
+    "every 5, last { pass close { a' = mod(a * 11, 8191) } }\n"
     "every 7 {\n repeat 2 {\n repeat 3 { pass late { a' = mod(a * 7 + iteration, 8191) } }\n }\n"
     " repeat until stable { pass rise { n' = min(n + 1, step) } }\n}\n";
 
@@ -50,6 +51,7 @@ TEST(blocks_run_in_order_however_the_steps_are_split) {
   for (int step = 0; step < STEPS; step++) {
     if (step % 3 == 0) expected = (expected * 3 + 1) % 8191;
     expected = (expected * 5 + step) % 8191;
+    if (step % 5 == 4) expected = expected * 11 % 8191;
     for (int i = 0; step % 7 == 0 && i < 6; i++) expected = (expected * 7 + i) % 8191;
   }
   tg_model *model = compile(SCHEDULE);

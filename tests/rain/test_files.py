@@ -1,0 +1,191 @@
+"""Elevation files in and GeoTIFF out. GDAL is the second opinion."""
+import json
+import struct
+import subprocess
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+# Width, height, least, greatest, mean and cells with no data, from independent decoders.
+REAL = {
+    "grand-canyon-11-385-803.png": (256, 256, 715.17, 2488.95, 1478.965, 0),
+    "rome-i16-tiled-deflate-pred2.tif": (360, 360, 5, 115, 47.436, 0),
+    "whitebox-f32-raw.tif": (237, 188, 212.23, 1233.10, 529.386, 0),
+    "eudem-f32-bigtiff-deflate-nodata.tif": (42, 42, -2.76, 2613.47, 548.406, 250),
+    "hugo_site.asc": (76, 55, 1660, 1711, 1689.570, 2028),
+    "srtm_colorado.asc": (144, 144, 2186, 3345, 2727.390, 0),
+}
+
+# Gives back what it is loaded with, and the cell size.
+MODEL = """grid 4 x 4
+param w as cell_width = 0
+param h as cell_height = 0
+field z as elevation = 0
+field gap as missing = 0
+field size = x == 0 ? w : h
+field zero = 0
+"""
+
+
+def load(twingrid, path, *options, status=0):
+    (twingrid.folder / "load.tg").write_text(MODEL)
+    saves = [word for name in ("z", "gap", "size") for word in ("--save", f"{name}={name}.npy")]
+    result = twingrid("run", "load.tg", "--backend", "cpu", "--steps", 0, "--load", f"z={path}", *saves, *options,
+                      status=status)
+    if status:
+        return result.stderr
+    z, gap, size = (np.load(twingrid.folder / f"{name}.npy") for name in ("z", "gap", "size"))
+    return z, gap == 1, tuple(size[0, :2])
+
+
+def gdal(twingrid, *command):
+    return subprocess.run(list(map(str, command)), cwd=twingrid.folder, check=True, capture_output=True,
+                          env={"PATH": "/usr/bin:/bin", "GDAL_PAM_ENABLED": "NO"}).stdout
+
+
+def info(twingrid, path):
+    return json.loads(gdal(twingrid, "gdalinfo", "-json", "-stats", path))
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_real_files_load_as_other_decoders_read_them(twingrid, data, name):
+    width, height, least, greatest, mean, gaps = REAL[name]
+    z, gap, _ = load(twingrid, data(name))
+    assert z.shape == (height, width) and gap.sum() == gaps
+    assert (z.min(), z.max()) == pytest.approx((least, greatest), abs=0.006)
+    assert z[~gap].mean(dtype=float) == pytest.approx(mean, abs=0.0006)
+    assert (z[gap] == z.min()).all()
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_rain_on_real_files_is_the_same_on_the_gpu(twingrid, data, name):
+    small = REAL[name][0] < 200
+    report = twingrid.json("--readback-compare", "rain", "--load", f"elevation={data(name)}", "--steps", 17,
+                           "--set", "droplets=2000", "--set", f"drainage={int(small)}",
+                           *([] if REAL[name][5] else ["--backend", "compute"]))
+    assert report["verdict"] == "pass"
+
+
+# A degree of latitude is 111,073 m at 42 degrees, and one of longitude 82,851 m; at 40.15, 111,038 and 85,207.
+@pytest.mark.parametrize("name, size", [("rome-i16-tiled-deflate-pred2.tif", (82851 / 3600, 111073 / 3600)),
+                                        ("srtm_colorado.asc", (85207 / 1200, 111038 / 1200)),
+                                        ("whitebox-f32-raw.tif", (89.9835, 90.0215)),
+                                        ("hugo_site.asc", (10, 10))])
+def test_real_files_give_their_cell_size_in_metres(twingrid, data, name, size):
+    assert load(twingrid, data(name))[2] == pytest.approx(size, rel=3e-5)
+
+
+@pytest.mark.parametrize("name", list(REAL)[1:])
+def test_a_saved_geotiff_lies_where_its_input_did(twingrid, data, name):
+    load(twingrid, data(name), "--save", "z=out.tif")
+    before, after = info(twingrid, data(name)), info(twingrid, "out.tif")
+    assert after["geoTransform"] == pytest.approx(before["geoTransform"], rel=1e-12)
+    if name.endswith(".tif"):
+        assert after["coordinateSystem"] == before["coordinateSystem"]
+    for key in ("noDataValue", "minimum", "maximum", "mean"):
+        assert after["bands"][0][key] == pytest.approx(before["bands"][0][key], rel=1e-6)
+
+
+HEIGHTS = np.arange(35 * 21).reshape(21, 35) % 97 + 3
+HEIGHTS[5, 7] = 0
+
+
+def translate(twingrid, *options):
+    """HEIGHTS as GDAL writes them, with 0 for no data."""
+    header = "ncols 35\nnrows 21\nxllcorner 600000\nyllcorner 4000000\ncellsize 30\nNODATA_value 0"
+    np.savetxt(twingrid.folder / "in.asc", HEIGHTS, "%d", header=header, comments="")
+    gdal(twingrid, "gdal_translate", *options, "in.asc", "in.tif")
+    return "in.tif"
+
+
+@pytest.mark.parametrize("options", [
+    "-ot Byte", "-ot UInt16 -co COMPRESS=LZW", "-ot Int32 -co ENDIANNESS=BIG -co BLOCKYSIZE=4",
+    "-ot Float32 -co TILED=YES -co BLOCKXSIZE=16 -co BLOCKYSIZE=16 -co COMPRESS=DEFLATE -co PREDICTOR=3",
+    "-ot Float64 -co BIGTIFF=YES", "-ot Int16 -b 1 -b 1 -co INTERLEAVE=PIXEL",
+    "-ot Int16 -b 1 -b 1 -co INTERLEAVE=BAND", "-of COG"])
+def test_every_layout_of_geotiff_gives_the_same_heights(twingrid, options):
+    z, gap, size = load(twingrid, translate(twingrid, *options.split()))
+    assert (gap == (HEIGHTS == 0)).all() and (z == np.maximum(HEIGHTS, 3)).all() and size == (30, 30)
+
+
+@pytest.mark.parametrize("options, cell, scale, offset", [
+    ("-a_srs EPSG:2227", 30 * 1200 / 3937, 1, 0),
+    ("-a_srs EPSG:32610+6360", 30, 1200 / 3937, 0),
+    ("-a_srs EPSG:3857", 30 / np.cosh(4000315 / 6378137), 1, 0),
+    ("-a_scale 0.1 -a_offset 200", 30, 0.1, 200)])
+def test_units_become_metres_on_the_ground(twingrid, options, cell, scale, offset):
+    z, _, size = load(twingrid, translate(twingrid, *options.split()))
+    assert size == pytest.approx((cell, cell), rel=1e-6)
+    assert z == pytest.approx(np.maximum(HEIGHTS, 3) * scale + offset, rel=1e-6)
+
+
+@pytest.mark.parametrize("options", [["-a_srs", "EPSG:32633", "-mo", "AREA_OR_POINT=Point"],
+                                     ["-a_srs", "+proj=laea +lat_0=12.5 +lon_0=7 +datum=WGS84"]])
+def test_a_coordinate_system_is_written_back_unchanged(twingrid, options):
+    load(twingrid, translate(twingrid, *options), "--save", "z=out.tif")
+    before, after = info(twingrid, "in.tif"), info(twingrid, "out.tif")
+    assert after["geoTransform"] == before["geoTransform"] == [600000, 30, 0, 4000630, 0, -30]
+    assert after["coordinateSystem"] == before["coordinateSystem"]
+    assert after["bands"][0]["noDataValue"] == 0
+
+
+def test_a_file_with_south_at_the_top_is_turned_over(twingrid):
+    z, _, _ = load(twingrid, translate(twingrid, "-a_ullr", 0, 100, 350, 310), "--save", "z=out.tif")
+    assert (z == np.maximum(HEIGHTS, 3)[::-1]).all()
+    assert info(twingrid, "out.tif")["geoTransform"] == [0, 10, 0, 310, 0, -10]
+
+
+def test_dry_ground_is_not_saved_as_no_data(twingrid):
+    load(twingrid, translate(twingrid), "--save", "zero=out.tif")
+    assert info(twingrid, "out.tif")["bands"][0]["noDataValue"] == -9999
+    assert (np.array(Image.open(twingrid.folder / "out.tif")) == np.where(HEIGHTS == 0, -9999, 0)).all()
+
+
+def test_a_bad_geotiff_is_refused_by_name(twingrid):
+    whole = (twingrid.folder / translate(twingrid, "-co", "COMPRESS=DEFLATE")).read_bytes()
+    for name, content, why in [("cut.tif", whole[:-60], "cut short"), ("text.tif", b"heights", "not a TIFF")]:
+        (twingrid.folder / name).write_bytes(content)
+        message = load(twingrid, name, status=2)
+        assert name in message and why in message and message.count("\n") == 1
+    Image.new("RGB", (4, 4)).save(twingrid.folder / "photo.tif")
+    assert "colour picture" in load(twingrid, "photo.tif", status=2)
+    assert "absent.tif" in load(twingrid, "absent.tif", status=2)
+    assert "no/out.tif" in load(twingrid, "in.tif", "--save", "z=no/out.tif", status=2)
+
+
+def write_png(twingrid, pixels, *chunks):
+    def chunk(kind, body):
+        return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+    header = struct.pack(">IIBBBBB", len(pixels), 1, 8, 6 if len(pixels[0]) == 4 else 2, 0, 0, 0)
+    body = zlib.compress(b"\0" + bytes(np.ravel(pixels).tolist()))
+    parts = [(b"IHDR", header), *chunks, (b"IDAT", body), (b"IEND", b"")]
+    (twingrid.folder / "in.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(chunk(*part) for part in parts))
+    return "in.png"
+
+
+@pytest.mark.parametrize("alpha, chunks", [
+    ((), []), ((), [(b"gAMA", struct.pack(">I", 100000))]), ((0,), []), ((77,), []),
+    ((), [(b"iCCP", b"profile\0\0" + zlib.compress(bytes(200)))])])
+def test_terrarium_heights_do_not_depend_on_colour_management(twingrid, alpha, chunks):
+    pixels = [(128, 0, 0, *alpha), (127, 255, 0, *alpha), (143, 160, 64, *alpha)]
+    assert load(twingrid, write_png(twingrid, pixels, *chunks))[0].tolist() == [[0, -1, 4000.25]]
+
+
+def test_terrain_rgb_is_told_from_terrarium_and_black_has_no_data(twingrid):
+    z, gap, _ = load(twingrid, write_png(twingrid, [(1, 134, 160), (2, 34, 229), (0, 0, 0), (1, 134, 150)]))
+    assert z.tolist() == [[0, 4000.5, -1, -1]] and gap.tolist() == [[False, False, True, False]]
+
+
+@pytest.mark.parametrize("pixels", [[(128, 0, 0), (1, 134, 160)], [(250, 3, 9)] * 2, [(128,) * 3, (130,) * 3]])
+def test_an_ambiguous_picture_names_the_option_that_settles_it(twingrid, pixels):
+    assert "--encoding" in load(twingrid, write_png(twingrid, pixels), status=2)
+    red, green, blue = pixels[0]
+    assert load(twingrid, "in.png", "--encoding", "terrarium")[0][0, 0] == 256 * red + green + blue / 256 - 32768
+
+
+def test_sixteen_bit_grey_is_metres_unless_a_range_is_given(twingrid):
+    Image.fromarray(np.array([[0, 1234, 65535]], np.uint16)).save(twingrid.folder / "in.png")
+    assert load(twingrid, "in.png")[0].tolist() == [[0, 1234, 65535]]
+    assert load(twingrid, "in.png", "--heights", "-100..555.35")[0][0] == pytest.approx([-100, -87.66, 555.35])
