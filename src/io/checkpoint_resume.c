@@ -147,7 +147,7 @@ static bool read_settings(reading *in, stored_run *run) {
     return tg_fail(in->error, TG_ERROR_INPUT,
                    "the checkpoint holds its own model, and '%s' differs from it; leave the model out",
                    model->name);
-  tg_size size;
+  tg_size size = {0};
   if (!read_member(in, tg_member_scalar("run/", "width", "<i4"), &size.width) ||
       !read_member(in, tg_member_scalar("run/", "height", "<i4"), &size.height) ||
       !read_member(in, tg_member_scalar("run/", "seed", "<u4"), &run->desc.seed) ||

@@ -3,9 +3,12 @@
 #include "io/picture.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <zlib.h>
 
-static unsigned char *deflate_rows(unsigned char *rows, int size, int *packed_size, int quality) {
+// Not inlined, so that tests/support/leaks.txt can name it.
+__attribute__((noinline)) static unsigned char *deflate_rows(unsigned char *rows, int size, int *packed_size,
+                                                             int quality) {
   (void)quality;
   uLongf capacity = compressBound((uLong)size);
   unsigned char *packed = malloc(capacity);
@@ -17,6 +20,9 @@ static unsigned char *deflate_rows(unsigned char *rows, int size, int *packed_si
   return NULL;
 }
 
+#ifdef __clang_analyzer__ // which would report on stb's code
+unsigned char *stbi_write_png_to_mem(const unsigned char *pixels, int stride, int x, int y, int n, int *size);
+#else
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_STATIC
 #define STBI_WRITE_NO_STDIO
@@ -24,6 +30,7 @@ static unsigned char *deflate_rows(unsigned char *rows, int size, int *packed_si
 #define STBIW_ZLIB_COMPRESS deflate_rows
 #pragma GCC diagnostic ignored "-Wunused-function"
 #include <stb_image_write.h>
+#endif
 
 static int channels_needed(const uint8_t *rgba, size_t pixels) {
   for (size_t i = 0; i < pixels; i++)

@@ -39,20 +39,17 @@ TEST(every_spelling_of_a_table_reads_the_same) {
       "1.5,-2,3\n4,0.25,6000\n",
       "1.5,-2,3\r\n4,0.25,6000",
       "1.5,-2,3\r4,0.25,6000\r\x1a",
-      "\xef\xbb\xbf"
-      "1.5, -2, 3\n4, .25, 6e3\n",
+      "\357\273\2771.5, -2, 3\n4, .25, 6e3\n",
       "1,5;-2;3\n4;0,25;6000\n",
       "1,5;-2;3\n4;0,25;6.000,0\n",
-      "1,5;-2;3\n4;0,25;6\xc2\xa0"
-      "000\n",
+      "1,5;-2;3\n4;0,25;6\302\240000\n",
       "1.5;-2;3\n4;0.25;6'000\n",
       "1,5\t-2\t3\n4\t0,25\t6000\n",
       "1.5|-2|3\n4|0.25|6000\n",
       "  1.5  -2   3\n  4    0.25 6.0D+03\n",
       "\"1.5\",\"-2\",\"3\"\n\"4\",\"0.25\",\"6,000\"\n",
       "\"1,5\",-2,3\n4,\"0,25\",6000\n",
-      "+1.5,\xe2\x88\x92"
-      "2,3\n4,0.25,6000\n",
+      "+1.5,\342\210\2222,3\n4,0.25,6000\n",
       "\n\n1.5,-2,3\n\n,,\n4,0.25,6000\n \n",
       "1.5,-2,3,,\n4,0.25,6000,\n",
       ",,1.5,-2,3\n,,4,0.25,6000\n",
@@ -165,7 +162,7 @@ TEST(every_spelling_of_an_esri_grid_reads_the_same) {
   for (int i = 0; i < TG_COUNT(spellings); i++) {
     expect_values(spellings[i], 3, 2, table);
     tg_raster raster;
-    tg_georeference place;
+    tg_georeference place = {0};
     assert_true(decode(spellings[i], &raster, NULL) && tg_raster_get_georeference(&raster, &place));
     assert_true(raster.cell_width == 10 && raster.cell_height == 10);
     assert_true(place.transform[0] == 1000 && place.transform[3] == 2020 && place.transform[5] == -10);

@@ -109,3 +109,16 @@ def test_a_failing_ffmpeg_leaves_the_old_video(film, tmp_path, script):
     ("--video v.png --loop 11", "at least 22 frames")])
 def test_options_that_cannot_be_met(film, options, cause):
     assert cause in film(*options.split(), status=2).stderr
+
+
+def test_trails_appear_and_build_up_during_the_warm_up(twingrid):
+    def last_frame(*options):
+        twingrid("run", "flow", "--size", "32x32", "--set", "trails=on", "--backend", "cpu", "--steps", 24,
+                 "--video", "frame.png", "--frame", "160x90", *options)
+        frame = frames(twingrid.folder)[-1]
+        for path in twingrid.folder.glob("frame_*.png"):
+            path.unlink()
+        return frame
+    filmed = last_frame("--steps-per-frame", 6)
+    assert np.array_equal(last_frame("--steps-per-frame", 6, "--warm-up", 18), filmed)
+    assert last_frame("--steps-per-frame", 24).sum() < filmed.sum()
