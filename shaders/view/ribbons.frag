@@ -1,3 +1,5 @@
+#include "view/ribbons_light.glsl"
+
 uniform float fade, bead;
 
 in vec2 place;
@@ -13,5 +15,5 @@ void main() {
   float body = coverage(length(vec2(max(past_tip, 0.0), place.y)) - shape.y);
   float cap = coverage(length(vec2(past_tip, place.y)) - shape.y);
   float strength = smoothstep(fade, 1.0, place.x / max(shape.x, 1e-6));
-  colour = vec4(light * (max(body * strength, cap) + bead * cap), 0.0);
+  colour = vec4(light * (max(body * strength, cap) + bead * cap) / HEADROOM, 0.0);
 }

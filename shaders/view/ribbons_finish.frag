@@ -1,4 +1,4 @@
-#include "view/ribbons_trail.glsl"
+#include "view/ribbons_light.glsl"
 
 uniform sampler2D lines, halo;
 uniform usampler2D trail;
@@ -10,7 +10,7 @@ out vec4 colour;
 
 void main() {
   ivec2 pixel = ivec2(gl_FragCoord.xy);
-  vec3 light = has_trail ? trail_at(trail, pixel) : texelFetch(lines, pixel, 0).rgb;
-  vec3 behind = min(background + glow * textureLod(halo, uv, 0.0).rgb, 1.0);
+  vec3 light = has_trail ? trail_at(trail, pixel) : displayed(texelFetch(lines, pixel, 0));
+  vec3 behind = min(background + glow * displayed(textureLod(halo, uv, 0.0)), 1.0);
   colour = vec4(light + (1.0 - light) * behind, 1.0);
 }

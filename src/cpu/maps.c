@@ -21,6 +21,7 @@ typedef struct batch {
   int lag[TG_CPU_MAX_JOBS]; // in rows
   int count;
   tg_size size;
+  bool small; // the whole grid fits one thread's cache, so each map can simply follow the last
   bool touched[TG_MAX_FIELDS], written[TG_MAX_FIELDS], gathered[TG_MAX_FIELDS];
 } batch;
 
@@ -67,12 +68,14 @@ static void trim(const tg_cpu *cpu, const tg_work *work, batch *b) {
   int64_t row_bytes = 0;
   for (int i = 0; i < cpu->desc.model->field_count; i++)
     row_bytes += (int64_t)(b->touched[i] + b->written[i]) * b->size.width * (int)sizeof(float);
-  if (row_bytes * b->size.height <= CACHE_BYTES && threads_for(cpu, b) == 1) b->count = 1; // nothing to gain
+  b->small = row_bytes * b->size.height <= CACHE_BYTES && threads_for(cpu, b) == 1;
 
   for (; b->count > 1; b->count--) {
     if (b->count > work->count && b->count % work->count) continue;
+    if (b->small) break;
     const int lag = b->lag[b->count - 1], band = b->size.height / threads_for(cpu, b);
-    if (band >= tg_cpu_max(2 * lag, 1) && (b->count <= MIN_DEPTH || (lag + 2) * row_bytes <= CACHE_BYTES)) break;
+    if (band >= tg_cpu_max(2 * lag, 1) && (b->count <= MIN_DEPTH || (lag + 2) * row_bytes <= CACHE_BYTES))
+      break;
   }
 }
 
@@ -101,6 +104,12 @@ static void fill_wedge(tg_cpu *cpu, void *context, int part, int parts) {
     run_rows(cpu, b, part, k, above - b->lag[k], above);
     run_rows(cpu, b, part, k, top, top + b->lag[k]);
   }
+}
+
+static void run_in_turn(tg_cpu *cpu, void *context, int part, int parts) {
+  const batch *b = context;
+  (void)parts;
+  for (int k = 0; k < b->count; k++) run_rows(cpu, b, part, k, 0, b->size.height);
 }
 
 // A map on its own is shared out by cells, so that even a single row uses every thread.
@@ -142,7 +151,7 @@ uint64_t tg_cpu_maps(tg_cpu *cpu, const tg_work *work, tg_error *error) {
   trim(cpu, work, &b);
   if (b.count == 0 || !make_jobs(cpu, work, &b, error)) return 0;
   const int threads = threads_for(cpu, &b);
-  tg_cpu_parallel(cpu, threads, b.count == 1 ? run_share : sweep_band, &b);
-  if (b.lag[b.count - 1] > 0) tg_cpu_parallel(cpu, threads, fill_wedge, &b);
+  tg_cpu_parallel(cpu, threads, b.small ? run_in_turn : b.count == 1 ? run_share : sweep_band, &b);
+  if (!b.small && b.lag[b.count - 1] > 0) tg_cpu_parallel(cpu, threads, fill_wedge, &b);
   return (uint64_t)b.count;
 }

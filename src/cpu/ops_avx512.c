@@ -1,10 +1,13 @@
 #include "cpu/ops.h"
 
 #if defined(__x86_64__)
+#include <immintrin.h>
+
 #define TABLE tg_cpu_avx512
 #define NAME "AVX-512"
 #define LANES 16
 #define TARGET __attribute__((target("avx512f,avx512dq")))
 #define HARDWARE_FLUSH true
+#define ALL_ZERO(a) !_mm512_test_epi32_mask((__m512i)(a), (__m512i)(a))
 #include "cpu/ops_template.h"
 #endif

@@ -1,4 +1,5 @@
-// The loops of ops.h. The including file defines TABLE, NAME, LANES, TARGET and HARDWARE_FLUSH.
+// The loops of ops.h. The including file defines TABLE, NAME, LANES, TARGET and HARDWARE_FLUSH, and
+// ALL_ZERO if LANES is above 4.
 #include "base/error.h"
 #include "cpu/ops.h"
 
@@ -144,15 +145,28 @@ static TARGET void ramp(uint32_t *out, uint32_t first, uint32_t increment, int c
   for (int i = 0; i < count; i += LANES, value += LANES * increment) store(out + i, value);
 }
 
+INLINE bool all_zero(lanes a) {
+#ifdef ALL_ZERO
+  return ALL_ZERO(a);
+#else
+  return !(a[0] | a[1] | a[2] | a[3]);
+#endif
+}
+
 static TARGET void gather(uint32_t *out, const uint32_t *x, const uint32_t *y, unsigned uniform,
                           const uint32_t *field, tg_size size, int count) {
   const uint32_t width = (uint32_t)size.width, cells = width * (uint32_t)size.height;
   for (int i = 0; i < count; i += LANES) {
-    const lanes cell = load(uniform & 2 ? y : y + i) * width + load(uniform & 1 ? x : x + i);
-    store(out + i, cell & (lanes)(cell < cells));
+    lanes cell = load(uniform & 2 ? y : y + i) * width + load(uniform & 1 ? x : x + i);
+    cell &= (lanes)(cell < cells); // lanes past the end of a strip hold anything
+    // Neighbours in a smooth flow mostly read neighbours, which one load can fetch.
+    if (all_zero(cell - lane_numbers() - cell[0])) {
+      store(out + i, load(field + cell[0]));
+    } else {
+      for (int lane = 0; lane < LANES; lane++) cell[lane] = field[cell[lane]];
+      store(out + i, cell);
+    }
   }
-#pragma GCC unroll 4
-  for (int i = 0; i < count; i++) out[i] = field[out[i]];
 }
 
 static TARGET bool nonfinite(const uint32_t *values, int count) {

@@ -49,8 +49,13 @@ bool tg_cpu_job_init(tg_cpu *cpu, tg_cpu_job *job, const tg_cpu_program *program
   return true;
 }
 
+// tg_edge_resolve, with no division in the common cases.
 static int resolve(tg_edge edge, int position, int size) {
-  return position >= 0 && position < size ? position : tg_edge_resolve(edge, position, size);
+  if (position >= 0 && position < size) return position;
+  if (edge == TG_EDGE_WRAP && position >= -size && position < 2 * size)
+    return position + (position < 0 ? size : -size);
+  if (position == -1 || position == size) return position < 0 ? 0 : size - 1;
+  return tg_edge_resolve(edge, position, size);
 }
 
 static bool touches_columns(const strip *s, int left, int right) {
@@ -75,7 +80,7 @@ static void load_across_edges(const tg_cpu_ops *ops, const tg_cpu_action *action
   }
   const int begin = dx < 0 ? 0 : tg_cpu_max(width - dx, 0), end = dx < 0 ? tg_cpu_min(-dx, width) : width;
   for (int x = begin; x < end; x++) {
-    const uint32_t *column = source + tg_edge_resolve(field->edge_x, x + dx, width);
+    const uint32_t *column = source + resolve(field->edge_x, x + dx, width);
     for (int i = first_in_column(s, x), y = s->y + (x < s->x); i < s->count; i += width, y++)
       out[i] = column[resolve(field->edge_y, y + dy, height) * width];
   }

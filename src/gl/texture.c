@@ -24,6 +24,7 @@ static transfer transfer_of(GLenum sized) {
       {GL_RGBA32UI, GL_RGBA_INTEGER, GL_UNSIGNED_INT},
       {GL_RG32UI, GL_RG_INTEGER, GL_UNSIGNED_INT},
       {GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT},
+      {GL_RGB10_A2, GL_RGBA, GL_UNSIGNED_INT_2_10_10_10_REV},
       {GL_RGB8, GL_RGB, GL_UNSIGNED_BYTE},
       {GL_RG8, GL_RG, GL_UNSIGNED_BYTE},
       {GL_R8, GL_RED, GL_UNSIGNED_BYTE},
@@ -149,7 +150,8 @@ static void mark_unread(void *pixels, size_t size) {
 
 static bool check_read(tg_device *device, const void *pixels, size_t size, tg_error *error) {
   if (!tg_device_check(device, "reading back", error)) return false;
-  if (size >= sizeof unread && memcmp((const char *)pixels + size - sizeof unread, unread, sizeof unread) == 0)
+  if (size >= sizeof unread &&
+      memcmp((const char *)pixels + size - sizeof unread, unread, sizeof unread) == 0)
     return tg_fail(error, TG_ERROR_DEVICE, "the read-back failed: %s returned no data", device->name);
   return true;
 }
@@ -199,7 +201,8 @@ bool tg_readback_take(tg_device *device, tg_readback *readback, void *pixels, tg
 #ifdef __EMSCRIPTEN__
   emscripten_glGetBufferSubData(GL_PIXEL_PACK_BUFFER, 0, (GLsizeiptr)readback->size, pixels);
 #else
-  const void *mapped = gl->MapBufferRange(GL_PIXEL_PACK_BUFFER, 0, (GLsizeiptr)readback->size, GL_MAP_READ_BIT);
+  const void *mapped =
+      gl->MapBufferRange(GL_PIXEL_PACK_BUFFER, 0, (GLsizeiptr)readback->size, GL_MAP_READ_BIT);
   if (mapped) {
     memcpy(pixels, mapped, readback->size);
     gl->UnmapBuffer(GL_PIXEL_PACK_BUFFER);

@@ -10,7 +10,7 @@ static tg_value fold(tg_builder *builder, tg_value h, uint32_t shift) {
   return IXOR(BINARY(SHR, h, WORD(shift)), h);
 }
 
-// One-to-one, and each bit in changes each bit out half the time. The constants are Chris Wellons's.
+// One-to-one, and each bit in changes each bit out half the time. This is lowbias32, in the public domain.
 static tg_value scramble(tg_builder *builder, tg_value h) {
   h = IMUL(fold(builder, h, 16), WORD(0x7feb352d));
   h = IMUL(fold(builder, h, 15), WORD(0x846ca68b));

@@ -22,7 +22,7 @@ static const struct {
 };
 
 typedef struct style {
-  float length, fade, bead, glow, trails, background[3];
+  float length, fade, bead, highlights, glow, trails, background[3];
 } style;
 
 enum { LINES, TRAIL, BLUR, FINISH, PROGRAMS };
@@ -40,11 +40,13 @@ static bool get_style(tg_view *view, style *s, tg_error *error) {
   if (!tg_view_numbers(view, "length", &s->length, 1, error) ||
       !tg_view_numbers(view, "fade", &s->fade, 1, error) ||
       !tg_view_numbers(view, "bead", &s->bead, 1, error) ||
+      !tg_view_numbers(view, "highlights", &s->highlights, 1, error) ||
       !tg_view_numbers(view, "glow", &s->glow, 1, error) ||
       !tg_view_numbers(view, "trails", &s->trails, 1, error) ||
       !tg_view_numbers(view, "background", s->background, 3, error))
     return false;
   s->fade = fminf(fmaxf(s->fade, 0), 0.999f);
+  s->highlights = fminf(fmaxf(s->highlights, 0), 1);
   return true;
 }
 
@@ -130,7 +132,7 @@ static bool draw_lines(tg_view *view, const tg_frame *frame, const style *s, tg_
   for (int i = 0; i < PER_LINE; i++)
     if (!bind_setting(view, i, &textures[i], error)) return false;
   if (!tg_view_get_palette(view, &textures[PER_LINE].texture, error) ||
-      !tg_canvas_ensure(view->device, &self->lines, GL_RGBA8, frame->width, frame->height, false, error))
+      !tg_canvas_ensure(view->device, &self->lines, GL_RGB10_A2, frame->width, frame->height, false, error))
     return false;
 
   const tg_view_setting *value = tg_view_setting_find(view, "value");
@@ -185,14 +187,15 @@ static bool draw_trail(tg_view *view, const tg_frame *frame, const style *s, tg_
   swap_pair(self->trail);
   const tg_binding textures[] = {{.name = "lines", .texture = self->lines.colour.id},
                                  {.name = "trail", .texture = self->trail[1].colour.id}};
-  const tg_uniform keep =
-      TG_FLOATS("keep", continues ? powf(TRAIL_KEPT_A_FRAME, FRAMES_A_SECOND * frame->elapsed) : 0);
+  const tg_uniform uniforms[] = {
+      TG_FLOATS("keep", continues ? powf(TRAIL_KEPT_A_FRAME, FRAMES_A_SECOND * frame->elapsed) : 0),
+      TG_FLOATS("highlights", s->highlights)};
   return draw_with(view, TRAIL,
                    (tg_draw_desc){.target = &self->trail[0].target,
                                   .textures = textures,
                                   .texture_count = TG_COUNT(textures),
-                                  .uniforms = &keep,
-                                  .uniform_count = 1},
+                                  .uniforms = uniforms,
+                                  .uniform_count = TG_COUNT(uniforms)},
                    error);
 }
 
@@ -202,7 +205,7 @@ static bool draw_halo(tg_view *view, const tg_frame *frame, const style *s, tg_e
   static const float blur_texels[] = {1.5f, 4, 6};
   ribbons *self = view->state;
   const int columns = (int)fminf(ceilf(HALO_ROWS * frame->aspect), 8 * HALO_ROWS);
-  if (!ensure_pair(view, self->halo, GL_RGBA8, columns, HALO_ROWS, error)) return false;
+  if (!ensure_pair(view, self->halo, GL_RGB10_A2, columns, HALO_ROWS, error)) return false;
   for (int i = 0; s->glow != 0 && i < TG_COUNT(blur_texels); i++) {
     swap_pair(self->halo);
     const tg_binding source = {"source", (i ? &self->halo[1] : &self->lines)->colour.id, TG_FILTER_LINEAR,
@@ -225,6 +228,7 @@ static bool finish(tg_view *view, const tg_frame *frame, const style *s, tg_erro
       {.name = "trail", .texture = self->trail[0].colour.id},
       {.name = "halo", .texture = self->halo[0].colour.id, .filter = TG_FILTER_LINEAR}};
   const tg_uniform uniforms[] = {TG_INTS("has_trail", self->has_trail), TG_FLOATS("glow", s->glow),
+                                 TG_FLOATS("highlights", s->highlights),
                                  TG_FLOAT_ARRAY("background", s->background, 3)};
   return draw_with(view, FINISH,
                    (tg_draw_desc){.target = frame->target,
@@ -244,8 +248,9 @@ static bool draw(tg_view *view, const tg_frame *frame, tg_error *error) {
 
 const tg_view_kind tg_ribbons_view = {
     .name = "ribbons",
-    .settings = (const char *const[]){"endpoint", "root", "length", "width", "opacity", "value", "range",
-                                      "colours", "fade", "bead", "glow", "trails", "background", NULL},
+    .settings =
+        (const char *const[]){"endpoint", "root", "length", "width", "opacity", "value", "range", "colours",
+                              "fade", "bead", "highlights", "glow", "trails", "background", NULL},
     .state_size = sizeof(ribbons),
     .create = create,
     .destroy = destroy,
