@@ -1,5 +1,4 @@
 // The frame of a tile shader; see src/compute/tile.c, which writes the three functions declared here.
-#define TG_THREADS (TG_LANES * TG_TIERS)
 layout(local_size_x = TG_THREADS) in;
 
 #define tg_rounds tg_launch.z

@@ -1,10 +1,8 @@
+#include "compute/cost.h"
 #include "compute/plan.h"
-
-#include <stdlib.h>
-
 #include "gl/probe.h"
 
-enum { MAX_ROUNDS = 1024 }; // in one dispatch
+#include <stdlib.h>
 
 static void forget_plans(tg_compute *compute) {
   for (tg_plan *plan = compute->plans; plan; plan = plan->next) {
@@ -55,7 +53,8 @@ static tg_plan *find_plan(tg_compute *compute, const tg_work *work, tg_error *er
   if (repeated || is_in_step(&compute->model->step, work->stages)) {
     // The next call may ask for any number of whole steps; other loops keep their length.
     const bool open_ended = repeated && work->rounds_are_steps && work->count == compute->model->step.count;
-    const int rounds = open_ended || work->rounds > MAX_ROUNDS ? MAX_ROUNDS : (int)work->rounds;
+    const int rounds =
+        open_ended || work->rounds > TG_MAX_FUSED_ROUNDS ? TG_MAX_FUSED_ROUNDS : (int)work->rounds;
     if (!tg_run_find(&plan->run, compute, work->stages, work->count, error)) return NULL;
     if (plan->run.count && !tg_plan_choose(compute, plan, plan->run.loops ? rounds : 1, error)) return NULL;
   }
@@ -79,7 +78,7 @@ static uint64_t dispatch_fused(tg_compute *compute, const tg_run *run, tg_fusion
   work.rounds = (uint64_t)rounds;
   if (!fusion->program.gl.id && !build(compute, run, fusion, error)) return 0;
   if (!tg_compute_begin(compute, &fusion->program, &work, error)) return 0;
-  const tg_size halo = tg_fused_halo(run, shape, rounds), groups = tg_plan_groups(run, shape, rounds);
+  const tg_size halo = tg_fused_halo(run, shape, rounds), groups = tg_fused_groups(run, shape, rounds);
   tg_compute_launch(compute, &fusion->program, (int[]){halo.width, halo.height, rounds, shape->rows},
                     groups.width, groups.height);
   tg_compute_end(compute, &fusion->program);

@@ -10,6 +10,14 @@ tg_size tg_fused_halo(const tg_run *run, const tg_shape *shape, int rounds) {
   return halo;
 }
 
+tg_size tg_fused_groups(const tg_run *run, const tg_shape *shape, int rounds) {
+  const tg_size span = tg_fused_span(shape), halo = tg_fused_halo(run, shape, rounds);
+  const tg_size kept = {span.width - 2 * halo.width,
+                        shape->method == TG_METHOD_STREAM ? shape->rows : span.height - 2 * halo.height};
+  if (kept.width <= 0 || kept.height <= 0) return (tg_size){0};
+  return (tg_size){tg_divide_up(run->size.width, kept.width), tg_divide_up(run->size.height, kept.height)};
+}
+
 const char *tg_fused_component(const tg_draft *draft, int column) {
   static const char *const components[] = {".x", ".y", ".z", ".w"};
   return draft->program->vector == 1 ? "" : components[column];

@@ -17,6 +17,9 @@ typedef struct tg_needs {
 // Cells on each side of a tile or a strip that are computed but not kept.
 tg_size tg_fused_halo(const tg_run *run, const tg_shape *shape, int rounds);
 
+// Workgroups across and down, or zeros if the halo leaves nothing to keep.
+tg_size tg_fused_groups(const tg_run *run, const tg_shape *shape, int rounds);
+
 // Cells that a workgroup holds, halo and all.
 static inline tg_size tg_fused_span(const tg_shape *shape) {
   return (tg_size){shape->lanes * shape->columns, shape->tiers * shape->rows};
@@ -26,7 +29,7 @@ static inline tg_size tg_fused_span(const tg_shape *shape) {
 
 // False if the shape is too large to consider.
 bool tg_tile_needs(const tg_compute *compute, const tg_run *run, const tg_shape *shape, tg_needs *needs);
-bool tg_stream_needs(const tg_compute *compute, const tg_run *run, const tg_shape *shape, tg_needs *needs);
+bool tg_stream_needs(const tg_run *run, const tg_shape *shape, tg_needs *needs);
 
 void tg_tile_write(tg_draft *draft, const tg_run *run, const tg_shape *shape);
 void tg_stream_write(tg_draft *draft, const tg_run *run, const tg_shape *shape);

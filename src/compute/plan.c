@@ -1,50 +1,143 @@
-// The cost model counts a multiprocessor's clock cycles. Its constants come from tools/speed/tune.c on an
-// H100; on another GPU they only make the choice less good.
 #include "compute/plan.h"
+
+#include "compute/cost.h"
 
 #include <math.h>
 
-tg_machine tg_machine_of(tg_device *device) {
-  enum { SUBGROUP_SIZE = 0x9532, SUBGROUP_FEATURES = 0x9534, SHUFFLE_RELATIVE_BIT = 0x20, SM_COUNT = 0x933b };
-  tg_machine machine = {.processors = 24};
-  // Other drivers may vary the size of a subgroup from one shader to the next.
-  if (!strstr(device->vendor, "NVIDIA")) return machine;
-  if (tg_device_has(device, "GL_KHR_shader_subgroup")) {
-    GLint features = 0;
-    device->gl.GetIntegerv(SUBGROUP_FEATURES, &features);
-    if (features & SHUFFLE_RELATIVE_BIT) device->gl.GetIntegerv(SUBGROUP_SIZE, &machine.subgroup);
-  }
-  device->gl.GetIntegerv(SM_COUNT, &machine.processors);
-  device->gl.GetError();
-  return machine;
-}
+// In one dispatch, for a desktop's watchdog: about a second on a small integrated GPU.
+static const double MOST_OPERATIONS = 1e11;
 
-tg_size tg_plan_groups(const tg_run *run, const tg_shape *shape, int rounds) {
-  const tg_size span = tg_fused_span(shape), halo = tg_fused_halo(run, shape, rounds);
-  const tg_size kept = {span.width - 2 * halo.width,
-                        shape->method == TG_METHOD_STREAM ? shape->rows : span.height - 2 * halo.height};
-  if (kept.width <= 0 || kept.height <= 0) return (tg_size){0};
-  return (tg_size){tg_divide_up(run->size.width, kept.width), tg_divide_up(run->size.height, kept.height)};
-}
+static const int round_counts[] = {1,  2,  3,  4,  6,  8,  10,  12,
+                                   16, 20, 24, 32, 48, 64, 240, TG_MAX_FUSED_ROUNDS};
 
-static bool fits(const tg_compute *compute, const tg_run *run, const tg_shape *shape, tg_needs *needs) {
+typedef struct search {
+  const tg_compute *compute;
+  const tg_run *run;
+  int rounds; // to be done in all
+  tg_shape best;
+  double cost; // of all of them, in that shape
+} search;
+
+static bool threads_fit(const tg_compute *compute, const tg_run *run, const tg_shape *shape,
+                        tg_needs *needs) {
   const tg_limits *limits = &compute->device->limits;
-  const int threads = shape->lanes * shape->tiers, across = tg_plan_groups(run, shape, shape->rounds).width;
-  return threads <= limits->invocations && threads <= limits->group_size[0] && across > 0 &&
-         across <= UINT16_MAX && shape->rounds <= run->round_limit &&
+  const int64_t threads = (int64_t)shape->lanes * shape->tiers;
+  return threads <= limits->invocations && threads <= limits->group_size[0] &&
          (!shape->shuffles || shape->lanes == compute->machine.subgroup) &&
-         (shape->method == TG_METHOD_STREAM ? tg_stream_needs : tg_tile_needs)(compute, run, shape, needs) &&
+         (shape->method == TG_METHOD_STREAM ? tg_stream_needs(run, shape, needs)
+                                            : tg_tile_needs(compute, run, shape, needs)) &&
          needs->shared_bytes <= limits->shared_bytes;
 }
 
-bool tg_plan_choose(const tg_compute *compute, tg_plan *plan, int rounds, tg_error *error) {
-  if (!compute->is_forced || compute->forced.method == TG_METHOD_PLAIN) return true;
+static bool rounds_fit(const tg_run *run, const tg_shape *shape) {
+  const int across = tg_fused_groups(run, shape, shape->rounds).width;
+  const double operations = (double)run->size.width * run->size.height * run->operations * shape->rounds;
+  return across > 0 && across <= UINT16_MAX && shape->rounds <= run->round_limit &&
+         (shape->rounds == 1 || operations <= MOST_OPERATIONS);
+}
+
+static void consider(search *s, const tg_shape *shape, double cost) {
+  if (cost >= s->cost) return;
+  s->best = *shape;
+  s->cost = cost;
+}
+
+static void try_tile(search *s, tg_shape shape) {
+  tg_needs needs;
+  shape.rounds = 1;
+  if (!rounds_fit(s->run, &shape) || !threads_fit(s->compute, s->run, &shape, &needs)) return;
+  // A software renderer fuses whenever it can, so that it runs and checks what a GPU would.
+  for (int i = s->compute->device->software; i < TG_COUNT(round_counts) && shape.rounds <= s->rounds; i++) {
+    shape.rounds = round_counts[i] < s->rounds ? round_counts[i] : s->rounds;
+    if (!rounds_fit(s->run, &shape)) return;
+    const int whole = s->rounds / shape.rounds, left = s->rounds % shape.rounds;
+    consider(s, &shape,
+             whole * tg_cost_tile(s->compute, s->run, &shape, &needs, shape.rounds) +
+                 (left ? tg_cost_tile(s->compute, s->run, &shape, &needs, left) : 0));
+    if (shape.rounds == s->rounds) return;
+  }
+}
+
+// The last choice along each axis spans the grid exactly, if it can.
+static void try_tiles_of(search *s, int columns, int rows) {
+  const tg_size size = s->run->size;
+  const int subgroup = s->compute->machine.subgroup;
+  const int lanes[] = {16, 32, 128, size.width % columns ? 0 : size.width / columns};
+  const int tiers[] = {4, 8, 10, 12, 16, 20, 24, 32, 64, 128, size.height % rows ? 0 : size.height / rows};
+  for (int i = 0; i < TG_COUNT(lanes); i++)
+    for (int j = 0; lanes[i] && j < TG_COUNT(tiers) && tiers[j]; j++)
+      try_tile(s, (tg_shape){.method = TG_METHOD_TILE,
+                             .lanes = lanes[i],
+                             .tiers = tiers[j],
+                             .columns = columns,
+                             .rows = rows,
+                             .shuffles = lanes[i] == subgroup && i < TG_COUNT(lanes) - 1,
+                             .unroll = 1});
+}
+
+// The best tile, or TG_METHOD_PLAIN if none pays.
+static search best_tile(const tg_compute *compute, const tg_run *run, int rounds) {
+  static const tg_size blocks[] = {{1, 1}, {1, 2}, {2, 1}, {2, 2}, {2, 4}, {4, 1}, {4, 2}, {4, 4}, {4, 8}};
+  search s = {compute, run, rounds, .cost = rounds * tg_cost_plain(compute, run)};
+  if (rounds == 1 && (run->count == 1 || compute->device->software)) return s;
+  if (compute->device->software) s.cost = HUGE_VAL;
+  for (int i = 0; i < TG_COUNT(blocks); i++) try_tiles_of(&s, blocks[i].width, blocks[i].height);
+  return s;
+}
+
+// Bands are cut so that the groups fill every processor's schedulers evenly.
+static void try_stream(search *s, tg_shape shape, double leftover_cost) {
+  tg_needs needs;
+  if (!rounds_fit(s->run, &shape) || !threads_fit(s->compute, s->run, &shape, &needs)) return;
+  const int strips = tg_fused_groups(s->run, &shape, shape.rounds).width;
+  for (int each = 4; each <= tg_stream_residents(s->run, &shape, &needs); each += 4) {
+    const int bands = each * s->compute->machine.processors / strips;
+    shape.rows = tg_divide_up(s->run->size.height, bands ? bands : 1);
+    const int whole = s->rounds / shape.rounds;
+    consider(s, &shape, whole * tg_cost_stream(s->compute, s->run, &shape, &needs) + leftover_cost);
+  }
+}
+
+static void try_streams(search *s) {
+  for (int i = 0; round_counts[i] <= 16 && round_counts[i] <= s->rounds; i++) {
+    const int left = s->rounds % round_counts[i];
+    const double leftover_cost = left ? best_tile(s->compute, s->run, left).cost : 0;
+    for (int columns = 2; columns <= 4; columns *= 2)
+      try_stream(s,
+                 (tg_shape){.method = TG_METHOD_STREAM,
+                            .rounds = round_counts[i],
+                            .lanes = s->compute->machine.subgroup,
+                            .tiers = 1,
+                            .columns = columns,
+                            .rows = 1,
+                            .shuffles = true,
+                            .unroll = 2,
+                            .ahead = 2},
+                 leftover_cost);
+  }
+}
+
+static bool take_forced(const tg_compute *compute, tg_plan *plan, int rounds, tg_error *error) {
   tg_shape shape = compute->forced;
   tg_needs needs;
+  if (shape.method == TG_METHOD_PLAIN) return true;
   if (shape.rounds > rounds) shape.rounds = rounds;
-  if (!fits(compute, &plan->run, &shape, &needs))
+  if (!rounds_fit(&plan->run, &shape) || !threads_fit(compute, &plan->run, &shape, &needs))
     return tg_fail(error, TG_ERROR_DEVICE, "the forced shape does not fit the run from '%s'",
                    plan->stages->name);
   (shape.method == TG_METHOD_STREAM ? &plan->stream : &plan->tile)->shape = shape;
+  return true;
+}
+
+bool tg_plan_choose(const tg_compute *compute, tg_plan *plan, int rounds, tg_error *error) {
+  if (compute->is_forced) return take_forced(compute, plan, rounds, error);
+  search s = best_tile(compute, &plan->run, rounds);
+  if (compute->machine.subgroup && (rounds > 1 || plan->run.count > 1)) try_streams(&s);
+  if (s.best.method != TG_METHOD_STREAM) {
+    plan->tile.shape = s.best;
+    return true;
+  }
+  plan->stream.shape = s.best;
+  if (s.best.rounds > 1) plan->tile.shape = best_tile(compute, &plan->run, s.best.rounds - 1).best;
   return true;
 }

@@ -3,6 +3,8 @@
 
 #include "compute/fused.h"
 
+enum { TG_MAX_FUSED_ROUNDS = 960 }; // a multiple of every usual length
+
 typedef struct tg_fusion {
   tg_shape shape; // TG_METHOD_PLAIN if there is none
   tg_compute_program program;
@@ -22,8 +24,3 @@ typedef struct tg_plan {
 // Fills in the shapes of a plan whose run is found, for about `rounds` rounds. It fails only for a forced
 // shape that does not fit.
 bool tg_plan_choose(const tg_compute *compute, tg_plan *plan, int rounds, tg_error *error);
-
-// Workgroups across and down.
-tg_size tg_plan_groups(const tg_run *run, const tg_shape *shape, int rounds);
-
-tg_machine tg_machine_of(tg_device *device);

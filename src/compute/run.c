@@ -99,8 +99,8 @@ int tg_kernel_operations(const tg_compute *compute, const tg_kernel *kernel) {
     case TG_OP_NEG:
     case TG_OP_ABS: break;
     case TG_OP_GATHER: total += 8; break;
-    case TG_OP_DIV: total += compute->style.native_divide ? 4 : 40; break;
-    case TG_OP_SQRT: total += compute->style.native_sqrt ? 4 : 40; break;
+    case TG_OP_DIV: total += compute->style.native_divide ? 4 : compute->style.fma ? 24 : 40; break;
+    case TG_OP_SQRT: total += compute->style.native_sqrt ? 4 : compute->style.fma ? 24 : 40; break;
     case TG_OP_IREM: total += 20; break;
     default: total++;
     }

@@ -117,8 +117,7 @@ static bool plan_level(stream *self, int level) {
   return true;
 }
 
-bool tg_stream_needs(const tg_compute *compute, const tg_run *run, const tg_shape *shape, tg_needs *needs) {
-  (void)compute;
+bool tg_stream_needs(const tg_run *run, const tg_shape *shape, tg_needs *needs) {
   stream self = {.run = run, .shape = shape};
   const pipeline *p = &self.pipeline;
   if (!plan_pipeline(&self.pipeline, run, shape->rounds)) return false;

@@ -221,6 +221,7 @@ void tg_tile_write(tg_draft *draft, const tg_run *run, const tg_shape *shape) {
                  shape->rows, run->halo_y);
   tg_text_printf(out, "#define TG_POSTED_ROWS %d\n#define TG_POSTED_CELLS %d\n#define TG_HALVES %d\n", r.rows,
                  r.cells, r.halves);
+  tg_text_printf(out, "#define TG_THREADS %d\n", shape->lanes * shape->tiers);
   tg_fused_write_start(draft, run, shape);
   tg_shader_include(out, "compute/tile.glsl");
   write_load_and_store(draft, run, shape->rows);

@@ -1,0 +1,149 @@
+// The constants come from tools/speed/tune.c, on an H100 and on llvmpipe. Elsewhere they can only make the
+// choice of shape less good.
+#include "compute/cost.h"
+
+#include <math.h>
+
+tg_machine tg_machine_of(tg_device *device) {
+  enum { SUBGROUP_SIZE = 0x9532, SUBGROUP_FEATURES = 0x9534, SHUFFLE_RELATIVE_BIT = 0x20, SM_COUNT = 0x933b };
+  tg_machine machine = {.processors = 24};
+  // Other drivers may vary the size of a subgroup from one shader to the next.
+  if (!strstr(device->vendor, "NVIDIA")) return machine;
+  if (tg_device_has(device, "GL_KHR_shader_subgroup")) {
+    GLint features = 0;
+    device->gl.GetIntegerv(SUBGROUP_FEATURES, &features);
+    if (features & SHUFFLE_RELATIVE_BIT) device->gl.GetIntegerv(SUBGROUP_SIZE, &machine.subgroup);
+  }
+  device->gl.GetIntegerv(SM_COUNT, &machine.processors);
+  device->gl.GetError();
+  return machine;
+}
+
+static double cells_of(tg_size size) { return (double)size.width * size.height; }
+
+static int count_loads(const tg_kernel *kernel) {
+  int count = 0;
+  for (int i = 0; i < kernel->length; i++) count += kernel->code[i].op == TG_OP_LOAD;
+  return count;
+}
+
+/* ---- A software renderer, in nanoseconds ---- */
+
+// Memory is slow there: each access to a buffer or to shared memory is a loop over the lanes.
+static const double SOFT_OPERATION = 0.15, SOFT_ACCESS = 3.5, SOFT_BARRIER = 8, SOFT_LAUNCH = 40e3;
+
+// Compiling, spread over a short run's rounds.
+static const double SOFT_COMPILE_OPERATION = 0.6e6 / 100, SOFT_COMPILE_ACCESS = 3e6 / 100;
+
+static double soft_tile(const tg_run *run, const tg_shape *shape, const tg_needs *needs, int rounds) {
+  const int block = shape->columns * shape->rows,
+            transfers = (run->loaded_count + run->stored_count) * shape->rows;
+  const double round =
+      SOFT_OPERATION * run->operations * block + SOFT_ACCESS * needs->trades + SOFT_BARRIER * needs->barriers;
+  const double thread = rounds * round + 2 * SOFT_ACCESS * transfers + 4 * SOFT_BARRIER;
+  const double compiling =
+      SOFT_COMPILE_OPERATION * run->operations * block + SOFT_COMPILE_ACCESS * (needs->trades + transfers);
+  // One more group's time stands for cores that wait for the last.
+  const double groups = cells_of(tg_fused_groups(run, shape, rounds)) + 1;
+  return SOFT_LAUNCH + groups * tg_round_up(shape->lanes * shape->tiers, 8) * thread + rounds * compiling;
+}
+
+/* ---- A GPU, in one multiprocessor's clock cycles ---- */
+
+enum {
+  WARP = 32,
+  SCHEDULERS = 4, // each starts one instruction of one warp in a cycle
+  REGISTERS = 65536,
+  MOST_THREAD_REGISTERS = 255,
+  RESIDENT_THREADS = 2048,
+  RESIDENT_SHARED_BYTES = 96 << 10,
+  CACHE_BYTES = 200 << 10, // of the second level, for each multiprocessor
+  LAUNCH_CYCLES = 6000,
+  MEMORY_LATENCY = 1500,
+  BARRIER_CYCLES = 100,
+  STREAM_INSTRUCTIONS = 4200, // in a loop, for the sake of the instruction cache and the compiler
+  TILE_INSTRUCTIONS = 2400,
+};
+
+static double bytes_a_cycle(const tg_compute *compute, const tg_run *run) {
+  const double bytes = 4 * cells_of(run->size) * (run->loaded_count + run->stored_count);
+  return bytes <= (double)CACHE_BYTES * compute->machine.processors ? 18 : 10.5;
+}
+
+// Two kinds of work that mostly overlap.
+static double overlapped(double a, double b) { return fmax(a, b) + 0.25 * fmin(a, b); }
+
+static int thread_registers(const tg_run *run, const tg_needs *needs) {
+  return tg_round_up(needs->registers + 24 + (run->operations < 96 ? run->operations / 3 : 32), 8);
+}
+
+double tg_cost_plain(const tg_compute *compute, const tg_run *run) {
+  const double cells = cells_of(run->size), share = cells / compute->machine.processors;
+  double total = 0;
+  for (int k = 0; k < run->count; k++) {
+    const tg_kernel *kernel = &run->stages[k].kernel;
+    const int operations = tg_kernel_operations(compute, kernel),
+              accesses = count_loads(kernel) + kernel->output_count;
+    bool read[TG_MAX_FIELDS] = {0};
+    tg_usage_mark_reads(kernel, read);
+    int planes = kernel->output_count;
+    for (int field = 0; field < TG_MAX_FIELDS; field++) planes += read[field];
+    if (compute->device->software)
+      total += SOFT_LAUNCH + cells * (SOFT_OPERATION * operations + SOFT_ACCESS * accesses);
+    else
+      total += LAUNCH_CYCLES + MEMORY_LATENCY +
+               share * overlapped(4 * planes / bytes_a_cycle(compute, run),
+                                  (operations + 4.0 * accesses + 20) / (WARP * SCHEDULERS));
+  }
+  return total;
+}
+
+double tg_cost_tile(const tg_compute *compute, const tg_run *run, const tg_shape *shape,
+                    const tg_needs *needs, int rounds) {
+  const int block = shape->columns * shape->rows, threads = tg_round_up(shape->lanes * shape->tiers, WARP);
+  if (block > 1 && block * run->operations > TILE_INSTRUCTIONS) return HUGE_VAL;
+  if (compute->device->software) return soft_tile(run, shape, needs, rounds);
+  const int registers = thread_registers(run, needs);
+  const double residents =
+      floor(fmin(fmin((double)REGISTERS / (registers * threads), (double)RESIDENT_THREADS / threads),
+                 RESIDENT_SHARED_BYTES / (needs->shared_bytes + 1.0)));
+  if (registers > MOST_THREAD_REGISTERS || residents < 1) return HUGE_VAL;
+
+  const tg_size span = tg_fused_span(shape), halo = tg_fused_halo(run, shape, rounds);
+  const double groups = ceil(cells_of(tg_fused_groups(run, shape, rounds)) / compute->machine.processors);
+  const double together = fmin(groups, residents), warps = (double)threads / WARP;
+  const double working = shape->shuffles ? 1 - (double)halo.height / span.height : 1;
+  const double instructions = block * run->operations + 2 * needs->trades + 10;
+  const double round = overlapped(instructions * fmax(1.5, working * warps * together / SCHEDULERS),
+                                  needs->trades * warps * together) +
+                       BARRIER_CYCLES * needs->barriers;
+  const double kept = (double)(span.width - 2 * halo.width) * (span.height - 2 * halo.height);
+  const double moving = MEMORY_LATENCY + together * 4 *
+                                             (cells_of(span) * run->loaded_count + kept * run->stored_count) /
+                                             bytes_a_cycle(compute, run);
+  const double wave =
+      residents > 1 && groups > residents ? overlapped(rounds * round, moving) : rounds * round + moving;
+  return LAUNCH_CYCLES + wave * groups / together;
+}
+
+int tg_stream_residents(const tg_run *run, const tg_shape *shape, const tg_needs *needs) {
+  const int each = REGISTERS / SCHEDULERS / (thread_registers(run, needs) * shape->lanes);
+  return SCHEDULERS * (each < 8 ? each : 8);
+}
+
+double tg_cost_stream(const tg_compute *compute, const tg_run *run, const tg_shape *shape,
+                      const tg_needs *needs) {
+  const double row = shape->rounds * (shape->columns * run->operations + 2 * needs->trades) + 30;
+  if (thread_registers(run, needs) > MOST_THREAD_REGISTERS || row * shape->unroll > STREAM_INSTRUCTIONS)
+    return HUGE_VAL;
+  const tg_size halo = tg_fused_halo(run, shape, shape->rounds);
+  const double groups =
+      ceil(cells_of(tg_fused_groups(run, shape, shape->rounds)) / compute->machine.processors);
+  const double rows = shape->rows + halo.height + needs->lag, span = shape->lanes * shape->columns;
+  const double computing = fmax(1.5, ceil(groups / SCHEDULERS)) * rows * row;
+  const double moving =
+      groups * 4 *
+      (rows * span * run->loaded_count + shape->rows * (span - 2 * halo.width) * run->stored_count) /
+      bytes_a_cycle(compute, run);
+  return LAUNCH_CYCLES + MEMORY_LATENCY + overlapped(computing, moving);
+}

@@ -1,0 +1,19 @@
+// Estimates of how long a dispatch takes. They only rank shapes, so their unit differs between a GPU and a
+// software renderer.
+#pragma once
+
+#include "compute/fused.h"
+
+tg_machine tg_machine_of(tg_device *device);
+
+// One round of a run, a stage at a time.
+double tg_cost_plain(const tg_compute *compute, const tg_run *run);
+
+// One dispatch, or HUGE_VAL for a shape that would spill registers or make too long a shader.
+double tg_cost_tile(const tg_compute *compute, const tg_run *run, const tg_shape *shape,
+                    const tg_needs *needs, int rounds);
+double tg_cost_stream(const tg_compute *compute, const tg_run *run, const tg_shape *shape,
+                      const tg_needs *needs);
+
+// How many groups of a stream one processor holds at once.
+int tg_stream_residents(const tg_run *run, const tg_shape *shape, const tg_needs *needs);
