@@ -53,7 +53,7 @@ static void note_cell_size(const app_job *job, const char *path, const tg_raster
   }
 }
 
-static bool read_place(app_job *job, const app_options *options, tg_error *error) {
+bool app_job_load_place(app_job *job, const app_options *options, tg_error *error) {
   if (!options->place) return !options->tiles || tg_fail(error, TG_ERROR_INPUT, "--tiles needs a --place");
   const tg_field *field = job->model->fields, *end = field + job->model->state_count;
   while (field < end && field->use != TG_USE_ELEVATION) field++;
@@ -88,7 +88,7 @@ static bool read_loads(app_job *job, const app_options *options, tg_error *error
     if (elevation) note_cell_size(job, load->value, &job->rasters[i]);
     job->loads[job->desc.load_count++] = (tg_load){load->name, &job->rasters[i]};
   }
-  return read_place(job, options, error);
+  return options->command == APP_VIEWER || app_job_load_place(job, options, error);
 }
 
 static bool read_shaders(app_job *job, const app_options *options, tg_error *error) {
@@ -109,6 +109,7 @@ static bool read_shaders(app_job *job, const app_options *options, tg_error *err
 
 static bool check_resume(const app_options *options, tg_error *error) {
   const char *other = options->loads.count ? "--load"
+                      : options->place     ? "--place"
                       : options->replay    ? "--replay"
                       : options->ledger    ? "--ledger"
                                            : NULL;

@@ -21,6 +21,10 @@ typedef struct app_job {
 // device. End with app_job_close, whether or not this succeeds.
 bool app_job_open(app_job *job, const app_options *options, const char *model, tg_error *error);
 
+// Loads the terrain of --place, if it is given. app_job_open does this, except for the viewer, whose window
+// first sets the grid's size.
+bool app_job_load_place(app_job *job, const app_options *options, tg_error *error);
+
 // Opens --device, or the best there is, as job->desc.device.
 bool app_job_open_device(app_job *job, const app_options *options, tg_error *error);
 

@@ -98,6 +98,7 @@ void tg_player_destroy(tg_player *player) {
   tg_inputs_free(&player->history.inputs);
   free(player->private_->view_name);
   free(player->private_->colours);
+  tg_raster_free(&player->private_->file);
   free(player);
 }
 

@@ -1,6 +1,7 @@
 // What the files of the player share.
 #pragma once
 
+#include "io/resample.h"
 #include "play/player.h"
 
 typedef enum tg_drag_kind { TG_DRAG_NONE, TG_DRAG_PAINT, TG_DRAG_TURN, TG_DRAG_PAN } tg_drag_kind;
@@ -19,6 +20,8 @@ struct tg_player_private {
   tg_drag drag;
   uint32_t presses['Z' - '0' + 1]; // of each key
   float unseen;                    // seconds that have played since the last picture
+  tg_raster file;                  // the loaded elevation in full, once the grid has moved over it
+  tg_footprint on_file;            // of the grid
 };
 
 // What a new simulation is made from, and what it keeps of the old one.

@@ -219,7 +219,9 @@ bool tg_player_load(tg_player *player, const char *field, const tg_raster *raste
   for (int i = 0; i < model->param_count; i++)
     if (model->params[i].use == TG_PARAM_PLAIN || !on_main || !(raster->cell_width > 0))
       rebuild.settings[rebuild.setting_count++] = rebuild.settings[i];
-  return tg_player_rebuild(player, &rebuild, error);
+  if (!tg_player_rebuild(player, &rebuild, error)) return false;
+  if (model->fields[index].use == TG_USE_ELEVATION) tg_raster_free(&player->private_->file);
+  return true;
 }
 
 bool tg_player_resize(tg_player *player, int width, int height, tg_error *error) {

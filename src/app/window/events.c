@@ -69,6 +69,7 @@ const app_key app_keys[] = {
     {"[  ]", "Previous view, next view", previous_view, '[', 0},
     {NULL, NULL, next_view, ']', 0},
     {"Home", "Put the camera back", camera_home, 0, GLFW_KEY_HOME},
+    {"Enter", "Centre a terrain's grid on the view", app_recentre, 0, GLFW_KEY_ENTER},
     {"Ctrl+B", "Next brush", next_brush, 0, 'b'},
     {"Ctrl+K", "Cross-check against the CPU", app_toggle_check, 0, 'k'},
     {"Ctrl+G", "Gallery", toggle_gallery, 0, 'g'},

@@ -27,7 +27,9 @@ void app_open_model(app_window *w, const char *path_or_name) {
   if (!app_try(w, model && tg_player_open(w->player, model, &error), &error)) return;
   w->player->paused = w->gallery.open = false;
   w->player->speed = 1;
+  const bool fitted = app_fit_land(w, &error);
   app_model_opened(w, path_or_name);
+  app_try(w, fitted, &error);
 }
 
 void app_load_data(app_window *w, const char *path) {
@@ -39,7 +41,7 @@ void app_load_data(app_window *w, const char *path) {
                   tg_player_load(w->player, field->name, &raster, &error),
               &error)) {
     w->problem[0] = '\0';
-    w->gallery.open = false;
+    w->gallery.open = w->on_tiles = false;
     app_readings_restart(w);
     app_notice(w, "Loaded %d x %d cells into %s", raster.width, raster.height, field->name);
   }

@@ -185,6 +185,10 @@ static void draw_view(app_window *w) {
   choose_view(w);
   const tg_shows shows = w->player->view->shows;
   tg_look *look = &w->player->view->look;
+  if (!strcmp(w->player->view->decl->kind, "terrain") &&
+      ui_button("Centre the grid here", ui_room(),
+                "Moves the grid to fill the view, and carries its water over (Enter)."))
+    app_recentre(w);
   if (shows == TG_SHOWS_SCENE) return;
   if (shows == TG_SHOWS_SCALAR) choose_colours(look);
   if (ui_chip("auto range", look->automatic, true, "The range follows the data."))

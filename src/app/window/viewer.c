@@ -111,7 +111,8 @@ static bool check_options(const app_options *options, tg_error *error) {
 
 static bool open_window(app_window *w, tg_error *error) {
   const app_options *options = w->options;
-  const char *model = options->operand_count ? options->operands[0] : options->resume ? NULL : "pool";
+  const char *usual = options->place ? "rain" : "pool";
+  const char *model = options->operand_count ? options->operands[0] : options->resume ? NULL : usual;
   if (!check_options(options, error) || !app_job_open(&w->job, options, model, error)) return false;
   tg_error why;
   if (!app_surface_open(&w->surface, options->frame, &why))
@@ -122,7 +123,7 @@ static bool open_window(app_window *w, tg_error *error) {
   if (!w->job.desc.device || !tg_device_enter(w->job.desc.device, error)) return false;
   w->device = w->job.desc.device;
   if (!ui_open(w->surface.window)) return tg_fail_memory(error);
-  if (!create_player(w, error)) return false;
+  if (!app_prepare_land(w, error) || !create_player(w, error)) return false;
 
   app_model_opened(w, model);
   app_listen(w);
@@ -171,6 +172,7 @@ static bool draw_frame(app_window *w, bool sharp, tg_error *error) {
   draw_picture(w, &window, sharp);
   const ui_box box = app_window_box(w);
   ui_begin_frame((ui_point){box.width, box.height}, (float)w->player->pace.elapsed);
+  app_draw_credit(w);
   if (!w->unattended) {
     if (w->panel_shown) app_draw_panel(w);
     app_draw_overlay(w);

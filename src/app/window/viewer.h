@@ -87,6 +87,7 @@ typedef struct app_window {
   double notice_until;
   char problem[2048]; // shown until it is mended or dismissed
 
+  bool on_tiles; // the land is that of --place
   app_watch watch;
   app_readings readings;
   app_gallery gallery;
@@ -172,6 +173,15 @@ void app_save_recording(app_window *w);
 
 // Writes the history that is ending to --record, if that was given.
 void app_finish_recording(app_window *w);
+
+// ---- land.c ----
+
+// Before the first simulation, and after another model is opened: gives a terrain its grid, and its --place.
+bool app_prepare_land(app_window *w, tg_error *error);
+bool app_fit_land(app_window *w, tg_error *error);
+
+void app_recentre(app_window *w);
+void app_draw_credit(const app_window *w);
 
 // ---- readings.c, panel.c, overlay.c, gallery.c ----
 

@@ -1,0 +1,206 @@
+#include "play/land.h"
+
+#include "io/elevation.h"
+#include "io/georeference.h"
+#include "io/raster.h"
+#include "play/private.h"
+#include "view/terrain.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+int tg_model_window_columns(const tg_model *model) {
+  for (int i = 0; i < model->views->setting_count; i++) {
+    const tg_kernel *formula = &model->views->settings[i].formula;
+    if (strcmp(model->views->settings[i].name, "columns") != 0 || formula->output_count != 1) continue;
+    const tg_instruction *value = &formula->code[formula->outputs->value];
+    if (value->op == TG_OP_CONST) return (int)fminf(fmaxf(tg_from_bits(value->index), 0), TG_MAX_SIDE);
+  }
+  return 0;
+}
+
+tg_size tg_grid_for_picture(int columns, float aspect) {
+  const float rows = roundf((float)columns / fminf(fmaxf(aspect, 0.5f), 8));
+  return (tg_size){columns, (int)fmaxf(rows, 1)};
+}
+
+static const tg_loaded *find_elevation(const tg_sim *sim) {
+  for (int i = 0; i < sim->loaded_count; i++)
+    if (sim->model->fields[sim->loaded[i].field].use == TG_USE_ELEVATION) return &sim->loaded[i];
+  return NULL;
+}
+
+const tg_raster *tg_sim_loaded_elevation(const tg_sim *sim) {
+  const tg_loaded *loaded = find_elevation(sim);
+  return loaded ? &loaded->raster : NULL;
+}
+
+static tg_footprint centre_on(const float focus[2], tg_size size, double across, double down) {
+  return (tg_footprint){
+      focus[0] + 0.5 - across * size.width / 2, focus[1] + 0.5 - down * size.height / 2, {across, down}};
+}
+
+bool tg_player_plan_move(tg_player *player, float aspect, int columns, double deepest_zoom, tg_move *move,
+                         tg_error *error) {
+  if (player->view->kind != &tg_terrain_view)
+    return tg_fail(error, TG_ERROR_INPUT, "the grid can be re-centred only in a terrain view");
+  tg_terrain_focus focus;
+  if (!tg_terrain_find_focus(player->view, aspect, &focus, error)) return false;
+  *move = (tg_move){.size = tg_grid_for_picture(columns, aspect),
+                    .aspect = aspect,
+                    .focus = {focus.cell[0], focus.cell[1]},
+                    .across = focus.across};
+  const double scale = (double)focus.across / columns;
+  const float *metres = ((const tg_terrain *)player->view->state)->cell_metres;
+  move->footprint = centre_on(move->focus, move->size, scale, scale * metres[0] / metres[1]);
+  const tg_raster *ground = tg_sim_loaded_elevation(player->sim);
+  move->has_place =
+      ground && tg_place_on_raster(ground, focus.cell[0] + 0.5, focus.cell[1] + 0.5, scale, &move->place);
+  move->place.zoom = fmin(fmax(move->place.zoom, 0), deepest_zoom);
+  return true;
+}
+
+/* ---- The land ---- */
+
+// Where `inner` lies on a raster, given where it lies on a grid that covers `outer` of that raster.
+static tg_footprint compose(tg_footprint outer, tg_footprint inner) {
+  return (tg_footprint){outer.left + inner.left * outer.scale[0],
+                        outer.top + inner.top * outer.scale[1],
+                        {outer.scale[0] * inner.scale[0], outer.scale[1] * inner.scale[1]}};
+}
+
+static tg_footprint invert(tg_footprint f) {
+  return (tg_footprint){-f.left / f.scale[0], -f.top / f.scale[1], {1 / f.scale[0], 1 / f.scale[1]}};
+}
+
+// Drops the cells at each end of an axis that lie beyond a file of `extent` cells.
+static void trim(double *start, double scale, int *count, int extent) {
+  const double first = fmax(round(-*start / scale), 0), end = fmin(round((extent - *start) / scale), *count);
+  *start += first * scale;
+  *count = (int)fmax(end - first, 0);
+}
+
+static bool place_cut(const tg_raster *file, tg_footprint cut, tg_raster *heights, tg_error *error) {
+  tg_georeference where;
+  if (!tg_raster_get_georeference(file, &where)) return true;
+  for (double *t = where.transform; t < where.transform + 6; t += 3) {
+    t[0] += cut.left * t[1] + cut.top * t[2];
+    t[1] *= cut.scale[0];
+    t[2] *= cut.scale[1];
+  }
+  return tg_raster_set_georeference(heights, &where, error);
+}
+
+// Each move cuts from the file as it was first loaded, so that neither detail nor land is lost on the way.
+// Cells stop shrinking at half the file's own.
+static bool cut_from_file(tg_player *player, tg_move *move, tg_raster *heights, tg_error *error) {
+  struct tg_player_private *own = player->private_;
+  if (!own->file.values) {
+    if (!tg_raster_copy(&own->file, tg_sim_loaded_elevation(player->sim), error)) return false;
+    own->on_file = (tg_footprint){.scale = {1, 1}};
+  }
+  const double *scale = move->footprint.scale, more = fmax(1, 0.5 / (scale[0] * own->on_file.scale[0]));
+  tg_footprint cut =
+      compose(own->on_file, centre_on(move->focus, move->size, more * scale[0], more * scale[1]));
+  trim(&cut.left, cut.scale[0], &move->size.width, own->file.width);
+  trim(&cut.top, cut.scale[1], &move->size.height, own->file.height);
+  if (!move->size.width || !move->size.height)
+    return tg_fail(error, TG_ERROR_INPUT, "the camera looks beyond the land that the file holds");
+  move->footprint = compose(invert(own->on_file), cut);
+  if (!tg_raster_allocate(heights, move->size.width, move->size.height, error)) return false;
+  tg_resample_heights(&own->file, cut, heights);
+  return tg_raster_fill_missing(heights, error) && place_cut(&own->file, cut, heights, error);
+}
+
+static bool move_origin(const tg_player *player, const tg_move *move, tg_rebuild *rebuild, tg_error *error) {
+  const tg_view_setting *origin = tg_view_setting_find(player->view, "origin");
+  if (!origin || origin->word_count != 2)
+    return tg_fail(error, TG_ERROR_INPUT,
+                   "there is no land to move over: load an elevation, or name two parameters "
+                   "as the view's 'origin'");
+  const tg_terrain *terrain = player->view->state;
+  const int sides[] = {player->sim->sizes[0].width, player->sim->sizes[0].height};
+  for (int axis = 0; axis < 2; axis++) {
+    const int param =
+        TG_FIND("parameter", origin->words[axis], player->model->params, player->model->param_count, error);
+    if (param < 0) return false;
+    rebuild->settings[param].value +=
+        (move->focus[axis] - 0.5f * (float)(sides[axis] - 1)) * terrain->cell_metres[axis];
+  }
+  return true;
+}
+
+/* ---- The move ---- */
+
+static void resize_cells(const tg_player *player, const tg_move *move, const tg_raster *tiles,
+                         tg_rebuild *rebuild) {
+  const tg_terrain *terrain = player->view->state;
+  for (int i = 0; i < player->model->param_count; i++) {
+    const tg_param_use use = player->model->params[i].use;
+    const int axis = use == TG_PARAM_CELL_HEIGHT;
+    if (use == TG_PARAM_PLAIN) continue;
+    rebuild->settings[i].value =
+        tiles ? tiles->cell_width : (float)(terrain->cell_metres[axis] * move->footprint.scale[axis]);
+  }
+}
+
+// Adds the resampled water to the loads, if the view's `water` is a state field of the main grid.
+static bool carry_water(tg_player *player, const tg_move *move, tg_raster *water, tg_rebuild *rebuild,
+                        tg_error *error) {
+  const tg_view_setting *setting = tg_view_setting_find(player->view, "water");
+  if (!setting || setting->components != 1 || setting->formula.output_count) return true;
+  const int field = setting->fields[0];
+  if (field >= player->model->state_count || player->model->fields[field].grid != 0) return true;
+  const tg_size size = player->sim->sizes[0];
+  tg_raster old = {
+      .width = size.width, .height = size.height, .values = tg_sim_read_field(player->sim, field, error)};
+  const bool ok = old.values && tg_raster_allocate(water, move->size.width, move->size.height, error);
+  if (ok) tg_resample_amounts(&old, move->footprint, water);
+  tg_raster_free(&old);
+  rebuild->loads[rebuild->load_count++] = (tg_load){player->model->fields[field].name, water};
+  return ok;
+}
+
+static bool find_land(tg_player *player, tg_move *move, const tg_raster *tiles, tg_raster *cut,
+                      tg_rebuild *rebuild, tg_error *error) {
+  const tg_loaded *loaded = find_elevation(player->sim);
+  if (tiles && !(loaded && tg_footprint_between(&loaded->raster, tiles, &move->footprint)))
+    return tg_fail(error, TG_ERROR_INPUT, "the present grid is not on the map of the tiles");
+  if (!loaded) return move_origin(player, move, rebuild, error);
+  rebuild->loads[rebuild->load_count++] =
+      (tg_load){player->model->fields[loaded->field].name, tiles ? tiles : cut};
+  if (tiles) move->size = (tg_size){tiles->width, tiles->height};
+  return tiles || cut_from_file(player, move, cut, error);
+}
+
+static bool follow(tg_player *player, const tg_move *move, const tg_view *before, tg_error *error) {
+  const tg_footprint *f = &move->footprint;
+  const tg_terrain_focus focus = {{(float)((move->focus[0] + 0.5 - f->left) / f->scale[0] - 0.5),
+                                   (float)((move->focus[1] + 0.5 - f->top) / f->scale[1] - 0.5)},
+                                  (float)(move->across / f->scale[0])};
+  player->view->scale = before->scale;
+  player->view->orbit.yaw = before->orbit.yaw;
+  player->view->orbit.pitch = before->orbit.pitch;
+  return tg_terrain_set_focus(player->view, move->aspect, focus, error);
+}
+
+bool tg_player_move_grid(tg_player *player, const tg_move *planned, const tg_raster *tiles, tg_error *error) {
+  if (player->view->kind != &tg_terrain_view)
+    return tg_fail(error, TG_ERROR_INPUT, "the grid can be re-centred only in a terrain view");
+  const tg_view before = *player->view;
+  tg_move move = *planned;
+  tg_raster cut = {0}, water = {0};
+  tg_rebuild rebuild;
+  tg_rebuild_start(&rebuild, player);
+  rebuild.load_count = 0;
+  bool ok = find_land(player, &move, tiles, &cut, &rebuild, error) &&
+            carry_water(player, &move, &water, &rebuild, error);
+  rebuild.size = move.size;
+  resize_cells(player, &move, tiles, &rebuild);
+  ok = ok && tg_player_rebuild(player, &rebuild, error);
+  if (ok && tiles) tg_raster_free(&player->private_->file);
+  if (ok) player->private_->on_file = compose(player->private_->on_file, move.footprint);
+  tg_raster_free(&cut);
+  tg_raster_free(&water);
+  return ok && follow(player, &move, &before, error);
+}
