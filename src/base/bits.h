@@ -8,6 +8,7 @@
 #define TG_SIGN_BIT 0x80000000u
 #define TG_EXPONENT_BITS 0x7f800000u
 #define TG_NAN_BITS 0x7fc00000u
+#define TG_UNWRITTEN_BITS 0x7fd00badu // the NaN in a cell that a user's shader did not write
 
 static inline uint32_t tg_bits(float value) {
   uint32_t bits;

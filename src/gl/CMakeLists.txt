@@ -21,8 +21,9 @@ target_link_libraries(twingrid_core PUBLIC ${CMAKE_DL_LIBS})
 target_sources(twingrid_core PRIVATE $<TARGET_OBJECTS:twingrid_glad>
   device.c draw.c emit.c glsl.c glsl_names.c glsl_operation.c host.c probe.c probe_arithmetic.c probe_cases.c
   probe_storage.c program.c source.c texture.c
-  fragment/executor.c fragment/layout.c fragment/map.c fragment/reduce.c fragment/rule.c fragment/scan.c
-  fragment/scatter.c fragment/shader.c fragment/sheets.c)
+  fragment/blocking.c fragment/dialect.c fragment/executor.c fragment/layout.c fragment/loop.c fragment/map.c
+  fragment/reduce.c fragment/rule.c fragment/scan.c fragment/scatter.c fragment/shader.c fragment/sheets.c
+  fragment/user.c fragment/user_inputs.c)
 if(NOT EMSCRIPTEN)
   target_sources(twingrid_core PRIVATE egl.c)
 endif()

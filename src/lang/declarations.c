@@ -129,6 +129,9 @@ static void set_walls(tg_compiler *c, int field, const tg_walls *walls) {
   c->notes[field].walls = *walls;
   c->model->fields[field].edge_x = tg_walls_base(walls, 0);
   c->model->fields[field].edge_y = tg_walls_base(walls, 1);
+  c->model->fields[field].fixed_sides = 0;
+  for (int side = 0; side < 4; side++)
+    c->model->fields[field].fixed_sides |= (unsigned)(walls->kind[side] == TG_WALL_FIXED) << side;
 }
 
 // Only the initial value tells how many parts a field has. What evaluating it leaves behind is dropped.

@@ -1,8 +1,10 @@
 // The fragment back end as sim/ sees it.
-#include "gl/fragment/fragment.h"
+#include "gl/fragment/loop.h"
+#include "gl/fragment/user.h"
 #include "gl/probe.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static void free_space(tg_device *device, tg_grid_space *space) {
@@ -14,12 +16,14 @@ static void free_space(tg_device *device, tg_grid_space *space) {
 static void destroy(tg_executor *executor) {
   tg_fragment *self = (tg_fragment *)executor;
   tg_device *device = self->device;
+  tg_loop_free_all(self);
   for (int i = 0; self->stages && i < self->model->stage_count; i++) {
     tg_fragment_free_parts(self, &self->stages[i]);
+    tg_user_pass_free(self, self->stages[i].user);
   }
-  for (int i = 0; self->pairs && i < 2 * self->layout.sheet_count; i++)
+  for (int i = 0; i < 2 * self->layout.sheet_count; i++)
     tg_surface_free(device, &self->pairs[i / 2].surfaces[i % 2]);
-  for (int i = 0; self->spaces && i < self->model->grid_count; i++) free_space(device, &self->spaces[i]);
+  for (int i = 0; i < TG_MAX_GRIDS; i++) free_space(device, &self->spaces[i]);
   for (int i = 0; i < 4 * TG_TOOL_COUNT; i++) tg_program_free(device, &self->tools[i / 4][i / 2 % 2][i % 2]);
   for (int i = 0; i < TG_COUNT(self->folds); i++) tg_program_free(device, &self->folds[i]);
   tg_surface_free(device, &self->digests);
@@ -41,23 +45,32 @@ static bool clear(tg_executor *executor, tg_error *error) {
     pair->front = 0;
   }
   zero(self->device, &self->marks);
+  self->packed = NULL;
+  self->sheets_are_stale = false;
   return tg_device_check(self->device, "clearing the state", error);
 }
 
 static bool run_stage(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms, tg_error *error) {
+  if (self->stages[stage->id].user) return tg_user_pass_run(self, self->stages[stage->id].user, uniforms, error);
   switch (stage->kind) {
   case TG_STAGE_REDUCE: return tg_fragment_reduce(self, stage, uniforms, error);
   case TG_STAGE_SCATTER: return tg_fragment_scatter(self, stage, uniforms, error);
-  default: return tg_fragment_map(self, stage, uniforms, error);
+  default: return tg_fragment_map(self, stage, &self->stages[stage->id], uniforms, error);
   }
+}
+
+static bool run_alone(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms, tg_error *error) {
+  if (!tg_loop_settle(self, error)) return false;
+  for (int i = 0; i < stage->kernel.output_count; i++) tg_loop_touch(self, stage->kernel.outputs[i].target);
+  return run_stage(self, stage, uniforms, error) && (!self->watch || tg_fragment_watch(self, stage, error));
 }
 
 static uint64_t dispatch(tg_executor *executor, const tg_work *work, tg_error *error) {
   tg_fragment *self = (tg_fragment *)executor;
-  const tg_stage *stage = work->stages;
-  if (run_stage(self, stage, &work->uniforms, error) && (!self->watch || tg_fragment_watch(self, stage, error)))
-    return 1;
-  tg_error_prefix(error, "in '%s': ", stage->name);
+  int rounds;
+  if (tg_loop_dispatch(self, work, &rounds, error) && (rounds || run_alone(self, work->stages, &work->uniforms, error)))
+    return rounds ? (uint64_t)rounds * (uint64_t)work->count : 1;
+  tg_error_prefix(error, "in '%s': ", work->stages->name);
   return 0;
 }
 
@@ -120,22 +133,43 @@ static bool make_textures(tg_fragment *self, tg_error *error) {
   return true;
 }
 
+// Compiles the maps that every step runs, so that stepping is not slowed by it. The rest wait until needed.
+static bool compile_step(tg_fragment *self, tg_error *error) {
+  const tg_schedule *step = &self->model->step;
+  bool is_one_loop = step->count > 0;
+  for (const tg_stage *stage = step->stages; stage < step->stages + step->count; stage++) {
+    is_one_loop &= stage->kind == TG_STAGE_MAP;
+    if (stage->kind != TG_STAGE_MAP || self->stages[stage->id].user) continue;
+    if (!tg_fragment_compile_map(self, stage, &self->stages[stage->id], error)) return false;
+  }
+  return !is_one_loop ||
+         tg_loop_prepare(self, &(tg_work){.stages = step->stages, .count = step->count, .rounds_are_steps = true}, error);
+}
+
+static bool copy_model(tg_fragment *self, const tg_executor_desc *desc, tg_error *error) {
+  const tg_model *model = desc->model;
+  tg_field *fields = TG_NEW(&self->arena, tg_field, TG_MAX_FIELDS);
+  self->model = tg_arena_copy(&self->arena, model, sizeof *model);
+  if (!fields || !self->model) return tg_fail_memory(error);
+  self->model->fields = memcpy(fields, model->fields, (size_t)model->field_count * sizeof *fields);
+  memcpy(self->sizes, desc->sizes, (size_t)model->grid_count * sizeof *desc->sizes);
+  tg_layout_init(&self->layout, self->model);
+
+  tg_names names = {.arena = &self->arena};
+  tg_layout_name_uniforms(&self->layout, &names, self->param_names);
+  self->stages = TG_NEW(&self->arena, tg_compiled_stage, model->stage_count + 1);
+  return (self->stages && !names.failed) || tg_fail_memory(error);
+}
+
 static bool set_up(tg_fragment *self, const tg_executor_desc *desc, tg_error *error) {
-  if (!check_fit(self, error) || !tg_probe_format(self->device, &self->format, error) ||
+  if (!copy_model(self, desc, error) || !check_fit(self, error) || !tg_probe_format(self->device, &self->format, error) ||
       !tg_probe_style(self->device, TG_SHADER_FRAGMENT, &self->style, error))
     return false;
   tg_format(self->name, sizeof self->name, "%s%s", self->device->name,
             self->format == GL_RGBA32UI ? " (state in RGBA32UI: no working float targets)" : "");
-
-  tg_names names = {.arena = &self->arena};
-  tg_layout_name_uniforms(&self->layout, &names, self->param_names);
-  self->pairs = TG_NEW(&self->arena, tg_pair, self->layout.sheet_count + 1);
-  self->stages = TG_NEW(&self->arena, tg_compiled_stage, self->model->stage_count + 1);
-  self->spaces = TG_NEW(&self->arena, tg_grid_space, self->model->grid_count);
-  if (names.failed || !self->pairs || !self->stages || !self->spaces) return tg_fail_memory(error);
-  if (desc->shader_count)
-    return tg_fail(error, TG_ERROR_INPUT, "users' shaders cannot be loaded yet");
-  return make_textures(self, error);
+  for (int i = 0; i < desc->shader_count; i++)
+    if (!tg_user_pass_add(self, &desc->shaders[i], error)) return false;
+  return make_textures(self, error) && compile_step(self, error);
 }
 
 tg_executor *tg_fragment_create(const tg_executor_desc *desc, tg_error *error) {
@@ -143,10 +177,8 @@ tg_executor *tg_fragment_create(const tg_executor_desc *desc, tg_error *error) {
   if (!self) return tg_fail_memory(error), NULL;
   self->executor = (tg_executor){.ops = &ops, .device_name = self->name};
   self->device = desc->device;
-  self->model = desc->model;
-  self->sizes = desc->sizes;
   self->watch = desc->watch;
-  tg_layout_init(&self->layout, desc->model);
+  self->block_after = desc->device->software ? 0x1p26 : 0x1p29; // about as long as compiling takes
   if (set_up(self, desc, error)) return &self->executor;
   destroy(&self->executor);
   return NULL;

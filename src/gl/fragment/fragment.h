@@ -73,26 +73,33 @@ typedef enum tg_tool {
 
 enum { TG_SCAN_BLOCK = 16 }; // the side of the cells that one fragment of a scan looks at
 
+typedef struct tg_loop tg_loop;
+
 typedef struct tg_fragment {
   tg_executor executor;
   tg_arena arena;
   char name[320];
   tg_device *device;
-  const tg_model *model;
-  const tg_size *sizes;
+  tg_model *model;             // a copy, to which loops add a grid and fields for their blocks
+  tg_size sizes[TG_MAX_GRIDS];
   bool watch;
   GLenum format; // of the sheets
   tg_glsl_style style;
 
   tg_layout layout;
-  tg_pair *pairs;            // of each sheet
+  tg_pair pairs[TG_MAX_FIELDS]; // of each sheet
   tg_compiled_stage *stages; // by id
-  tg_grid_space *spaces;     // of each grid
+  tg_grid_space spaces[TG_MAX_GRIDS];
   const char *param_names[TG_MAX_PARAMS];
 
   tg_program tools[TG_TOOL_COUNT][2][2]; // by whether the source and the target hold bits
   tg_program folds[3];
   tg_surface digests, marks;
+
+  tg_loop *loops;  // all that have been offered
+  tg_loop *packed; // the one whose blocks are up to date, or NULL
+  bool sheets_are_stale;
+  double block_after; // the cell-steps that a loop must run to be worth compiling for blocks
 } tg_fragment;
 
 /* ---- sheets.c ---- */
@@ -150,7 +157,8 @@ void tg_named_uniforms_fill(tg_named_uniforms *named, const tg_fragment *self, c
 
 /* ---- map.c, reduce.c and scatter.c ---- */
 
-bool tg_fragment_map(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms, tg_error *error);
+bool tg_fragment_compile_map(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled, tg_error *error);
+bool tg_fragment_map(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled, const tg_uniforms *uniforms, tg_error *error);
 bool tg_fragment_reduce(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms, tg_error *error);
 bool tg_fragment_scatter(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms, tg_error *error);
 
@@ -162,6 +170,9 @@ void tg_fragment_free_parts(tg_fragment *self, tg_compiled_stage *compiled);
 
 bool tg_fragment_digest(tg_executor *executor, const int *fields, int count, tg_digest *digests, tg_error *error);
 bool tg_fragment_nonfinite(tg_executor *executor, bool *found, tg_error *error);
+
+// Remembers any NaN or infinity in a sheet, or only in its fields that heal.
+bool tg_fragment_mark(tg_fragment *self, int sheet, bool only_healing, tg_error *error);
 
 // Remembers any NaN or infinity that a stage has just written to a field that might heal.
 bool tg_fragment_watch(tg_fragment *self, const tg_stage *stage, tg_error *error);

@@ -38,7 +38,7 @@ static void place_hidden(tg_layout *layout, const tg_schedule *schedule) {
 void tg_layout_init(tg_layout *layout, const tg_model *model) {
   layout->model = model;
   layout->sheet_count = layout->state_sheet_count = 0;
-  for (int field = 0; field < model->field_count; field++) layout->places[field].sheet = -1;
+  for (int field = 0; field < TG_MAX_FIELDS; field++) layout->places[field].sheet = -1;
   for (int grid = 0; grid < model->grid_count; grid++)
     for (int field = 0; field < model->state_count; field++)
       if (model->fields[field].grid == grid) place(layout, field, 0);
@@ -48,7 +48,11 @@ void tg_layout_init(tg_layout *layout, const tg_model *model) {
   place_hidden(layout, &model->setup);
   for (int i = 0; i < model->view_count; i++) place_hidden(layout, &model->views[i].schedule);
   for (int i = 0; i < model->invariant_count; i++) place_hidden(layout, &model->invariants[i].schedule);
-  for (int field = model->state_count, first_open = layout->sheet_count; field < model->field_count; field++)
+  tg_layout_extend(layout, model->state_count);
+}
+
+void tg_layout_extend(tg_layout *layout, int first) {
+  for (int field = first, first_open = layout->sheet_count; field < layout->model->field_count; field++)
     if (layout->places[field].sheet < 0) place(layout, field, first_open);
 }
 

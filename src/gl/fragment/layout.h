@@ -23,6 +23,9 @@ typedef struct tg_layout {
 
 void tg_layout_init(tg_layout *layout, const tg_model *model);
 
+// Gives new sheets to the fields from `first` on that have none, as after the model has grown.
+void tg_layout_extend(tg_layout *layout, int first);
+
 // Some sheets, in ascending order.
 typedef struct tg_sheet_set {
   uint8_t items[TG_MAX_FIELDS];

@@ -13,7 +13,7 @@ static bool is_read(const tg_compiled_stage *compiled, int sheet) {
   return false;
 }
 
-static bool compile(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled, tg_error *error) {
+bool tg_fragment_compile_map(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled, tg_error *error) {
   const int most = self->device->limits.draw_buffers;
   const tg_sheet_set written = tg_layout_written_by(&self->layout, &stage->kernel);
   if (!tg_fragment_make_parts(self, compiled, (written.count + most - 1) / most, error)) return false;
@@ -42,9 +42,8 @@ static const tg_target *target_of(tg_fragment *self, const tg_compiled_stage *co
   return tg_target_cache_get(self->device, &part->cache, textures, part->sheet_count, error);
 }
 
-bool tg_fragment_map(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms, tg_error *error) {
-  tg_compiled_stage *compiled = &self->stages[stage->id];
-  if (!compiled->ready && !compile(self, stage, compiled, error)) return false;
+bool tg_fragment_map(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled, const tg_uniforms *uniforms, tg_error *error) {
+  if (!compiled->ready && !tg_fragment_compile_map(self, stage, compiled, error)) return false;
   for (int i = 0; i < compiled->part_count; i++) {
     tg_part *part = &compiled->parts[i];
     const tg_target *target = target_of(self, compiled, part, error);

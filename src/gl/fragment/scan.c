@@ -1,5 +1,5 @@
 // Questions about whole fields that are answered on the device, a block of cells to a fragment.
-#include "gl/fragment/fragment.h"
+#include "gl/fragment/loop.h"
 
 #include <stdlib.h>
 
@@ -48,7 +48,7 @@ static bool sum_texels(tg_fragment *self, const tg_target *target, tg_rect rect,
 
 bool tg_fragment_digest(tg_executor *executor, const int *fields, int count, tg_digest *digests, tg_error *error) {
   tg_fragment *self = (tg_fragment *)executor;
-  if (!ensure_blocks(self, &self->digests, 2, error)) return false;
+  if (!tg_loop_settle(self, error) || !ensure_blocks(self, &self->digests, 2, error)) return false;
   bool done[TG_MAX_FIELDS] = {false};
   for (int i = 0; i < count; i++) {
     const int sheet = self->layout.places[fields[i]].sheet;
@@ -64,8 +64,7 @@ bool tg_fragment_digest(tg_executor *executor, const int *fields, int count, tg_
   return true;
 }
 
-// Marks where the chosen fields of a sheet are not finite.
-static bool mark(tg_fragment *self, int sheet, bool only_healing, tg_error *error) {
+bool tg_fragment_mark(tg_fragment *self, int sheet, bool only_healing, tg_error *error) {
   uint32_t exponents[4] = {0}, any = 0;
   for (int channel = 0; channel < self->layout.sheets[sheet].count; channel++)
     if (!only_healing || self->model->fields[self->layout.sheets[sheet].fields[channel]].heals)
@@ -81,7 +80,7 @@ bool tg_fragment_watch(tg_fragment *self, const tg_stage *stage, tg_error *error
     const int field = stage->kernel.outputs[i].target;
     if (field < 0 || field >= self->model->state_count || !self->model->fields[field].heals) continue;
     const int sheet = self->layout.places[field].sheet;
-    if (sheet != last && !mark(self, sheet, true, error)) return false;
+    if (sheet != last && !tg_fragment_mark(self, sheet, true, error)) return false;
     last = sheet;
   }
   return true;
@@ -89,10 +88,10 @@ bool tg_fragment_watch(tg_fragment *self, const tg_stage *stage, tg_error *error
 
 bool tg_fragment_nonfinite(tg_executor *executor, bool *found, tg_error *error) {
   tg_fragment *self = (tg_fragment *)executor;
-  if (!ensure_blocks(self, &self->marks, 1, error)) return false;
+  if (!tg_loop_settle(self, error) || !ensure_blocks(self, &self->marks, 1, error)) return false;
   for (int sheet = 0; sheet < self->layout.state_sheet_count; sheet++) {
     const tg_pair *pair = &self->pairs[sheet];
-    if (pair->surfaces[pair->front].texture.id && !mark(self, sheet, false, error)) return false;
+    if (pair->surfaces[pair->front].texture.id && !tg_fragment_mark(self, sheet, false, error)) return false;
   }
   const tg_target *marks = &self->marks.target;
   tg_digest sums[4] = {0};

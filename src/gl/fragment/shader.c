@@ -8,9 +8,9 @@
 
 // A local that holds a coordinate, a texel or a field's value, by what it stands for.
 typedef struct local {
-  enum { COLUMN, ROW, TEXEL, VALUE } kind;
+  enum { COLUMN, ROW, TEXEL, GATHERED, VALUE } kind;
   int subject; // a sheet or a field
-  int dx, dy;
+  int dx, dy; // for a gathered texel, the values that give its place
   tg_edge edge_x, edge_y;
   const char *name;
 } local;
@@ -27,6 +27,7 @@ typedef struct writer {
   int local_count;
   const char **loads;       // for each LOAD instruction, its local
   tg_text fetches, values;  // statements
+  tg_text *function; // the statements so far
   bool edges_used[3];
 } writer;
 
@@ -56,8 +57,11 @@ static const char *find_local(writer *w, local wanted, const char *base, bool *i
     if (!*is_new) return l->name;
   }
   char name[96];
-  name_offset(name, sizeof name, base, wanted.dx, wanted.dy);
-  wanted.name = tg_names_add(&w->names, "", name);
+  if (wanted.kind == GATHERED) // named while the kernel's own locals are, so it keeps apart by its prefix
+    tg_format(name, sizeof name, "texel%d", w->local_count);
+  else
+    name_offset(name, sizeof name, base, wanted.dx, wanted.dy);
+  wanted.name = tg_names_add(&w->names, wanted.kind == GATHERED ? "tg_" : "", name);
   local *added = wanted.kind == VALUE ? &wanted : TG_PUSH(&w->arena, w->locals, w->local_count);
   if (added) *added = wanted;
   w->names.failed |= !added;
@@ -89,15 +93,19 @@ static int layer_of(const writer *w, int sheet) {
   return layer;
 }
 
-// `place` is "x, y".
-static void write_fetch(const writer *w, tg_text *out, int index, const char *place) {
+// `coordinates` is "x, y", and is freed.
+static void declare_fetch(const writer *w, tg_text *out, const char *name, int index, tg_text *coordinates) {
   const tg_sheet *sheet = &w->plan->layout->sheets[index];
+  const char *place = coordinates->failed ? "" : coordinates->data;
+  tg_text_printf(out, "  vec4 %s = ", name);
   if (w->plan->uint_storage) tg_text_printf(out, "uintBitsToFloat(");
   if (w->plan->stacked)
     tg_text_printf(out, "texelFetch(tg_stack%d, ivec3(%s, %d), 0)", sheet->grid, place, layer_of(w, index));
   else
     tg_text_printf(out, "texelFetch(%s, ivec2(%s), 0)", sheet->name, place);
-  if (w->plan->uint_storage) tg_text_printf(out, ")");
+  tg_text_printf(out, w->plan->uint_storage ? ");\n" : ";\n");
+  out->failed |= coordinates->failed;
+  tg_text_free(coordinates);
 }
 
 static const char *declare_texel(writer *w, const tg_instruction *load) {
@@ -114,11 +122,7 @@ static const char *declare_texel(writer *w, const tg_instruction *load) {
   write_coordinate(w, &place, 0, load->dx, field->edge_x);
   tg_text_printf(&place, ", ");
   write_coordinate(w, &place, 1, load->dy, field->edge_y);
-  tg_text_printf(&w->fetches, "  vec4 %s = ", name);
-  write_fetch(w, &w->fetches, sheet, place.failed ? "" : place.data);
-  tg_text_printf(&w->fetches, ";\n");
-  w->fetches.failed |= place.failed;
-  tg_text_free(&place);
+  declare_fetch(w, &w->fetches, name, sheet, &place);
   return name;
 }
 
@@ -157,18 +161,22 @@ static void write_hoisted(tg_text *out, tg_type type, int slot) {
   tg_text_printf(out, "%s(tg_values[%d].%c)", casts[type], slot / 4, "xyzw"[slot % 4]);
 }
 
-static void write_gather(const writer *w, tg_text *out, int field, const char *x, const char *y) {
+// The fetch becomes a statement of its own, ahead of the one being written, for other fields to share.
+static void write_gather(writer *w, tg_text *out, const tg_instruction *gather, const char *x, const char *y) {
+  const int sheet = w->plan->layout->places[gather->index].sheet;
+  const local wanted = {.kind = GATHERED, .subject = sheet, .dx = gather->operand[0], .dy = gather->operand[1]};
+  bool is_new;
+  const char *texel = find_local(w, wanted, "", &is_new);
+  tg_text_printf(out, "%s.%c", texel, channels[w->plan->layout->places[gather->index].channel]);
+  if (!is_new) return;
   tg_text place = {0};
   tg_text_printf(&place, "%s, %s", x, y);
-  write_fetch(w, out, w->plan->layout->places[field].sheet, place.failed ? "" : place.data);
-  tg_text_printf(out, ".%c", channels[w->plan->layout->places[field].channel]);
-  out->failed |= place.failed;
-  tg_text_free(&place);
+  declare_fetch(w, w->function, texel, sheet, &place);
 }
 
 static void write_leaf(void *context, tg_text *out, const tg_instruction *in, tg_value value, const char *a,
                        const char *b) {
-  const writer *w = context;
+  writer *w = context;
   if (w->plan->slots && w->plan->slots[value] >= 0) {
     write_hoisted(out, in->type, w->plan->slots[value]);
     return;
@@ -187,7 +195,7 @@ static void write_leaf(void *context, tg_text *out, const tg_instruction *in, tg
   case TG_OP_Y: tg_text_printf(out, "uint(%s.y)", w->cell); break;
   case TG_OP_BEYOND: write_beyond(w, out, in); break;
   case TG_OP_LOAD: tg_text_printf(out, "%s", w->loads[value]); break;
-  default: write_gather(w, out, (int)in->index, a, b); break;
+  default: write_gather(w, out, in, a, b); break;
   }
 }
 
@@ -282,6 +290,7 @@ static void write_kernel(writer *w, tg_text *out) {
   for (int i = 0; reserved && i < w->names.capacity; i++)
     if (w->names.table[i]) reserved[count++] = w->names.table[i];
   out->failed |= !reserved;
+  w->function = out;
   tg_glsl_kernel(&w->glsl, out,
                  &(tg_glsl_desc){.kernel = w->plan->kernel, .reserved = reserved, .reserved_count = count, .indent = 2,
                                  .hoist = w->plan->slots ? TG_VARIES_RUN | TG_VARIES_ROUND : 0,

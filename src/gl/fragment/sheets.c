@@ -1,5 +1,5 @@
 // The sheets' textures, and moving fields into, out of and between them.
-#include "gl/fragment/fragment.h"
+#include "gl/fragment/loop.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -116,6 +116,7 @@ static int rows_at_once(int width, int rows) {
 
 bool tg_fragment_read(tg_executor *executor, int field, int y, int rows, float *values, tg_error *error) {
   tg_fragment *self = (tg_fragment *)executor;
+  if (!tg_loop_settle(self, error)) return false;
   const tg_surface *front = tg_fragment_front(self, self->layout.places[field].sheet, error);
   if (!front) return false;
   const int width = front->texture.width, channel = self->layout.places[field].channel;
@@ -133,6 +134,8 @@ bool tg_fragment_read(tg_executor *executor, int field, int y, int rows, float *
 
 bool tg_fragment_write(tg_executor *executor, int field, int y, int rows, const float *values, tg_error *error) {
   tg_fragment *self = (tg_fragment *)executor;
+  if (!tg_loop_settle(self, error)) return false;
+  tg_loop_touch(self, field);
   const int width = self->sizes[self->model->fields[field].grid].width;
   bool ok = true;
   for (int done = 0, count; ok && done < rows; done += count) {
@@ -164,6 +167,7 @@ static bool pack_sheet(tg_fragment *self, const int *fields, int count, int firs
 bool tg_fragment_pack(tg_executor *executor, const int *fields, int count, unsigned texture, bool as_uint,
                       tg_error *error) {
   tg_fragment *self = (tg_fragment *)executor;
+  if (!tg_loop_settle(self, error)) return false;
   const tg_size size = self->sizes[self->model->fields[fields[0]].grid];
   const tg_texture packed = {.id = texture, .format = as_uint ? GL_RGBA32UI : GL_RGBA32F, .width = size.width, .height = size.height};
   tg_target target;
