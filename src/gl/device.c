@@ -53,9 +53,6 @@ bool tg_device_enter(tg_device *device, tg_error *error) {
       collect_errors(device, false);
       tg_host_state_save(device);
     }
-    // Drivers parse and fold constants on this thread, under its rounding mode and traps.
-    fegetenv(&device->host_arithmetic);
-    fesetenv(FE_DFL_ENV);
   }
   device->depth++;
   return true;
@@ -68,7 +65,6 @@ void tg_device_leave(tg_device *device) {
     collect_errors(device, true);
   }
   if (HAS_EGL && device->egl) tg_egl_leave(device->egl);
-  fesetenv(&device->host_arithmetic);
 }
 
 /* ---- Learning about a context ---- */

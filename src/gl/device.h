@@ -6,7 +6,6 @@
 #include "gl/glsl.h"
 #include "gl/source.h"
 
-#include <fenv.h>
 #include <glad/gles2.h>
 
 enum {
@@ -54,7 +53,6 @@ struct tg_device {
   struct tg_host_state *host; // NULL unless there is a host's state to keep
   int depth;                  // of tg_device_enter
   GLenum first_error;         // not yet reported
-  fenv_t host_arithmetic;
   GLuint vertex_array, samplers[TG_FILTER_COUNT][TG_WRAP_COUNT];
 };
 
@@ -169,8 +167,8 @@ void tg_program_free(tg_device *device, tg_program *program);
 typedef struct tg_shader_log {
   char text[4096];
 } tg_shader_log;
-bool tg_program_create_logged(tg_device *device, tg_program *program, const char *vertex, const char *fragment,
-                              tg_shader_log *log, tg_error *error);
+bool tg_program_create_logged(tg_device *device, tg_program *program, const char *vertex,
+                              const char *fragment, tg_shader_log *log, tg_error *error);
 
 // NULL if the program has no such active uniform.
 const tg_program_uniform *tg_program_find(const tg_program *program, const char *name);

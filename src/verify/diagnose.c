@@ -43,6 +43,17 @@ static bool varies(const evidence *e, const float *values) {
   return false;
 }
 
+// The fragment back end marks the target before a user's shader draws to it.
+static bool partly_unwritten(const evidence *e) {
+  size_t count = 0;
+  for (size_t i = 0; i < e->cells; i++) count += tg_bits(e->actual[i]) == TG_UNWRITTEN_BITS;
+  if (count)
+    hint(e, "never_written",
+         "the shader never wrote '%s' in %zu of %zu cells. Look for a discard, or a missing output", e->name,
+         count, e->cells);
+  return count;
+}
+
 static bool never_written(const evidence *e) {
   bool blank = true, stale = e->before;
   for (size_t i = 0; i < e->cells && (blank || stale); i++) {
@@ -205,7 +216,7 @@ void tg_report_diagnose(tg_report *report, const tg_state *expected, const tg_st
     // Rounding in an earlier field must not hide a real fault in a later one.
     if (e.largest <= fmax(e.slack, tolerance)) continue;
     e.before = before ? before->planes[i].values : NULL;
-    if (never_written(&e) || channels_swapped(&e)) return;
+    if (partly_unwritten(&e) || never_written(&e) || channels_swapped(&e)) return;
     rows_flipped(&e);
     off_by_one(&e);
     half_precision(&e);
