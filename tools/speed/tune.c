@@ -6,16 +6,31 @@
 // be the same for every shape. Processes that are given the same LOCK file compile together but time in turn.
 #include "base/clock.h"
 #include "compute/shape.h"
+#include "gl/device.h"
 #include "sim/sim.h"
 
 #include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { CHECKED_STEPS = 96, SAMPLES = 5 };
 static const double SAMPLE_SECONDS = 0.006;
-static const char *const methods[] = {"plain", "tile", "stream", "auto"};
+enum { AUTO = TG_METHOD_STREAM + 1, INEXACT, METHODS };
+static const char *const methods[METHODS] = {"plain", "tile", "stream", "auto", "inexact"};
+
+static PFNGLSHADERSOURCEPROC real_shader_source;
+
+static void GLAD_API_PTR strike_precise(GLuint shader, GLsizei count, const GLchar *const *texts,
+                                        const GLint *lengths) {
+  (void)count, (void)lengths; // the library passes one whole string
+  char *text = strdup(texts[0]);
+  if (!text) abort();
+  for (char *word = text; (word = strstr(word, "precise "));) memset(word, ' ', strlen("precise"));
+  real_shader_source(shader, 1, (const char *[]){text}, NULL);
+  free(text);
+}
 
 static bool digest_state(tg_sim *sim, uint32_t *sum, tg_error *error) {
   if (!tg_sim_enter(sim, error)) return false;
@@ -74,17 +89,20 @@ static bool run_line(tg_device *device, const char *line, int lock, tg_error *er
       sscanf(line, "%255s %d %d %15s %d %d %d %d %d %d %d %d", path, &desc.width, &desc.height, method,
              &s.rounds, &s.lanes, &s.tiers, &s.columns, &s.rows, &shuffles, &s.unroll, &s.ahead);
   int index = 0;
-  while (words >= 4 && index < 4 && strcmp(method, methods[index]) != 0) index++;
-  if (index == 4 || words != (index == TG_METHOD_TILE || index == TG_METHOD_STREAM ? 12 : 4)) {
+  while (words >= 4 && index < METHODS && strcmp(method, methods[index]) != 0) index++;
+  if (index == METHODS || words != (index == TG_METHOD_TILE || index == TG_METHOD_STREAM ? 12 : 4)) {
     fprintf(stderr, "not a shape: %s", line);
     return true;
   }
-  s.method = (tg_method)(index % 3);
+  s.method = index < AUTO ? (tg_method)index : TG_METHOD_PLAIN;
   s.shuffles = shuffles;
   tg_model *model = tg_model_open(path, error);
   desc.model = model;
   tg_sim *sim = model ? tg_sim_create(&desc, error) : NULL;
-  const bool ok = sim && measure(sim, index == 3 ? NULL : &s, lock, error);
+  real_shader_source = device->gl.ShaderSource;
+  if (index == INEXACT) device->gl.ShaderSource = strike_precise;
+  const bool ok = sim && measure(sim, index < AUTO ? &s : NULL, lock, error);
+  device->gl.ShaderSource = real_shader_source;
   tg_sim_destroy(sim);
   tg_model_destroy(model);
   return ok;

@@ -1,0 +1,234 @@
+"""The peers. Each gives several ways to run a rule from a state, and the fastest is the one that counts."""
+import ctypes
+import os
+import subprocess
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rules import RULES, Array, Arrays, State
+
+HERE = Path(__file__).resolve().parent
+BATCH = 80  # steps in a CUDA graph, or in one call of a compiled loop
+KERNELS: list[Any] = []  # a CUDA graph does not keep its kernels loaded
+
+
+@dataclass(frozen=True)
+class Place:
+    build: Path
+    scratch: Path
+    device: str  # for a GL peer; empty for the best
+
+
+@dataclass(frozen=True)
+class Runner:
+    way: str
+    granule: int  # steps come in multiples of this
+    start: Callable[[], None]  # returns to the first state
+    advance: Callable[[int], None]  # and waits for the device
+    read: Callable[[], State]
+
+
+def by_function(way: str, granule: int, first: State, advance: Callable[[State, int], State]) -> Runner:
+    held = [first]
+
+    def start() -> None:
+        held[0] = first
+
+    def go(steps: int) -> None:
+        held[0] = advance(held[0], steps)
+
+    return Runner(way, granule, start, go, lambda: tuple(np.asarray(field) for field in held[0]))
+
+
+def numpy_runners(rule: str, first: State, place: Place) -> Iterator[Runner]:
+    def make(arrays: Arrays) -> Runner:
+        def advance(state: State, steps: int) -> State:
+            for _ in range(steps):
+                state = RULES[rule].step(arrays, state)
+            return state
+
+        return by_function("roll" if arrays.rolls else "pad and slice", 1, first, advance)
+
+    return (make(Arrays(np, rolls)) for rolls in (False, True)[:2 if rule == "gray-scott" else 1])
+
+
+def jax_runners(rule: str, first: State, place: Place) -> Iterator[Runner]:
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+    import jax
+
+    class Staged(Arrays):
+        def keep(self, arrays: Any) -> Any:
+            return jax.lax.optimization_barrier(arrays)
+
+        def repeat(self, count: int, body: Callable[[Array], Array], z: Array) -> Array:
+            return super().repeat(count, lambda value: self.keep(body(value)), z)
+
+    class Free(Arrays):
+        def repeat(self, count: int, body: Callable[[Array], Array], z: Array) -> Array:
+            return jax.lax.fori_loop(0, count, lambda _, value: body(value), z, unroll=2)
+
+    def make(arrays: Arrays, unroll: int) -> Runner:
+        def body(state: State) -> State:
+            for _ in range(unroll):
+                state = arrays.keep(RULES[rule].step(arrays, state))
+            return state
+
+        # A count known at compile time spares XLA from reading the loop's condition back each time round.
+        loop = jax.jit(lambda state: jax.lax.fori_loop(0, BATCH // unroll, lambda _, s: body(s), state))
+
+        def advance(state: State, steps: int) -> State:
+            for _ in range(steps // BATCH):
+                state = loop(state)
+            return tuple(jax.block_until_ready(state))
+
+        way = f"{'roll' if arrays.rolls else 'pad'}, unrolled {unroll} times, {type(arrays).__name__.lower()}"
+        return by_function(way, BATCH, on_device, advance)
+
+    if jax.default_backend() != "gpu":
+        raise ImportError("JAX has no GPU here")
+    on_device = tuple(jax.numpy.asarray(field) for field in first)
+    for rolls in (False, True)[:2 if rule == "gray-scott" else 1]:
+        yield make(Free(jax.numpy, rolls), 2)
+        yield make(Staged(jax.numpy, rolls), {"smoke": 2, "water": 4}.get(rule, BATCH))
+
+
+def torch_runners(rule: str, first: State, place: Place) -> Iterator[Runner]:
+    import torch
+
+    class Tensors(Arrays):
+        def pad(self, z: Array, edges: str) -> Array:
+            mode = {"clamp": "replicate", "zero": "constant"}[edges]
+            return torch.nn.functional.pad(z[None], (1, 1, 1, 1), mode)[0]
+
+        def cells(self, z: Array) -> tuple[Array, Array]:
+            height, width = z.shape
+            return torch.arange(width, device=z.device)[None, :], torch.arange(height, device=z.device)[:, None]
+
+    def make(unroll: int) -> Runner:
+        def body(state: State) -> State:
+            for _ in range(unroll):
+                state = step(arrays, state)
+            return state
+
+        compiled = torch.compile(body, dynamic=False, fullgraph=True)
+        compiled(compiled(held))
+        torch.cuda.synchronize()
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            state = held
+            for _ in range(BATCH // unroll):
+                state = compiled(state)
+            for old, new in zip(held, state):
+                old.copy_(new)
+
+        def advance(steps: int) -> None:
+            for _ in range(steps // BATCH):
+                graph.replay()
+            torch.cuda.synchronize()
+
+        return Runner(f"{unroll} steps a call, CUDA graph", BATCH, start, advance,
+                      lambda: tuple(field.cpu().numpy() for field in held))
+
+    def start() -> None:
+        for field, values in zip(held, on_device):
+            field.copy_(values)
+
+    if not torch.cuda.is_available():
+        raise ImportError("PyTorch has no GPU here")
+    torch._dynamo.config.recompile_limit = 64
+    step, arrays = RULES[rule].step, Tensors(torch, rolls=True)
+    on_device = tuple(torch.from_numpy(field).cuda() for field in first)
+    held = tuple(field.clone() for field in on_device)
+    return (make(unroll) for unroll in (1, 2))
+
+
+def cuda_runners(rule: str, first: State, place: Place) -> Iterator[Runner]:
+    import cupy
+
+    def make(columns: int, rows: int, across: int, down: int) -> Runner:
+        defines = (rule.upper().replace("-", "_"), f"N={side}", f"COLUMNS={columns}", f"ROWS={rows}")
+        kernel = cupy.RawKernel((HERE / "stencil.cu").read_text(), "step", tuple(f"-D{d}" for d in defines))
+        kernel.compile()
+        KERNELS.append(kernel)
+        with stream:
+            stream.begin_capture()
+            for i in range(BATCH):
+                kernel((side // (columns * across), side // (rows * down)), (across, down),
+                       (copies[i % 2], copies[1 - i % 2]))
+            graph = stream.end_capture()
+
+        def advance(steps: int) -> None:
+            for _ in range(steps // BATCH):
+                graph.launch(stream)
+            stream.synchronize()
+
+        return Runner(f"{columns} x {rows} cells a thread, {across} x {down} threads, CUDA graph", BATCH, start,
+                      advance, lambda: tuple(copies[0].get()))
+
+    def start() -> None:
+        copies[0][...] = on_device
+        cupy.cuda.Device().synchronize()
+
+    side = len(first[0])
+    on_device = cupy.asarray(np.stack(first))
+    copies = [cupy.empty_like(on_device) for _ in range(2)]
+    stream = cupy.cuda.Stream(non_blocking=True)
+    shapes = [(1, 1, 64, 4), (1, 4, 64, 4), (2, 1, 32, 8), (2, 2, 64, 2), (4, 1, 32, 4), (4, 1, 64, 4),
+              (4, 2, 32, 4), (4, 2, 64, 4), (4, 4, 32, 4)]
+    return (make(*shape) for shape in shapes)
+
+
+def loop_runners(rule: str, first: State, place: Place) -> Iterator[Runner]:
+    path = place.scratch / "loop.so"
+    if not path.exists():
+        flags = "-O3 -march=native -ffp-contract=off -fopenmp -shared -fPIC".split()
+        subprocess.run([os.environ.get("CC", "cc"), *flags, HERE / "loop.c", "-o", path], check=True)
+    library = ctypes.CDLL(str(path))
+    side = len(first[0])
+    planes = np.zeros((4, side + 2, side + 2), np.float32)
+
+    def start() -> None:
+        planes[:2, 1:-1, 1:-1] = first
+
+    def advance(steps: int) -> None:
+        library.gray_scott_steps(ctypes.c_void_p(planes.ctypes.data), side, steps)
+
+    yield Runner("-O3 -march=native, OpenMP", 2, start, advance, lambda: tuple(planes[:2, 1:-1, 1:-1]))
+
+
+def plain_pass_runners(rule: str, first: State, place: Place) -> Iterator[Runner]:
+    library = ctypes.CDLL(str(place.build / "twingrid-plain-pass.so"))
+    side = len(first[0])
+    texels = np.zeros((side, side, 4), np.float32)
+    address = ctypes.c_void_p(texels.ctypes.data)
+
+    def call(name: str, *arguments: Any) -> None:
+        function = getattr(library, f"plain_pass_{name}")
+        function.restype = ctypes.c_bool
+        if not function(*arguments):
+            raise RuntimeError(f"the plain pass failed to {name}")
+
+    def start() -> None:
+        texels[..., 0], texels[..., 1] = first
+        call("load", side, address)
+
+    def read() -> State:
+        call("run", 0, side, address)
+        return texels[..., 0], texels[..., 1]
+
+    call("open", place.device.encode() or None, (HERE / "plain_pass.frag").read_bytes())
+    yield Runner("RGBA32F", 2, start, lambda steps: call("run", steps, 1, address), read)
+
+
+PEERS = {
+    "JAX": jax_runners,
+    "torch.compile": torch_runners,
+    "CUDA": cuda_runners,
+    "NumPy": numpy_runners,
+    "C loop": loop_runners,
+    "plain pass": plain_pass_runners,
+}
