@@ -80,7 +80,9 @@ vec3 light_at(vec3 p, vec3 normal, bool wet, bool on_body, float openness) {
   vec3 focus = CAUSTIC_RANGE * textureLod(caustics, caustic_place(entry), 0.0).rgb;
   // The map holds the light as it lands on the basin; higher up, on the body, it has had less room to gather.
   if (on_body) focus = mix(vec3(1.0), focus, clamp(0.25 - p.y / depth, 0.0, 1.0));
-  return (1.15 * ambient + 0.8 * SUNLIGHT * lit * focus * max(dot(normal, -beam), 0.0)) * exp(-extinction * path);
+  // Walls also catch what the sunlit floor throws back.
+  ambient += 0.2 * SUNLIGHT * openness * (0.5 - 0.5 * normal.y) * (0.8 + 0.2 * min(focus, 3.0));
+  return (ambient + 0.8 * SUNLIGHT * lit * focus * max(dot(normal, -beam), 0.0)) * exp(-extinction * path);
 }
 
 /* ---- Solids ---- */
@@ -135,7 +137,7 @@ vec3 shade(vec3 from, vec3 direction, Hit hit, bool wet, float travelled, float 
     vec3 mirrored = reflect(direction, normal);
     light = mix(light, sky_light(mirrored, 0.1) + 0.6 * glint(mirrored, 0.25), gloss);
   }
-  if (hit.what == DECK) light = mix(light, sky_light(vec3(direction.x, 0.0, direction.z), 0.3), smoothstep(3.0, 16.0, length(p.xz)));
+  if (hit.what == DECK) light = mix(light, sky_light(vec3(direction.x, -0.1, direction.z), 0.1), smoothstep(4.0, 30.0, length(p.xz)));
   return light;
 }
 
@@ -156,7 +158,7 @@ float meet_surface(vec3 from, vec3 direction, float side, float end) {
       float t = near + stride * before / (before - after), left = side * clearance(from + t * direction);
       return left > 0.0 ? mix(t, near + stride, left / (left - after)) : mix(t, near, left / (left - before));
     }
-    before = after;
+    before = max(after, 1e-6);
   }
   return NEVER;
 }

@@ -18,7 +18,7 @@ bool tg_water_update(tg_view *view, tg_error *error) {
   tg_water *water = view->state;
   tg_water_scene *s = &water->scene;
   *s = (tg_water_scene){.depth = 0.6f, .rim = 0.1f, .index = 1.33f, .glow = {0.004f, 0.10f, 0.19f}};
-  float absorption = 1, sun[2] = {35, 56};
+  float absorption = 1, sun[2] = {125, 56};
   if (!tg_view_numbers(view, "depth", &s->depth, 1, error) ||
       !tg_view_numbers(view, "rim", &s->rim, 1, error) ||
       !tg_view_numbers(view, "index", &s->index, 1, error) ||
@@ -72,11 +72,11 @@ static bool create_water(tg_view *view, tg_error *error) {
 
 static void home_water(tg_view *view) {
   const tg_water_scene *scene = &((const tg_water *)view->state)->scene;
-  view->orbit = (tg_orbit_camera){.target = {0.03f, -0.2f, 0.03f},
-                                  .yaw = 0.42f,
-                                  .pitch = 0.66f,
-                                  .distance = 1.25f + 1.9f * scene->half_pool[1],
-                                  .field_of_view = 0.62f,
+  view->orbit = (tg_orbit_camera){.target = {0.04f, -0.14f, 0.06f},
+                                  .yaw = 0.36f,
+                                  .pitch = 0.7f,
+                                  .distance = 0.85f + 1.9f * scene->half_pool[1],
+                                  .field_of_view = 0.66f,
                                   .min_pitch = -GLM_PI_2f,
                                   .max_pitch = GLM_PI_2f,
                                   .min_distance = 0.3f,

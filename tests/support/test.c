@@ -17,6 +17,12 @@ void test_contains(const char *text, const char *part, const char *file, int lin
   test_stop("", text, file, line);
 }
 
+void test_near(double a, double b, double tolerance, const char *file, int line) {
+  if (a == b || (a - b <= tolerance && b - a <= tolerance)) return;
+  print_error("%.9g and %.9g are more than %g apart", a, b, tolerance);
+  test_stop("", "", file, line);
+}
+
 const char *test_data_path(const char *name) {
   static char path[4096];
   snprintf(path, sizeof path, "%s/../shared/data/%s", TG_SOURCE_DIR, name);

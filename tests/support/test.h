@@ -27,6 +27,11 @@
 
 #define assert_contains(text, part) test_contains(text, part, __FILE__, __LINE__)
 
+// cmocka's own lets a NaN pass.
+#undef assert_float_equal
+#define assert_float_equal(a, b, tolerance) test_near(a, b, tolerance, __FILE__, __LINE__)
+
+void test_near(double a, double b, double tolerance, const char *file, int line);
 _Noreturn void test_stop(const char *what, const char *why, const char *file, int line);
 void test_contains(const char *text, const char *part, const char *file, int line);
 
