@@ -13,23 +13,25 @@ static double blend(double average, double sample, double elapsed, double memory
 
 // A GPU takes steps at once and does them later, so there only a slow frame shows that they were too many.
 // Drawing may be what is slow, though, so this never goes below the steps of one frame at 60 Hz.
-static void adjust_effort(tg_pace *pace, double rate) {
-  if (pace->elapsed > 3 * target_of(pace))
-    pace->effort = fmin(pace->effort, fmax(0.7 * (double)pace->steps, rate / 60));
+static void adjust_effort(tg_pace *pace, double frame, double rate) {
+  const double target = target_of(pace), too_slow = 3 * target;
+  if (frame > too_slow)
+    pace->effort = fmin(pace->effort, fmax(0.8 * (double)pace->steps * too_slow / frame, rate / 60));
   else
-    pace->effort = fmin((pace->spent < 0.4 * target_of(pace) ? 2 : 1.1) * pace->effort + 1, MOST_STEPS);
+    pace->effort = fmin((frame < 0.5 * target ? 1.5 : 1.1) * pace->effort + 1, MOST_STEPS);
 }
 
 uint64_t tg_pace_tick(tg_pace *pace, double now, double rate) {
-  pace->elapsed = pace->started && now > pace->last ? fmin(now - pace->last, TG_PACE_LONGEST_FRAME) : 0;
+  const double frame = pace->started && now > pace->last ? now - pace->last : 0;
+  pace->elapsed = fmin(frame, TG_PACE_LONGEST_FRAME);
+  pace->drawing = fmax(fmin(frame - pace->spent, TG_PACE_LONGEST_FRAME), 0);
   pace->started = true;
   pace->last = now;
   if (pace->effort == 0) pace->effort = MOST_STEPS;
   if (pace->elapsed > 0) {
-    pace->frame = pace->frame > 0 ? blend(pace->frame, pace->elapsed, pace->elapsed, 0.5) : pace->elapsed;
-    pace->drawing = blend(pace->drawing, fmax(pace->elapsed - pace->spent, 0), pace->elapsed, 0.2);
-    pace->rate = blend(pace->rate, (double)pace->steps / pace->elapsed, pace->elapsed, 0.5);
-    if (pace->steps) adjust_effort(pace, rate);
+    pace->frame = pace->frame > 0 ? blend(pace->frame, fmin(frame, 2), pace->elapsed, 0.5) : frame;
+    pace->rate = blend(pace->rate, (double)pace->steps / frame, pace->elapsed, 0.5);
+    if (pace->steps) adjust_effort(pace, frame, rate);
   }
 
   if (rate > 0) pace->owed += pace->elapsed * fmin(rate, 60 * MOST_STEPS);
@@ -47,15 +49,15 @@ void tg_pace_spent(tg_pace *pace, double seconds) {
 }
 
 float tg_pace_scale(tg_pace *pace, float scale) {
-  const double target = target_of(pace), recent = pace->elapsed - pace->spent;
+  const double target = target_of(pace);
   if (pace->elapsed == 0) return scale;
   if (pace->patience == 0) pace->patience = 1;
-  pace->slow_for = recent > target ? pace->slow_for + pace->elapsed : 0;
-  pace->fast_for = pace->drawing < 0.6 * target ? pace->fast_for + pace->elapsed : 0;
+  pace->slow_for = pace->drawing > target ? pace->slow_for + pace->elapsed : 0;
+  pace->fast_for = pace->drawing < 0.6 * target ? pace->fast_for + pace->elapsed : pace->fast_for / 2;
 
   // Longer than any one frame, so that a single hitch changes nothing.
   if (pace->slow_for > 1.5 * TG_PACE_LONGEST_FRAME && scale > TG_PACE_LEAST_SCALE) {
-    const float factor = (float)fmax(0.5, 0.9 * sqrt(target / recent)); // the cost goes with the area
+    const float factor = (float)fmax(0.5, 0.9 * sqrt(target / pace->drawing)); // the cost goes with the area
     pace->slow_for = 0;
     pace->patience = fmin(2 * pace->patience, 16);
     return fmaxf(floorf(16 * scale * factor) / 16, TG_PACE_LEAST_SCALE);

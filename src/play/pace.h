@@ -17,7 +17,7 @@ typedef struct tg_pace {
 
   uint64_t steps;            // given by the last tick
   double spent;              // seconds that they took
-  double drawing;            // seconds that a frame has lately taken, apart from stepping
+  double drawing;            // seconds that the last frame took, apart from stepping
   double slow_for, fast_for; // seconds that frames have been too slow, or quick, at this render scale
   double patience;           // quick seconds to wait before trying a higher scale
 } tg_pace;

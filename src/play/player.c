@@ -140,11 +140,19 @@ static bool run_timed(tg_player *player, uint64_t steps, tg_error *error) {
   return ok;
 }
 
+// Plain cells cost no more to draw than a smaller picture would to enlarge, so they stay sharp.
+static void adapt_scale(tg_player *player) {
+  tg_view *view = player->view;
+  const bool costly = view->shows == TG_SHOWS_SCENE || view->shows == TG_SHOWS_PLOT || view->look.smooth ||
+                      view->look.relief != 0;
+  view->scale = costly ? tg_pace_scale(&player->pace, view->scale) : 1;
+}
+
 bool tg_player_advance(tg_player *player, double now, tg_error *error) {
   struct tg_player_private *own = player->private_;
   const double rate = player->paused ? 0 : (double)player->speed * player->model->speed;
   const uint64_t steps = tg_pace_tick(&player->pace, now, rate);
-  if (player->adapt_scale) player->view->scale = tg_pace_scale(&player->pace, player->view->scale);
+  if (player->adapt_scale) adapt_scale(player);
   const float unseen = own->unseen + (player->paused ? 0 : (float)player->pace.elapsed);
   own->drag.waited += player->pace.elapsed;
   bool ok = !steps || run_timed(player, steps, error);
@@ -213,6 +221,14 @@ bool tg_player_preset(tg_player *player, const char *name, tg_error *error) {
   if (preset < 0) return false;
   float params[TG_MAX_PARAMS];
   gather(player, preset, params);
+  return assign(player, params, error);
+}
+
+bool tg_player_defaults(tg_player *player, tg_error *error) {
+  float params[TG_MAX_PARAMS];
+  gather(player, -1, params);
+  for (int i = 0; i < player->model->param_count; i++)
+    if (player->model->params[i].use == TG_PARAM_PLAIN) params[i] = player->model->params[i].value;
   return assign(player, params, error);
 }
 

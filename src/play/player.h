@@ -79,6 +79,10 @@ bool tg_player_draw(tg_player *player, unsigned framebuffer, int width, int heig
 
 bool tg_player_set(tg_player *player, const char *name, float value, tg_error *error);
 bool tg_player_preset(tg_player *player, const char *name, tg_error *error);
+
+// Sets every parameter to the model's own value, except cell sizes, which belong to the loaded terrain.
+bool tg_player_defaults(tg_player *player, tg_error *error);
+
 bool tg_player_reset(tg_player *player, uint32_t seed, tg_error *error);
 
 // Does what the model declares for a digit or a letter of either case. *handled tells whether it declares it.
@@ -111,6 +115,9 @@ bool tg_player_show(tg_player *player, const char *name, tg_error *error);
 
 // Takes another model, even on failure, and starts it afresh at its own size.
 bool tg_player_open(tg_player *player, tg_model *model, tg_error *error);
+
+// Takes another model and a simulation of it on the player's device, even on failure, and goes on from there.
+bool tg_player_resume(tg_player *player, tg_model *model, tg_sim *sim, tg_error *error);
 
 // Takes an edited version of the model, even on failure. It keeps the step counter, the camera, each field
 // whose name and size still match, and each parameter that the user has moved and the edit has not.

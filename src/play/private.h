@@ -31,6 +31,7 @@ typedef struct tg_rebuild {
   tg_setting settings[TG_MAX_PARAMS];
   tg_load loads[TG_MAX_FIELDS];
   int setting_count, load_count;
+  tg_sim *resumed; // optional: taken, even on failure, in place of a new simulation
   bool keep_state; // and the camera
   bool unrelated;  // another model altogether, to which shaders and the choice of view do not apply
 } tg_rebuild;

@@ -98,7 +98,7 @@ bool tg_player_rebuild(tg_player *player, const tg_rebuild *rebuild, tg_error *e
   if (rebuild->unrelated) desc.shader_count = 0;
   const bool same_view = !rebuild->unrelated && can_show(rebuild->model, own->view_name);
 
-  tg_sim *sim = tg_sim_create(&desc, error);
+  tg_sim *sim = rebuild->resumed ? rebuild->resumed : tg_sim_create(&desc, error);
   const bool ready = sim && (!rebuild->keep_state || copy_state(sim, player->sim, error));
   tg_view *view = ready ? tg_player_make_view(player, sim, same_view, error) : NULL;
   if (!view) {
@@ -153,6 +153,11 @@ static bool take_model(tg_player *player, const tg_rebuild *rebuild, tg_error *e
 
 bool tg_player_open(tg_player *player, tg_model *model, tg_error *error) {
   return take_model(player, &(tg_rebuild){.model = model, .unrelated = true}, error);
+}
+
+bool tg_player_resume(tg_player *player, tg_model *model, tg_sim *sim, tg_error *error) {
+  return take_model(
+      player, &(tg_rebuild){.model = model, .size = sim->sizes[0], .resumed = sim, .unrelated = true}, error);
 }
 
 bool tg_player_reload(tg_player *player, tg_model *model, tg_error *error) {

@@ -32,7 +32,19 @@ void app_open_model(app_window *w, const char *path_or_name) {
   app_try(w, fitted, &error);
 }
 
-void app_load_data(app_window *w, const char *path) {
+static void resume(app_window *w, const char *path) {
+  tg_error error;
+  tg_model *model = tg_checkpoint_model(path, &error);
+  const tg_sim_desc desc = {
+      .model = model, .backend = w->job.desc.backend, .device = w->device, .threads = w->job.desc.threads};
+  tg_sim *sim = model ? tg_checkpoint_resume(path, &desc, &error) : NULL;
+  if (!sim) tg_model_destroy(model);
+  if (!app_try(w, sim && tg_player_resume(w->player, model, sim, &error), &error)) return;
+  w->gallery.open = false;
+  app_model_opened(w, NULL);
+}
+
+static void load_raster(app_window *w, const char *path) {
   const tg_field *field = &w->player->model->fields[tg_player_load_target(w->player)];
   tg_raster raster = {0};
   tg_error error;
@@ -46,6 +58,10 @@ void app_load_data(app_window *w, const char *path) {
     app_notice(w, "Loaded %d x %d cells into %s", raster.width, raster.height, field->name);
   }
   tg_raster_free(&raster);
+}
+
+void app_load_data(app_window *w, const char *path) {
+  (tg_path_has_extension(path, ".npz") ? resume : load_raster)(w, path);
 }
 
 static bool stamp_of(const char *path, app_file_stamp *stamp) {

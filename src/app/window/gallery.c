@@ -46,20 +46,30 @@ static bool load_card(tg_device *device, struct app_card *card, tg_error *error)
   return load_picture(device, card, error);
 }
 
+static void add_card(app_gallery *gallery, const char *name) {
+  struct app_card *card = &gallery->cards[gallery->count++];
+  card->name = name;
+  tg_format(card->title, sizeof card->title, "%s", name);
+}
+
+static bool list_cards(app_gallery *gallery, tg_error *error) {
+  static const char *const first[] = {"gray-scott", "pool", "flow", "rain", "smoke"};
+  int count = 0;
+  while (tg_shipped_model(count)) count++;
+  gallery->cards = calloc((size_t)count + 1, sizeof *gallery->cards);
+  if (!gallery->cards) return tg_fail_memory(error);
+  for (int i = 0; i < TG_COUNT(first); i++)
+    if (tg_embedded_find(tg_embedded_models, first[i])) add_card(gallery, first[i]);
+  for (int i = 0; i < count; i++)
+    if (TG_FIND("model", tg_shipped_model(i), first, TG_COUNT(first), NULL) < 0)
+      add_card(gallery, tg_shipped_model(i));
+  return true;
+}
+
 // A few cards each frame, so that opening the gallery does not stop the picture.
 static bool load_more(app_window *w, tg_error *error) {
   app_gallery *gallery = &w->gallery;
-  if (!gallery->cards) {
-    int count = 0;
-    while (tg_shipped_model(count)) count++;
-    gallery->cards = calloc((size_t)count + 1, sizeof *gallery->cards);
-    if (!gallery->cards) return tg_fail_memory(error);
-    for (; gallery->count < count; gallery->count++) {
-      struct app_card *card = &gallery->cards[gallery->count];
-      card->name = tg_shipped_model(gallery->count);
-      tg_format(card->title, sizeof card->title, "%s", card->name);
-    }
-  }
+  if (!gallery->cards && !list_cards(gallery, error)) return false;
   for (int i = 0; i < CARDS_A_FRAME && gallery->loaded < gallery->count; i++) {
     w->stirred = w->now;
     if (!load_card(w->device, &gallery->cards[gallery->loaded++], error)) return false;

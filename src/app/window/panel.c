@@ -1,6 +1,8 @@
 // The side panel, made from the model's own declarations.
 #include "app/window/viewer.h"
 
+#include "view/kind.h"
+
 #include <math.h>
 
 #define PADDING 16
@@ -122,6 +124,8 @@ static bool draw_choices(const tg_param *param, float *value) {
 
 static void draw_parameters(app_window *w) {
   const tg_model *model = w->player->model;
+  tg_error error;
+  bool moved = false;
   for (int i = 0; i < model->param_count; i++) {
     const tg_param *param = &model->params[i];
     const label name = label_of(param->name);
@@ -132,10 +136,12 @@ static void draw_parameters(app_window *w) {
                                    .logarithmic = param->low > 0 && param->high >= 100 * param->low,
                                    .on_release = param->sizes_grid};
     float value = w->player->sim->params[i];
-    tg_error error;
     if (param->choice_count ? draw_choices(param, &value) : ui_slider(&slider, &value))
       app_try(w, tg_player_set(w->player, param->name, value, &error), &error);
+    moved |= param->use == TG_PARAM_PLAIN && value != param->value;
   }
+  if (moved && ui_chip("back to defaults", false, true, NULL))
+    app_try(w, tg_player_defaults(w->player, &error), &error);
 }
 
 static void draw_readouts(app_window *w) {
@@ -189,8 +195,10 @@ static void draw_view(app_window *w) {
       ui_button("Centre the grid here", ui_room(),
                 "Moves the grid to fill the view, and carries its water over (Enter)."))
     app_recentre(w);
+  if (shows == TG_SHOWS_SCALAR ||
+      (shows == TG_SHOWS_SCENE && tg_view_setting_find(w->player->view, "colours")))
+    choose_colours(look);
   if (shows == TG_SHOWS_SCENE) return;
-  if (shows == TG_SHOWS_SCALAR) choose_colours(look);
   if (ui_chip("auto range", look->automatic, true, "The range follows the data."))
     look->automatic = !look->automatic;
   if (shows != TG_SHOWS_PLOT) {
@@ -226,9 +234,9 @@ static void draw_trace(const app_readings *r) {
   const ui_box above = {inner.x, box.y + 3, inner.width, 16},
                below = {inner.x, box.y + box.height - 19, inner.width, 16};
   char text[64];
-  tg_format(text, sizeof text, "%.5g", high);
+  tg_format(text, sizeof text, "%.6g", high);
   ui_label(above, UI_SMALL, UI_DIM, text, 0);
-  tg_format(text, sizeof text, "%.5g", low);
+  tg_format(text, sizeof text, "%.6g", low);
   ui_label(below, UI_SMALL, UI_DIM, text, 0);
   tg_format(text, sizeof text, "now %.6g", r->trace[r->trace_count - 1].values[r->statistic]);
   ui_label(above, UI_SMALL, UI_INK, text, 1);

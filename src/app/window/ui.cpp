@@ -96,7 +96,7 @@ void set_style() {
   const struct {
     int which;
     ui_colour colour;
-  } colours[] = {{ImGuiCol_Text, 0xe6e9efff},   {ImGuiCol_PopupBg, 0x20242eff},
+  } colours[] = {{ImGuiCol_Text, 0xe6e9efff},   {ImGuiCol_PopupBg, 0x1c2029ff},
                  {ImGuiCol_Border, 0x394050ff}, {ImGuiCol_FrameBg, 0x12151bff},
                  {ImGuiCol_ScrollbarBg, 0},     {ImGuiCol_ScrollbarGrab, 0x394050ff}};
   for (const auto &entry : colours)

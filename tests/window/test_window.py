@@ -1,0 +1,305 @@
+"""The real window under Xvfb, driven by real key and pointer events."""
+import re
+import shutil
+import signal
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from desktop import PANEL, Desktop, Window, until
+
+# 5 x 3, with one high corner. In a 500 x 300 picture each cell is 100 pixels square.
+CORNER = """grid 5 x 3
+speed 60
+param gain = 0.25 in 0 .. 1
+field h = x == 4 && y == 0
+field age = 0
+pass tick { h' = h; age' = age + gain }
+brush dab { h' = x == round(pointer.x) && y == round(pointer.y) ? 0.5 : h }
+view h in 0 .. 1, colours ["#00f", "#0f0", "#f00"]
+"""
+FRAME = ["--frame", f"{500 + PANEL}x300"]
+RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
+ACCENT, LEVEL, PANEL_GREY = (0x5c, 0xc8, 0xff), (0x25, 0x50, 0x6b), (0x16, 0x19, 0x20)
+MENU_GREY = (0x1c, 0x20, 0x29)
+
+
+@pytest.fixture(scope="module")
+def desktop():
+    assert shutil.which("Xvfb") and shutil.which("xdotool"), "tools/setup test installs Xvfb and xdotool"
+    screen = Desktop(1700, 700)
+    yield screen
+    screen.close()
+
+
+@pytest.fixture
+def open_window(desktop, twingrid, tmp_path):
+    if "built without the viewer" in twingrid("impulse", status=3).stderr:
+        pytest.skip("this build has no window")
+    (tmp_path / "corner.tg").write_text(CORNER)
+    windows = []
+
+    def start(*arguments, density=1):
+        desktop.set_density(density)
+        windows.append(Window(desktop, twingrid.path, tmp_path, arguments))
+        return windows[-1].attach()
+    yield start
+    for window in windows:
+        window.close()
+
+
+def matches(pixels, colour):
+    return np.abs(pixels - colour).max(axis=-1) <= 3
+
+
+def shows(pixels, x, y, colour):
+    return y < pixels.shape[0] and x < pixels.shape[1] and matches(pixels[y, x], colour)
+
+
+def runs_of(window, colour, x, least=1):
+    """Waits for, and gives, the middle rows of each stretch of this colour down one column."""
+    def find(pixels):
+        edges = np.flatnonzero(np.diff(np.r_[0, matches(pixels[:, x], colour), 0])).reshape(-1, 2)
+        return [int(pair.mean()) for pair in edges if pair[1] - pair[0] > 12]
+    return find(window.see(lambda pixels: len(find(pixels)) >= least, f"controls in {colour}"))
+
+
+def test_no_display_points_to_run(twingrid):
+    assert "twingrid run gray-scott" in twingrid("gray-scott", status=3).stderr
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (["nonesuch"], "nonesuch"), (["life", "--record", "no/such/folder.txt"], "no/such"),
+    (["life", "--render-scale", "9"], "0.1 to 2"), (["life", "--frame", "99999x2"], "99999"),
+    (["life", "--cross-check", "--backend", "cpu"], "needs a GPU")])
+def test_mistakes_are_reported_before_any_window(open_window, twingrid, arguments, message):
+    assert message in twingrid(*arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("density, backend", [(1, "fragment"), (1.5, "compute"), (2, "cpu")])
+def test_one_corner_and_one_click_at_any_density(open_window, density, backend):
+    window = open_window("corner.tg", *FRAME, "--paused", "--backend", backend, density=density)
+
+    def at(x, y):
+        return int(x * density), int(y * density)
+    assert window.status()["picture"] == list(at(500, 300))
+    pixels = window.see(lambda pixels: shows(pixels, *at(450, 50), RED), "the corner")
+    assert all(shows(pixels, *at(x, y), BLUE) for x, y in [(50, 50), (450, 290), (398, 50), (450, 102)])
+    assert shows(pixels, *at(505, 5), PANEL_GREY)
+    window.move(*at(401, 99))
+    assert window.status()["pointer"] == {"x": 4, "y": 0, "values": {"h": 1, "age": 0}}
+    window.click(*at(399, 101))
+    assert window.status()["pointer"] == {"x": 3, "y": 1, "values": {"h": 0.5, "age": 0}}
+    window.see(lambda pixels: shows(pixels, *at(350, 130), GREEN), "the painted cell")
+    x = at(522, 0)[0]
+    window.click(x, runs_of(window, ACCENT, x)[0])
+    window.wait(lambda status: status["steps"] > 0, "the play button")
+    window.quit()
+
+
+def test_resizing_keeps_the_state(open_window):
+    window = open_window("corner.tg", "--frame", "800x600", "--paused")
+    window.key("period", "period")
+    window.click(50, 300)
+    before = window.status()
+    assert before["steps"] == 2
+    for width, height in [(1, 1), (PANEL, 40), (607, 500)]:  # X has no empty window, but the first two pictures are
+        window.window.configure(width=width, height=height)
+        window.desktop.x.sync()
+        status = window.wait(lambda status: status["picture"] == [max(width - PANEL, 0), height], "the new size")
+        assert (status["hash"], status["problem"]) == (before["hash"], None)
+    window.see(lambda pixels: shows(pixels, 270, 180, RED) and shows(pixels, 20, 250, GREEN), "the same picture")
+    window.quit()
+
+
+def test_transport_views_and_camera(open_window):
+    window = open_window("corner.tg", *FRAME, "--max-fps", 20)
+    window.wait(lambda status: status["steps"] > 20, "it to run")
+    window.key("space")
+    paused = window.status()
+    assert paused["paused"] and 0 < paused["frames_per_second"] < 21
+    window.key("period")
+    assert window.status()["steps"] == paused["steps"] + 1
+    window.key("BackSpace", "minus", "minus", "equal", "bracketright")
+    status = window.status()
+    assert (status["steps"], status["speed"], status["view"]) == (0, 0.5, "age")
+    window.key("bracketleft")
+
+    window.click(499, 0, button=4, times=4)  # twice the size, about the corner
+    window.see(lambda pixels: shows(pixels, 310, 150, RED), "the zoom")
+    window.drag((400, 50), (200, 50), button=3)
+    window.move(110, 150)
+    assert window.status()["pointer"]["values"]["h"] == 1
+    window.key("Home", "ctrl+b")
+    window.drag((50, 150), (150, 150))
+    window.key("Tab")
+    moved = window.status()
+    assert (moved["brush"], moved["hash"], moved["picture"]) == (None, status["hash"], [500 + PANEL, 300])
+    window.see(lambda pixels: shows(pixels, 740, 50, RED), "the picture, panned and with no panel")
+    window.key("F1")
+    window.see(lambda pixels: pixels[20, 700].max() < 40, "the list of keys")
+    window.quit()
+
+
+def test_sliders_typed_values_and_presets(open_window, tmp_path):
+    (tmp_path / "corner.tg").write_text(CORNER + "preset calm { gain = 0.25 }\n")
+    window = open_window("corner.tg", "--frame", f"{500 + PANEL}x640", "--paused")
+    _, preset, _, slider = runs_of(window, LEVEL, 522, 4)[:4]  # speed, the preset, the brush, gain
+    window.drag((600, slider), (900, slider))
+    window.wait(lambda status: status["parameters"]["gain"] == 1, "the slider's end")
+    window.click(664, slider)
+    window.wait(lambda status: 0.45 < status["parameters"]["gain"] < 0.55, "the slider's middle")
+    window.click(664, slider, button=3)
+    window.see(lambda pixels: matches(pixels[:, 700], MENU_GREY).sum() > 12, "the text box")
+    window.key("ctrl+a", "minus", "2", "period", "5", "Return")
+    window.see(lambda pixels: matches(pixels[:, 700], MENU_GREY).sum() <= 12, "Enter")
+    status = window.status()
+    assert (status["parameters"]["gain"], status["steps"], status["speed"]) == (-2.5, 0, 1)
+    window.click(530, preset)
+    window.wait(lambda status: status["parameters"]["gain"] == 0.25, "the preset")
+    window.quit()
+
+
+def test_a_recorded_and_cross_checked_session_replays_to_its_hash(open_window, twingrid):
+    window = open_window("gray-scott", "--size", "48x32", *FRAME, "--record", "run.txt", "--cross-check")
+    window.key("3")
+    assert window.status()["parameters"] == {"feed": 0.029, "kill": 0.057}
+    window.drag((100, 100), (200, 150), (300, 80))
+    window.key("p", "r")
+    window.drag((60, 200), (400, 220))
+    assert window.wait(lambda status: status["steps"] > 50, "some steps")["seed"] == 1
+    window.key("space", "period")
+    status = window.wait(lambda status: status["cross_check"]["agreed_through"] == status["steps"], "the CPU")
+    assert status["cross_check"]["message"] == f"CPU agrees through step {status['steps']}"
+    assert status["parameters"]["feed"] != 0.029
+    window.process.send_signal(signal.SIGTERM)
+    assert window.process.wait(120) == 0
+    assert twingrid.json("run", "--replay", "run.txt", "--backend", "cpu")["hash"] == status["hash"]
+    compared = twingrid.json("--readback-compare", "--replay", "run.txt", "--backend", "fragment")
+    assert (compared["verdict"], compared["hash"]) == ("pass", status["hash"])
+
+
+def test_the_cross_check_marks_a_wrong_cell(open_window, twingrid, tmp_path):
+    (tmp_path / "wrong.tg").write_text(CORNER.replace("age + gain", "age + gain + (x == 3 && y == 1 && age > 0.6)"))
+    (tmp_path / "wrong.frag").write_text(twingrid("emit", "wrong.tg").stdout)
+    window = open_window("corner.tg", *FRAME, "--paused", "--shader", "tick=wrong.frag")
+    window.key("period", "ctrl+k", "period", "period")
+    window.wait(lambda status: status["cross_check"]["agreed_through"] == 3, "agreement before the fault")
+    window.key("space")
+    status = window.wait(lambda status: status["cross_check"]["verdict"] == "fail", "the mismatch")
+    assert re.match(r"1 cell differs by step \d+\. The first is age at x 3, y 1", status["cross_check"]["message"])
+    assert status["paused"]
+    pixels = window.see(lambda pixels: pixels[120, 350, 0] > 150, "the mark")
+    assert shows(pixels, 250, 120, BLUE)
+    window.key("ctrl+k")
+    window.see(lambda pixels: shows(pixels, 350, 120, BLUE), "the mark to go")
+    window.quit()
+
+
+def test_edits_reload_and_a_broken_one_changes_nothing(open_window, tmp_path):
+    window = open_window("corner.tg", *FRAME, "--cross-check")
+    window.click(350, 150)
+    window.status()
+    (tmp_path / "corner.tg").write_text(CORNER.replace("age + gain", "aeg + gain"))
+    broken = window.wait(lambda status: status["problem"], "the error")
+    assert "corner.tg:6:" in broken["problem"] and "did you mean 'age'" in broken["problem"]
+    window.see(lambda pixels: 25 < pixels[20, 300, 0] < 60, "the error's card")
+    window.wait(lambda status: status["steps"] > broken["steps"], "the old model to go on")
+
+    (tmp_path / "saved").write_text(CORNER.replace("#0f0", "#fff").replace("age + gain", "-7"))
+    (tmp_path / "saved").replace(tmp_path / "corner.tg")
+    status = window.wait(lambda status: status["pointer"]["values"] == {"h": 0.5, "age": -7}, "the edit")
+    assert status["problem"] is None and status["steps"] > broken["steps"]
+    window.see(lambda pixels: shows(pixels, 350, 130, (255, 255, 255)), "the new colours")
+    window.wait(lambda later: later["cross_check"]["agreed_through"] > status["steps"], "a new cross-check")
+    window.quit()
+
+
+def test_a_blow_up_pauses_and_says_so(open_window):
+    window = open_window("corner.tg", *FRAME, "--set", "gain=3e38", "--view", "age")
+    status = window.wait(lambda status: status["problem"], "the message")
+    assert "NaN or an infinity" in status["problem"] and status["paused"]
+    window.see(lambda pixels: shows(pixels, 450, 290, (255, 0, 255)), "magenta")
+    window.quit()
+
+
+def test_dropped_files_and_the_gallery(open_window, twingrid, tmp_path):
+    window = open_window("life", "--size", "8x8", *FRAME, "--record", "run.txt")
+    window.drop(tmp_path / "corner.tg")
+    assert window.status()["width"] == 5
+    np.save(tmp_path / "my data.npy", np.array([[0, 0], [0, 1]], "<f4"))
+    window.drop(tmp_path / "my data.npy")
+    window.see(lambda pixels: shows(pixels, 380, 280, RED) and shows(pixels, 380, 20, BLUE), "the data")
+    (tmp_path / "junk.png").write_bytes(b"\x89PNG\r\n\x1a\njunk")
+    window.drop(tmp_path / "junk.png")
+    status = window.status()
+    assert "junk.png" in status["problem"] and status["width"] == 2
+
+    window.key("ctrl+g")
+    window.see(lambda pixels: not shows(pixels, 380, 280, RED), "the gallery")
+    window.click(100, 120)
+    window.wait(lambda status: status["model"] == "gray-scott", "the first card's model")
+    window.quit()
+    assert twingrid.json("run", "--replay", "run.txt", "--backend", "cpu")["width"] == 8
+
+
+def test_screenshots_and_checkpoints_replace_no_file(open_window, twingrid, tmp_path):
+    (tmp_path / "corner-1.png").write_text("mine")
+    window = open_window("corner.tg", *FRAME, "--paused")
+    window.key("period", "F12", "ctrl+s", "ctrl+r")
+    status = window.status()
+    window.quit()
+    assert (tmp_path / "corner-1.png").read_text() == "mine"
+    picture = np.array(Image.open(tmp_path / "corner-1-2.png").convert("RGB")).astype(int)
+    assert picture.shape == (300, 500, 3) and shows(picture, 450, 50, RED) and shows(picture, 20, 280, BLUE)
+    assert twingrid.json("run", "--replay", "corner-1.txt", "--backend", "cpu")["hash"] == status["hash"]
+    resumed = open_window("--resume", "corner-1.npz", *FRAME, "--paused")
+    assert resumed.status()["hash"] == status["hash"]
+    resumed.key("BackSpace")
+    resumed.drop(tmp_path / "corner-1.npz")
+    assert resumed.status()["hash"] == status["hash"]
+    resumed.quit()
+
+
+def test_the_pool_opens_by_default_and_lowers_its_scale_on_a_software_renderer(open_window):
+    window = open_window("--size", "32x32", "--frame", "1690x690")
+    status = window.status()
+    assert (status["model"], status["problem"]) == ("pool", None)
+    if "llvmpipe" in status["device"]:
+        assert status["render_scale"] < 1
+    window.key("space")
+    before = window.status()
+    still = window.see(lambda pixels: pixels[200:500, 400:900].std() > 10, "the scene")
+    window.drag((20, 300), (300, 300))  # beside the pool, so it orbits
+    assert window.status()["hash"] == before["hash"]
+    window.see(lambda pixels: np.abs(pixels - still)[200:500, 400:900].mean() > 5, "another angle")
+    window.key("Home")
+    window.click(680, 345)
+    assert window.status()["hash"] != before["hash"]
+    window.quit()
+
+
+def cursor_is_blank(window):
+    x = window.desktop.x
+    x.xfixes_query_version()
+    return not any(pixel >> 24 for pixel in x.xfixes_get_cursor_image(window.window).cursor_image)
+
+
+def test_full_screen_and_unattended(open_window, desktop):
+    width, height = desktop.size
+    window = open_window("corner.tg", *FRAME, "--paused")
+    window.move(100, 100)
+    window.key("F11")
+    window.wait(lambda status: status["full_screen"] and status["picture"] == [width - PANEL, height], "full screen")
+    assert not cursor_is_blank(window)
+    window.key("Escape")
+    window.wait(lambda status: status["picture"] == [500, 300], "the window again")
+    window.quit()
+
+    window = open_window("corner.tg", "--unattended", "--paused")
+    window.move(100, 100)
+    window.see(lambda pixels: shows(pixels, width - 1, 0, RED) and shows(pixels, 0, height - 1, BLUE)
+               and not pixels[:, :, 1].any(), "the picture alone")
+    until(lambda: cursor_is_blank(window), "the pointer to be hidden")
+    window.quit("Escape")
