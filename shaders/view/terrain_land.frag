@@ -10,7 +10,7 @@ in vec2 cell;
 in float metres;
 out vec4 result;
 
-const vec3 SUNLIGHT = vec3(2.75, 2.30, 1.72), SKYLIGHT = vec3(0.30, 0.41, 0.62), HAZE = vec3(0.30, 0.38, 0.50);
+const vec3 SUNLIGHT = vec3(3.0, 2.5, 1.9), SKYLIGHT = vec3(0.36, 0.50, 0.80), HAZE = vec3(0.20, 0.28, 0.42);
 
 // A cubic B-spline from four linear taps. It rounds off the staircase that a river makes on a grid.
 vec4 read_smoothly(sampler2D map, vec2 p) {
@@ -22,26 +22,54 @@ vec4 read_smoothly(sampler2D map, vec2 p) {
              mix(textureLod(map, vec2(b.x, a.y), 0.0), textureLod(map, a, 0.0), low.x), low.y);
 }
 
-vec3 shade_ground(vec3 normal, float sunlit, float open, vec4 moisture) {
-  float steep = 1.0 - normal.y;
+float corner_value(ivec2 corner) {
+  uint h = uint(corner.x) * 0x9e3779b1u + uint(corner.y) * 0x85ebca6bu;
+  h = (h ^ h >> 15) * 0x2c1b3c6du;
+  return float(h >> 8) / 8388608.0 - 1.0;
+}
+
+// Smooth noise, and its gradient.
+vec3 speckle(vec2 p) {
+  ivec2 i = ivec2(floor(p));
+  vec2 f = p - floor(p), blend = f * f * (3.0 - 2.0 * f);
+  vec2 top = vec2(corner_value(i), corner_value(i + ivec2(1, 0)));
+  vec2 bottom = vec2(corner_value(i + ivec2(0, 1)), corner_value(i + 1));
+  vec2 row = mix(top, bottom, blend.y), down = bottom - top;
+  return vec3(mix(row.x, row.y, blend.x), 6.0 * f * (1.0 - f) * vec2(row.y - row.x, mix(down.x, down.y, blend.x)));
+}
+
+// Texture finer than the data, so that magnified ground does not look like clay. It fades before it aliases.
+vec3 grain(float cells_a_pixel) {
+  const mat2 TURN = mat2(0.8, 0.6, -0.6, 0.8);
+  vec3 coarse = speckle(0.9 * TURN * cell), fine = speckle(2.6 * cell * TURN);
+  return vec3(coarse.x, coarse.yz * TURN) * (1.0 - smoothstep(0.4, 1.0, cells_a_pixel)) +
+         vec3(fine.x, TURN * fine.yz) * 0.7 * (1.0 - smoothstep(0.13, 0.35, cells_a_pixel));
+}
+
+vec3 shade_ground(vec3 normal, float sunlit, float open, vec4 moisture, vec3 detail) {
   float altitude = (metres - tint_range.x) / max(tint_range.y - tint_range.x, 1e-6);
-  vec3 tint = pow(palette_at(palette, altitude + 0.35 * (open - 0.8) * altitude), vec3(2.2));
-  vec3 rock = mix(vec3(0.21, 0.165, 0.125), tint, 0.25);
-  vec3 albedo = mix(tint, rock, smoothstep(0.10, 0.32, steep));
-  albedo *= mix(vec3(1.0), vec3(0.50, 0.62, 0.60), smoothstep(0.02, 0.25, moisture.r));
-  albedo = mix(albedo, vec3(0.20, 0.42, 0.60), 0.35 * moisture.g);
-  vec3 bounce = vec3(0.20, 0.15, 0.10) * max(0.0, 0.2 - dot(normal.xz, sun.xz));
-  return albedo * (SUNLIGHT * max(dot(normal, sun), 0.0) * sunlit + SKYLIGHT * open * open + bounce * open);
+  float bare = smoothstep(0.13, 0.27, 1.0 - normal.y + 0.035 * detail.x + 0.08 * (altitude - 0.4));
+  vec3 tint = pow(palette_at(palette, altitude * (0.65 + 0.4 * open) + 0.025 * detail.x), vec3(2.2));
+  vec3 albedo = mix(tint, mix(vec3(0.20, 0.165, 0.135), tint, 0.3), bare) * (1.0 + 0.07 * detail.x);
+  albedo *= mix(vec3(1.0), vec3(0.42, 0.56, 0.55), smoothstep(0.02, 0.22, moisture.r));
+  albedo = mix(albedo, vec3(0.10, 0.26, 0.42), 0.4 * moisture.g);
+  normal = normalize(normal - mix(0.035, 0.13, bare) * vec3(detail.y, 0.0, detail.z));
+
+  // The sky is brightest to one side of the sun, so slopes in shadow keep their form.
+  vec3 aside = normalize(vec3(sun.z, 0.9, -sun.x));
+  vec3 sky = SKYLIGHT * open * open * (0.25 + 0.95 * max(dot(normal, aside), 0.0));
+  vec3 bounce = vec3(0.13, 0.10, 0.07) * max(0.0, -dot(normal.xz, sun.xz)) * open;
+  return albedo * (SUNLIGHT * max(dot(normal, sun), 0.0) * sunlit + sky + bounce);
 }
 
 // Water glows a little, as on a map, so that a river in a shaded canyon can still be followed.
 vec3 shade_water(vec3 normal, float sunlit, vec3 ray, vec4 moisture) {
   float deep = smoothstep(0.2, 1.0, moisture.b / max(moisture.r, 0.01));
-  vec3 body = mix(vec3(0.20, 0.60, 0.86), vec3(0.012, 0.24, 0.68), deep);
+  vec3 body = mix(vec3(0.16, 0.52, 0.80), vec3(0.015, 0.27, 0.78), deep);
   vec3 facing = normalize(mix(normal, vec3(0.0, 1.0, 0.0), deep));
   float fresnel = 0.03 + 0.6 * pow(1.0 - clamp(dot(facing, -ray), 0.0, 1.0), 5.0);
   float glint = pow(max(dot(reflect(ray, facing), sun), 0.0), 60.0);
-  return mix(body * (0.7 + 0.5 * sunlit), 2.0 * SKYLIGHT, fresnel) + 0.5 * SUNLIGHT * glint * sunlit;
+  return mix(body * (0.62 + 0.5 * sunlit), 2.0 * SKYLIGHT, fresnel) + 0.5 * SUNLIGHT * glint * sunlit;
 }
 
 // A cut through the rock, in beds that follow the ground a little.
@@ -66,8 +94,10 @@ void main() {
   vec2 tilt = 2.0 * lit.xy - 1.0;
   vec3 normal = vec3(tilt.x, sqrt(max(1.0 - dot(tilt, tilt), 0.0)), tilt.y);
   vec3 ray = lift > 0.0 ? normalize(place - eye) : eye_forward;
-  vec3 colour = mix(shade_ground(normal, lit.z, lit.w, moisture), shade_water(normal, lit.z, ray, moisture),
-                    smoothstep(0.16, 0.42, moisture.r));
+  vec3 detail = grain(cells_a_pixel);
+  float edge = clamp(0.6 * cells_a_pixel, 0.05, 0.2);
+  vec3 colour = mix(shade_ground(normal, lit.z, lit.w, moisture, detail), shade_water(normal, lit.z, ray, moisture),
+                    smoothstep(0.29 - edge, 0.29 + edge, moisture.r));
   if (walls != 0) colour = shade_wall();
 
   // Haze gathers with distance and in the valleys, and the land fades out where the band ends.

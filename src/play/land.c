@@ -50,7 +50,8 @@ bool tg_player_plan_move(tg_player *player, float aspect, int columns, double de
                     .aspect = aspect,
                     .focus = {focus.cell[0], focus.cell[1]},
                     .across = focus.across};
-  const double scale = (double)focus.across / columns;
+  // An oblique view sees more ground than its width tells.
+  const double scale = focus.across / fmax(sinf(player->view->orbit.pitch), 0.5) / columns;
   const float *metres = ((const tg_terrain *)player->view->state)->cell_metres;
   move->footprint = centre_on(move->focus, move->size, scale, scale * metres[0] / metres[1]);
   const tg_raster *ground = tg_sim_loaded_elevation(player->sim);

@@ -15,7 +15,7 @@ tg_size tg_grid_for_picture(int columns, float aspect);
 // The elevation that the simulation was loaded with, or NULL.
 const tg_raster *tg_sim_loaded_elevation(const tg_sim *sim);
 
-// A new grid, centred on what the middle of the picture shows, and as wide as the picture is there.
+// A new grid, centred on what the middle of the picture shows, and about as wide as the picture is there.
 typedef struct tg_move {
   tg_size size;
   tg_footprint footprint; // on the present grid

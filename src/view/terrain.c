@@ -15,8 +15,8 @@
 static float choose_exaggeration(const tg_terrain *terrain, float longer_side) {
   const tg_ground *ground = &terrain->ground;
   if (ground->relief == 0 || ground->mean_step == 0) return 1;
-  const float by_relief = 0.085f * longer_side / ground->relief;
-  const float by_slope = 0.4f * terrain->cell_metres[0] / ground->mean_step;
+  const float by_relief = 0.1f * longer_side / ground->relief;
+  const float by_slope = 0.42f * terrain->cell_metres[0] / ground->mean_step;
   return fmaxf(1, fminf(by_relief, by_slope));
 }
 

@@ -220,7 +220,7 @@ static void check_move(tg_player *player, const tg_move *move, const tg_raster *
 }
 
 TEST(the_grid_moves_over_generated_land_with_its_water) {
-  tg_player *player = make_player(NULL);
+  tg_player *player = make_map_player(NULL);
   const tg_move move = plan(player, 44, 12, 40);
   assert_false(move.has_place);
   check_move(player, &move, NULL);
