@@ -32,7 +32,9 @@ bool tg_sim_read_rows(tg_sim *sim, int field, int y, int rows, float *values, tg
   tg_sim_leave(sim);
   // Otherwise saved files would differ between back ends, in the signs of their zeros.
   const size_t count = (size_t)rows * (size_t)tg_sim_field_size(sim, field).width;
-  for (size_t i = 0; ok && i < count; i++) values[i] = tg_from_bits(tg_canonical_bits(tg_bits(values[i])));
+  for (size_t i = 0; ok && i < count; i++)
+    if (tg_bits(values[i]) != TG_UNWRITTEN_BITS)
+      values[i] = tg_from_bits(tg_canonical_bits(tg_bits(values[i])));
   return ok;
 }
 
