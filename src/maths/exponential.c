@@ -12,7 +12,7 @@ typedef struct pair {
   tg_value high, low;
 } pair;
 
-// e^(high + low), for a small `low` and a sum within -88 .. LARGEST_LOG.
+// e^(high + low), for a small `low` and a sum within -88 .. 89. Overflow gives an infinity or a NaN.
 static tg_value exp_in_range(tg_builder *builder, tg_value high, tg_value low) {
   static const float series[] = {0.49999994f, 0.16666517f, 0.041668285f, 0.008369248f,
                                  0.0013820453f}; // +-0.35
@@ -95,7 +95,9 @@ static tg_value pow_of_magnitude(tg_builder *builder, tg_value base, tg_value ex
   const tg_value direction = SELECT(extreme_base, negate_if(builder, is_zero, y), product);
   const tg_value limit = SELECT(LT(direction, REAL(0)), REAL(0), REAL(INFINITY));
   const tg_value not_low = LT(REAL(-88), product);
-  const tg_value in_range = BINARY(AND, not_low, BINARY(LE, product, REAL(LARGEST_LOG)));
+  // `product` is too coarse to say exactly where overflow starts, but the result's own exponent does.
+  const tg_value may_fit = BINARY(AND, not_low, LT(product, REAL(89)));
+  const tg_value in_range = BINARY(AND, may_fit, LT(result, REAL(INFINITY)));
   return SELECT(BINARY(AND, in_range, UNARY(NOT, extreme_base)), result, limit);
 }
 

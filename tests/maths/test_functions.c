@@ -38,6 +38,8 @@ static void any_angle(uint64_t *seed, float *a, float *b) {
 static void any_power(uint64_t *seed, float *a, float *b) {
   *a = test_random(seed) % 2 ? between(seed, 0.5, 2) : fabsf(any_size(seed, FLT_MIN, FLT_MAX));
   *b = *a == 1 ? 7 : (float)(between(seed, -90, 90) / log((double)*a));
+  if (test_random(seed) % 16 == 0 && *a != 1)
+    *b = (float)(128 / log2((double)*a)); // on the brink of overflow
   if (test_random(seed) % 4 == 0) *a = -*a, *b = roundf(*b);
 }
 
@@ -58,7 +60,7 @@ typedef struct function {
 static const function functions[] = {
     {"exp(a)", exp, NULL, any_float, 1.5},    {"log(a)", log, NULL, any_float, 1.5},
     {"sin(a)", sin, NULL, any_angle, 2.5},    {"cos(a)", cos, NULL, any_angle, 2.5},
-    {"tanh(a)", tanh, NULL, any_float, 1.5},  {"atan2(a, b)", NULL, atan2, any_float, 2.5},
+    {"tanh(a)", tanh, NULL, any_float, 1.5},  {"atan2(a, b)", NULL, atan2, any_float, 2},
     {"pow(a, b)", NULL, pow, small_power, 2}, {"pow(a, b)", NULL, pow, any_power, 4},
 };
 

@@ -8,14 +8,16 @@ def centre_lines(u, v):
     """Positions from wall to wall, u up the vertical centre line, and v along the horizontal one."""
     n = len(u)
     middle = slice(n // 2 - 1, n // 2 + 1)
-    return np.r_[0, (np.arange(n) + 0.5) / n, 1], np.r_[0, u[::-1, middle].mean(1), 1], np.r_[0, v[middle].mean(0), 0]
+    places = np.r_[0, (np.arange(n) + 0.5) / n, 1]
+    return places, np.r_[0, u[::-1, middle].mean(1), 1], np.r_[0, v[middle].mean(0), 0]
 
 
 def test_the_cavity_matches_ghia(simulate, twingrid, data):
     table = np.genfromtxt(data("ghia1982-re100.csv"), delimiter=",", names=True)
     state = simulate("cavity", twingrid.json("list", "cavity")["steps"])
     places, u, v = centre_lines(state["u"], state["v"])
-    errors = np.r_[np.interp(table["y"], places, u) - table["u_re100"], np.interp(table["x"], places, v) - table["v_re100"]]
+    errors = np.r_[np.interp(table["y"], places, u) - table["u_re100"],
+                   np.interp(table["x"], places, v) - table["v_re100"]]
     print("largest difference:", abs(errors).max())
     assert len(errors) == 34 and abs(errors).max() < 0.015
 
@@ -30,10 +32,11 @@ def test_the_cavity_is_steady_and_incompressible_by_its_default_step(simulate, t
     assert state["u"][0, 32] > 0.8 and state["v"][32, 10] > 0.1 and state["v"][32, 54] < -0.2
 
 
-@pytest.mark.parametrize("model, size, settings", [
-    ("flow", "23x13", ["--set", "pressure_rounds=3"]), ("smoke", "41x23", ["--set", "pressure_rounds=3"]), ("cavity", "17x17", [])])
-def test_both_gpu_back_ends_agree_for_600_steps(twingrid, model, size, settings):
-    assert twingrid.json("--readback-compare", model, "--size", size, "--steps", 600, *settings)["verdict"] == "pass"
+@pytest.mark.parametrize("model, size", [("flow", "23x13"), ("smoke", "41x23"), ("cavity", "17x17")])
+def test_both_gpu_back_ends_agree_for_600_steps(twingrid, model, size):
+    quicker = [] if model == "cavity" else ["--set", "pressure_rounds=3"]
+    report = twingrid.json("--readback-compare", model, "--size", size, "--steps", 600, *quicker)
+    assert report["verdict"] == "pass"
 
 
 @pytest.mark.parametrize("size", ["160x90", "37x80", "50x50", "1x1"])
@@ -47,10 +50,12 @@ def test_the_lines_form_a_centred_lattice_that_fills_the_grid(simulate, size):
 def test_the_lines_can_be_measured_alike_on_every_back_end(twingrid):
     logs = []
     for backend in "cpu", "fragment", "compute":
-        twingrid("run", "flow", "--size", "23x13", "--steps", 21, "--backend", backend, "--stats", "log.csv", "--stats-every", 7)
+        twingrid("run", "flow", "--size", "23x13", "--steps", 21, "--backend", backend,
+                 "--stats", "log.csv", "--stats-every", 7)
         logs.append((twingrid.folder / "log.csv").read_text().replace(backend, ""))
     assert logs[0] == logs[1] == logs[2]
-    assert all(name in logs[0] for name in ("fluid_speed", "line_length", "line_width", "line_opacity", "middle_line.x"))
+    for name in "fluid_speed", "line_length", "line_width", "line_opacity", "middle_line.x":
+        assert name in logs[0]
 
 
 def test_the_picture_is_dense_and_combed(simulate, twingrid):
@@ -59,7 +64,8 @@ def test_the_picture_is_dense_and_combed(simulate, twingrid):
     direction = np.exp(1j * np.arctan2(state["endpoint.y"], state["endpoint.x"]))
     assert (direction[:, 1:] * direction[:, :-1].conj()).real.mean() > 0.85
     options = [part for name, value in small.items() for part in ("--set", f"{name}={value}")]
-    twingrid("run", "flow", "--backend", "cpu", "--size", "80x45", "--steps", 500, "--frame", "320x180", "--image", "a.png", *options)
+    twingrid("run", "flow", "--backend", "cpu", "--size", "80x45", "--steps", 500,
+             "--frame", "320x180", "--image", "a.png", *options)
     light = np.asarray(Image.open(twingrid.folder / "a.png").convert("RGB"))
     assert (light.max(2) > 60).mean() > 0.4 and (light.min(2) > 240).mean() < 0.01
 
@@ -68,8 +74,8 @@ def test_smoke_goes_round_an_obstacle_loaded_from_a_picture(twingrid):
     picture = np.full((36, 64), 40, np.uint8)
     picture[:18, 20:24] = 220
     Image.fromarray(picture).save(twingrid.folder / "wall.png")
-    twingrid("run", "smoke", "--backend", "cpu", "--load", "obstacle=wall.png", "--set", "wind=0.25", "--steps", 400,
-             "--save", "velocity.x=u.npy", "--save", "dye.y=dye.npy")
+    twingrid("run", "smoke", "--backend", "cpu", "--load", "obstacle=wall.png", "--set", "wind=0.25",
+             "--steps", 400, "--save", "velocity.x=u.npy", "--save", "dye.y=dye.npy")
     u, dye = (np.load(twingrid.folder / name) for name in ("u.npy", "dye.npy"))
     assert not u[picture > 128].any() and not dye[picture > 128].any()
     assert u[:, 22].sum() == pytest.approx(36 * 0.25, rel=0.05)
