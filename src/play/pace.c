@@ -14,7 +14,7 @@ static double blend(double average, double sample, double elapsed, double memory
 // A GPU takes steps at once and does them later, so there only a slow frame shows that they were too many.
 // Drawing may be what is slow, though, so this never goes below the steps of one frame at 60 Hz.
 static void adjust_effort(tg_pace *pace, double frame, double rate) {
-  const double target = target_of(pace), too_slow = 3 * target;
+  const double target = target_of(pace), too_slow = (pace->deferred ? 3 : 24) * target;
   if (frame > too_slow)
     pace->effort = fmin(pace->effort, fmax(0.8 * (double)pace->steps * too_slow / frame, rate / 60));
   else
@@ -44,7 +44,7 @@ uint64_t tg_pace_tick(tg_pace *pace, double now, double rate) {
 
 void tg_pace_spent(tg_pace *pace, double seconds) {
   pace->spent = seconds;
-  const double budget = target_of(pace);
+  const double budget = fmax(target_of(pace), pace->drawing); // where drawing is slow anyway, half the time
   if (seconds > budget) pace->effort = fmax(1, (double)pace->steps * budget / seconds);
 }
 

@@ -15,9 +15,10 @@ typedef struct tg_pace {
   double target;  // a frame slower than this is too slow; 0 means TG_PACE_TARGET. Raise it under a rate cap
   double effort;  // the most steps that one frame may run; it falls while stepping makes frames slow
 
-  uint64_t steps;            // given by the last tick
-  double spent;              // seconds that they took
-  double drawing;            // seconds that the last frame took, apart from stepping
+  bool deferred;  // the device does steps after they are asked for, so `spent` leaves out their cost
+  uint64_t steps; // given by the last tick
+  double spent;   // seconds that they took
+  double drawing; // seconds that the last frame took, apart from stepping
   double slow_for, fast_for; // seconds that frames have been too slow, or quick, at this render scale
   double patience;           // quick seconds to wait before trying a higher scale
 } tg_pace;

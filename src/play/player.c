@@ -135,6 +135,7 @@ static bool run_timed(tg_player *player, uint64_t steps, tg_error *error) {
   const double started = tg_seconds();
   const tg_sim *sim = player->sim;
   const bool wait = sim->backend != TG_BACKEND_CPU && sim->device->software;
+  player->pace.deferred = sim->backend != TG_BACKEND_CPU && !wait;
   const bool ok = tg_player_step(player, steps, error) && (!wait || tg_sim_finish(player->sim, error));
   if (!player->untimed) tg_pace_spent(&player->pace, tg_seconds() - started);
   return ok;

@@ -110,6 +110,9 @@ bool tg_player_hover(tg_player *player, float x, float y, float aspect, tg_hover
 
 // ---- Changing what runs. On failure, what ran before goes on running. ----
 
+// Carries the run over to another back end. Since they all give the same bits, the history goes on.
+bool tg_player_move_to(tg_player *player, tg_backend backend, tg_error *error);
+
 // Shows one of the model's views, or a state field. NULL is the default view.
 bool tg_player_show(tg_player *player, const char *name, tg_error *error);
 

@@ -32,6 +32,7 @@ typedef struct tg_rebuild {
   tg_load loads[TG_MAX_FIELDS];
   int setting_count, load_count;
   tg_sim *resumed; // optional: taken, even on failure, in place of a new simulation
+  bool same_run;   // `resumed` holds the very same state, so the history goes on
   bool keep_state; // and the camera
   bool unrelated;  // another model altogether, to which shaders and the choice of view do not apply
 } tg_rebuild;

@@ -84,9 +84,8 @@ static int carry_brush(const tg_player *player, const tg_rebuild *rebuild) {
   return same < 0 ? 0 : same;
 }
 
-bool tg_player_rebuild(tg_player *player, const tg_rebuild *rebuild, tg_error *error) {
-  struct tg_player_private *own = player->private_;
-  tg_sim_desc desc = own->desc.sim;
+static tg_sim_desc describe(const tg_player *player, const tg_rebuild *rebuild) {
+  tg_sim_desc desc = player->private_->desc.sim;
   desc.model = rebuild->model;
   desc.width = rebuild->size.width;
   desc.height = rebuild->size.height;
@@ -96,17 +95,24 @@ bool tg_player_rebuild(tg_player *player, const tg_rebuild *rebuild, tg_error *e
   desc.load_count = rebuild->load_count;
   desc.seed = player->sim->seed;
   if (rebuild->unrelated) desc.shader_count = 0;
+  return desc;
+}
+
+bool tg_player_rebuild(tg_player *player, const tg_rebuild *rebuild, tg_error *error) {
+  struct tg_player_private *own = player->private_;
+  const tg_sim_desc desc = describe(player, rebuild);
   const bool same_view = !rebuild->unrelated && can_show(rebuild->model, own->view_name);
 
   tg_sim *sim = rebuild->resumed ? rebuild->resumed : tg_sim_create(&desc, error);
-  const bool ready = sim && (!rebuild->keep_state || copy_state(sim, player->sim, error));
+  const bool ready =
+      sim && (!rebuild->keep_state || rebuild->same_run || copy_state(sim, player->sim, error));
   tg_view *view = ready ? tg_player_make_view(player, sim, same_view, error) : NULL;
   if (!view) {
     tg_sim_destroy(sim);
     return false;
   }
 
-  tg_player_end_history(player);
+  if (!rebuild->same_run) tg_player_end_history(player);
   if (rebuild->keep_state) carry_camera(view, player->view);
   if (rebuild->model == player->model) view->look = player->view->look;
   if (!same_view) forget_view_choice(own);
@@ -123,7 +129,26 @@ bool tg_player_rebuild(tg_player *player, const tg_rebuild *rebuild, tg_error *e
   player->model = rebuild->model;
   player->sim = sim;
   player->view = view;
-  tg_player_begin_history(player);
+  if (!rebuild->same_run) tg_player_begin_history(player);
+  return true;
+}
+
+bool tg_player_move_to(tg_player *player, tg_backend backend, tg_error *error) {
+  tg_rebuild rebuild;
+  tg_rebuild_start(&rebuild, player);
+  rebuild.keep_state = rebuild.same_run = true;
+  tg_sim_desc desc = describe(player, &rebuild);
+  desc.backend = backend;
+  desc.width = player->sim->sizes[0].width;
+  desc.height = player->sim->sizes[0].height;
+  const bool pristine = player->sim->pristine;
+  rebuild.resumed = tg_sim_create_with(&desc, (tg_sim_options){.deferred = !pristine}, error);
+  if (!rebuild.resumed || (!pristine && !tg_sim_copy(rebuild.resumed, player->sim, error))) {
+    tg_sim_destroy(rebuild.resumed);
+    return false;
+  }
+  if (!tg_player_rebuild(player, &rebuild, error)) return false;
+  player->private_->desc.sim.backend = backend;
   return true;
 }
 

@@ -38,7 +38,6 @@ TEST(time_spent_paused_is_not_made_up) {
 typedef struct machine {
   tg_pace pace;
   double now, step_cost, draw_cost;
-  bool steps_are_deferred; // as on a GPU, where their cost shows only in the frame's length
   float scale;
 } machine;
 
@@ -47,7 +46,7 @@ static double run(machine *m, double seconds, double rate) {
   for (const double end = m->now + seconds; m->now < end; m->now += frame) {
     const double stepping = (double)tg_pace_tick(&m->pace, m->now, rate) * m->step_cost;
     m->scale = tg_pace_scale(&m->pace, m->scale);
-    tg_pace_spent(&m->pace, m->steps_are_deferred ? 0 : stepping);
+    tg_pace_spent(&m->pace, m->pace.deferred ? 0 : stepping);
     frame = fmax(1.0 / 60, stepping + m->draw_cost * m->scale * m->scale);
   }
   return frame;
@@ -55,7 +54,7 @@ static double run(machine *m, double seconds, double rate) {
 
 TEST(steps_that_cost_too_much_slow_the_run_and_not_the_window) {
   for (int deferred = 0; deferred < 2; deferred++) {
-    machine m = {.step_cost = 0.004, .steps_are_deferred = deferred, .scale = 1};
+    machine m = {.step_cost = 0.004, .pace.deferred = deferred, .scale = 1};
     assert_true(run(&m, 10, 1200) < (deferred ? 0.16 : 0.06));
     assert_true(m.pace.rate > 200);
     if (!deferred) assert_true(m.scale == 1);

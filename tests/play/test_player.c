@@ -114,6 +114,36 @@ TEST(the_history_replays_any_session_to_the_same_hash) {
   }
 }
 
+TEST(a_run_moves_between_back_ends_with_its_bits_and_its_history) {
+  tg_player *mover = play(test_model("grid 7 x 5\n" CANVAS)),
+            *stayer = play(test_model("grid 7 x 5\n" CANVAS));
+  const tg_backend route[] = {TG_BACKEND_FRAGMENT, TG_BACKEND_COMPUTE, TG_BACKEND_CPU};
+  for (int i = 0; i < TG_COUNT(route); i++) {
+    assert_ok(tg_player_move_to(mover, route[i], &error), error);
+    assert_int_equal(tg_sim_backend(mover->sim), route[i]);
+    for (int j = 0; j < 2; j++)
+      assert_ok(tg_player_set(j ? mover : stayer, "gain", 0.1f * (float)i, &error) &&
+                    tg_player_step(j ? mover : stayer, 3, &error),
+                error);
+    assert_int_equal(test_hash(mover->sim), test_hash(stayer->sim));
+  }
+  assert_true(mover->history.number == 1 && mover->history.steps == 9 && tg_sim_steps(mover->sim) == 9);
+  tg_player_destroy(mover);
+  tg_player_destroy(stayer);
+}
+
+TEST(slow_frames_lower_the_scale_of_a_costly_view_only) {
+  tg_player *player = play(test_model("grid 7 x 5\n" CANVAS));
+  for (int frame = 0; frame < 20; frame++) {
+    player->view->look.smooth = frame >= 10;
+    assert_ok(tg_player_advance(player, 0.2 * frame, &error), error);
+    if (frame < 10) assert_true(player->view->scale == 1);
+  }
+  assert_true(player->view->scale == TG_PACE_LEAST_SCALE);
+  assert_int_equal(tg_sim_steps(player->sim), 19 * 120);
+  tg_player_destroy(player);
+}
+
 TEST(a_reload_keeps_what_fits) {
   tg_player *player = play(test_model("grid 4 x 4\nparam moved = 1\nparam edited = 1\n" CANVAS));
   assert_ok(tg_player_set(player, "moved", 5, &error) && tg_player_set(player, "edited", 5, &error), error);
@@ -248,6 +278,8 @@ int main(void) {
       cmocka_unit_test(a_held_brush_gives_one_state_at_any_display_rate),
       cmocka_unit_test(a_drag_paints_every_cell_on_its_way_and_a_miss_moves_the_camera),
       cmocka_unit_test(the_history_replays_any_session_to_the_same_hash),
+      cmocka_unit_test(a_run_moves_between_back_ends_with_its_bits_and_its_history),
+      cmocka_unit_test(slow_frames_lower_the_scale_of_a_costly_view_only),
       cmocka_unit_test(a_reload_keeps_what_fits),
       cmocka_unit_test(a_reload_that_fails_leaves_the_old_model_running),
       cmocka_unit_test(a_reload_restarts_a_state_that_has_blown_up),

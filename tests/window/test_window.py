@@ -22,7 +22,7 @@ view h in 0 .. 1, colours ["#00f", "#0f0", "#f00"]
 FRAME = ["--frame", f"{500 + PANEL}x300"]
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 ACCENT, LEVEL, PANEL_GREY = (0x5c, 0xc8, 0xff), (0x25, 0x50, 0x6b), (0x16, 0x19, 0x20)
-MENU_GREY = (0x1c, 0x20, 0x29)
+TEXT_BOX = (0x12, 0x15, 0x1b)
 
 
 @pytest.fixture(scope="module")
@@ -151,9 +151,9 @@ def test_sliders_typed_values_and_presets(open_window, tmp_path):
     window.click(664, slider)
     window.wait(lambda status: 0.45 < status["parameters"]["gain"] < 0.55, "the slider's middle")
     window.click(664, slider, button=3)
-    window.see(lambda pixels: matches(pixels[:, 700], MENU_GREY).sum() > 12, "the text box")
+    window.see(lambda pixels: matches(pixels[:, 700], TEXT_BOX).sum() > 20, "the text box")
     window.key("ctrl+a", "minus", "2", "period", "5", "Return")
-    window.see(lambda pixels: matches(pixels[:, 700], MENU_GREY).sum() <= 12, "Enter")
+    window.see(lambda pixels: matches(pixels[:, 700], TEXT_BOX).sum() <= 20, "Enter")
     status = window.status()
     assert (status["parameters"]["gain"], status["steps"], status["speed"]) == (-2.5, 0, 1)
     window.click(530, preset)
@@ -162,17 +162,17 @@ def test_sliders_typed_values_and_presets(open_window, tmp_path):
 
 
 def test_a_recorded_and_cross_checked_session_replays_to_its_hash(open_window, twingrid):
-    window = open_window("gray-scott", "--size", "48x32", *FRAME, "--record", "run.txt", "--cross-check")
+    window = open_window("gray-scott", "--size", "48x32", *FRAME, "--record", "run.txt")
     window.key("3")
     assert window.status()["parameters"] == {"feed": 0.029, "kill": 0.057}
     window.drag((100, 100), (200, 150), (300, 80))
-    window.key("p", "r")
+    window.key("ctrl+k", "p", "r")
     window.drag((60, 200), (400, 220))
     assert window.wait(lambda status: status["steps"] > 50, "some steps")["seed"] == 1
     window.key("space", "period")
     status = window.wait(lambda status: status["cross_check"]["agreed_through"] == status["steps"], "the CPU")
     assert status["cross_check"]["message"] == f"CPU agrees through step {status['steps']}"
-    assert status["parameters"]["feed"] != 0.029
+    assert status["parameters"]["feed"] != 0.029 and status["backend"] != "cpu"
     window.process.send_signal(signal.SIGTERM)
     assert window.process.wait(120) == 0
     assert twingrid.json("run", "--replay", "run.txt", "--backend", "cpu")["hash"] == status["hash"]
@@ -262,20 +262,16 @@ def test_screenshots_and_checkpoints_replace_no_file(open_window, twingrid, tmp_
     resumed.quit()
 
 
-def test_the_pool_opens_by_default_and_lowers_its_scale_on_a_software_renderer(open_window):
-    window = open_window("--size", "32x32", "--frame", "1690x690")
-    status = window.status()
-    assert (status["model"], status["problem"]) == ("pool", None)
-    if "llvmpipe" in status["device"]:
-        assert status["render_scale"] < 1
-    window.key("space")
+def test_the_pool_opens_by_default_orbits_and_ripples(open_window):
+    window = open_window("--size", "32x32", *FRAME, "--paused")
     before = window.status()
-    still = window.see(lambda pixels: pixels[200:500, 400:900].std() > 10, "the scene")
-    window.drag((20, 300), (300, 300))  # beside the pool, so it orbits
+    assert (before["model"], before["problem"]) == ("pool", None)
+    still = window.see(lambda pixels: pixels[20:180, 250:480].std() > 10, "the scene")
+    window.drag((5, 290), (150, 290))  # beside the pool, so it orbits
     assert window.status()["hash"] == before["hash"]
-    window.see(lambda pixels: np.abs(pixels - still)[200:500, 400:900].mean() > 5, "another angle")
+    window.see(lambda pixels: np.abs(pixels - still)[20:180, 250:480].mean() > 15, "another angle")
     window.key("Home")
-    window.click(680, 345)
+    window.click(250, 160)
     assert window.status()["hash"] != before["hash"]
     window.quit()
 

@@ -39,10 +39,31 @@ void app_show_view(app_window *w, const char *name) {
   app_try(w, tg_player_show(w->player, name, &error), &error);
 }
 
+static bool move_to(app_window *w, tg_backend backend) {
+  tg_error error;
+  app_stop_check(w);
+  if (!app_try(w, tg_player_move_to(w->player, backend, &error), &error)) return false;
+  w->job.desc.backend = backend;
+  app_readings_restart(w);
+  app_notice(w, "The run goes on, on the %s back end", tg_backend_name(w->player->sim->backend));
+  return true;
+}
+
+void app_choose_backend(app_window *w, tg_backend backend) {
+  if (!move_to(w, backend)) return;
+  w->moved_for_check = false;
+  if (backend == TG_BACKEND_CPU) w->wants_check = false;
+}
+
 /* ---- The cross-check ---- */
 
+// It needs a GPU back end to check, so a run that is on the CPU unasked moves there for the while.
 void app_toggle_check(app_window *w) {
   w->wants_check = !w->wants_check;
+  if (w->wants_check && w->player->sim->backend == TG_BACKEND_CPU && w->options->backend != TG_BACKEND_CPU)
+    w->wants_check = w->moved_for_check = move_to(w, TG_BACKEND_AUTO);
+  else if (!w->wants_check && w->moved_for_check)
+    app_choose_backend(w, TG_BACKEND_CPU);
   app_follow_check(w);
 }
 

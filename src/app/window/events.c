@@ -142,6 +142,7 @@ static void on_move(GLFWwindow *window, double x, double y) {
   app_window *w = stir(window);
   w->pointer = (ui_point){(float)x * w->surface.points_a_unit.x, (float)y * w->surface.points_a_unit.y};
   w->pointer_inside = true;
+  w->pointer_moved = w->stirred;
   if (!w->dragging) ui_feed_pointer(w->pointer);
   const app_place place = app_pointer_place(w);
   tg_error error;

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MARGIN = 14, LINE = 18, MOST_HOVER_LINES = 16 };
+enum { MARGIN = 14, LINE = 18 };
 
 static ui_box card(ui_box box) {
   ui_fill(box, UI_CARD, 8);
@@ -27,8 +27,8 @@ static void draw_legend(const tg_view *view, ui_box picture) {
   ui_label(line_of(box, 1), UI_SMALL, UI_DIM, high, 1);
 }
 
-static void draw_hover(const tg_model *model, const tg_hover *hover) {
-  const int count = hover->count < MOST_HOVER_LINES ? hover->count : MOST_HOVER_LINES;
+static void draw_hover(const tg_model *model, const tg_hover *hover, ui_box picture) {
+  const int count = (int)fminf((float)hover->count, fmaxf((picture.height - 130) / LINE, 2));
   float names = 0;
   for (int i = 0; i < count; i++)
     names = fmaxf(names, ui_measure(UI_SMALL, model->fields[hover->fields[i]].name, 0).x);
@@ -142,8 +142,8 @@ void app_draw_overlay(app_window *w) {
   ui_begin_pane("overlay", picture, 0, 0, true);
   if (w->marks.id) draw_marks(w, picture);
   if (w->panel_shown && colour_mapped) draw_legend(w->player->view, picture);
-  if (w->panel_shown && w->readings.hover.hit && !w->problem[0])
-    draw_hover(w->player->model, &w->readings.hover);
+  if (app_hover_is_wanted(w) && w->readings.hover.hit)
+    draw_hover(w->player->model, &w->readings.hover, picture);
   if (w->notice[0]) draw_notice(w->notice, picture);
   if (w->problem[0]) draw_problem(w->problem, picture);
   if (w->keys_shown) draw_keys(w->player->model, picture);

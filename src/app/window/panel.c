@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define PADDING 16
+enum { PADDING = 16, FIRST_PARAMETERS = 7 };
 
 static const char *title_of(const tg_model *model) {
   return model->title && *model->title ? model->title : model->name;
@@ -109,6 +109,11 @@ static void draw_brushes(app_window *w) {
 }
 
 static bool draw_choices(const tg_param *param, float *value) {
+  if (param->choice_count == 2 && !strcmp(param->choices[0], "off") && !strcmp(param->choices[1], "on")) {
+    const bool flipped = ui_switch(label_of(param->name).text, *value != 0, param->help);
+    if (flipped) *value = *value == 0;
+    return flipped;
+  }
   const bool named = *value >= 0 && *value < (float)param->choice_count && *value == floorf(*value);
   if (!ui_begin_choice(label_of(param->name).text,
                        label_of(named ? param->choices[(int)*value] : tg_float_text(*value).text).text, NULL,
@@ -125,9 +130,12 @@ static bool draw_choices(const tg_param *param, float *value) {
 static void draw_parameters(app_window *w) {
   const tg_model *model = w->player->model;
   tg_error error;
+  const bool many = model->param_count > FIRST_PARAMETERS + 2;
   bool moved = false;
   for (int i = 0; i < model->param_count; i++) {
     const tg_param *param = &model->params[i];
+    moved |= param->use == TG_PARAM_PLAIN && w->player->sim->params[i] != param->value;
+    if (many && !w->all_parameters && i >= FIRST_PARAMETERS) continue;
     const label name = label_of(param->name);
     const ui_slider_desc slider = {.name = name.text,
                                    .tip = param->help,
@@ -138,9 +146,12 @@ static void draw_parameters(app_window *w) {
     float value = w->player->sim->params[i];
     if (param->choice_count ? draw_choices(param, &value) : ui_slider(&slider, &value))
       app_try(w, tg_player_set(w->player, param->name, value, &error), &error);
-    moved |= param->use == TG_PARAM_PLAIN && value != param->value;
   }
-  if (moved && ui_chip("back to defaults", false, true, NULL))
+  char more[32];
+  tg_format(more, sizeof more, "%d more", model->param_count - FIRST_PARAMETERS);
+  if (many && ui_chip(w->all_parameters ? "fewer" : more, false, true, NULL))
+    w->all_parameters = !w->all_parameters;
+  if (moved && ui_chip("back to defaults", false, !many, NULL))
     app_try(w, tg_player_defaults(w->player, &error), &error);
 }
 
@@ -263,6 +274,19 @@ static void draw_plot(app_window *w) {
   r->panel_due = (struct app_schedule){0};
 }
 
+static void choose_backend(app_window *w) {
+  const tg_sim *sim = w->player->sim;
+  if (!ui_begin_choice("back end", tg_backend_name(sim->backend), NULL,
+                       sim->passed_over ? sim->passed_over
+                                        : "The run goes on from here, with the same bits."))
+    return;
+  tg_backend picked = TG_BACKEND_AUTO;
+  for (tg_backend backend = TG_BACKEND_CPU; backend <= TG_BACKEND_COMPUTE; backend++)
+    if (ui_option(tg_backend_name(backend), sim->backend == backend, NULL, NULL)) picked = backend;
+  ui_end_menu(picked != TG_BACKEND_AUTO);
+  if (picked != TG_BACKEND_AUTO && picked != sim->backend) app_choose_backend(w, picked);
+}
+
 static void draw_run(app_window *w) {
   const tg_sim *sim = w->player->sim;
   char text[64];
@@ -284,8 +308,8 @@ static void draw_run(app_window *w) {
   ui_fact("seed", text, NULL);
   tg_format(text, sizeof text, "%.0f%%", 100 * w->player->view->scale);
   ui_fact("render scale", text, "It falls while frames are slow, unless --render-scale fixes it.");
-  ui_fact("back end", tg_backend_name(sim->backend), sim->passed_over);
-  ui_paragraph(UI_SMALL, UI_DIM, tg_sim_device_name(sim));
+  choose_backend(w);
+  ui_paragraph(UI_SMALL, UI_DIM, tg_sim_device_name(w->player->sim));
 }
 
 static void section(app_window *w, const char *title, bool *open, bool present, void (*draw)(app_window *w)) {
@@ -312,7 +336,7 @@ void app_draw_panel(app_window *w) {
   ui_space(1, 1);
   draw_transport(w);
   draw_speed(w->player);
-  if (w->player->sim->backend != TG_BACKEND_CPU) draw_check(w);
+  if (w->player->sim->backend != TG_BACKEND_CPU || w->options->backend != TG_BACKEND_CPU) draw_check(w);
   section(w, "Presets", &w->sections.presets, model->preset_count, draw_presets);
   section(w, "Brush", &w->sections.brushes, model->brush_count, draw_brushes);
   section(w, "Parameters", &w->sections.parameters, model->param_count, draw_parameters);

@@ -29,6 +29,12 @@ void app_readings_restart(app_window *w) {
       (app_readings){.field = shows_field ? value->fields[0] : 0, .statistic = w->readings.statistic};
 }
 
+// Over a scene the numbers wait for the pointer to rest, since there they are seldom what people came for.
+bool app_hover_is_wanted(const app_window *w) {
+  const bool resting = !w->dragging && w->now - w->pointer_moved > 0.5;
+  return w->panel_shown && !w->problem[0] && (resting || w->player->view->shows != TG_SHOWS_SCENE);
+}
+
 void app_read_hover(app_window *w) {
   app_readings *r = &w->readings;
   const double started = tg_seconds();
@@ -96,6 +102,6 @@ void app_readings_update(app_window *w) {
   app_readings *r = &w->readings;
   if (is_due(w, &r->finite_due)) look_for_blow_up(w);
   if (w->unattended) return;
-  if (w->now >= r->hover_due.due || w->player->paused) app_read_hover(w);
+  if (app_hover_is_wanted(w) && (w->now >= r->hover_due.due || w->player->paused)) app_read_hover(w);
   if (w->panel_shown && is_due(w, &r->panel_due)) read_for_panel(w);
 }

@@ -83,6 +83,15 @@ static bool create_player(app_window *w, tg_error *error) {
   const app_options *options = w->options;
   tg_player_desc desc = {.history_ends = history_ends, .context = w};
   if (!app_view_desc(options, &desc.view, error)) return false;
+  // The CPU back end does the same steps many times faster than a renderer that itself runs on the CPU.
+  if (w->device->software && options->backend == TG_BACKEND_AUTO && !options->shaders.count &&
+      !options->cross_check) {
+    fprintf(
+        stderr,
+        "twingrid: %s is a software renderer, so steps run on the cpu back end; --backend chooses another\n",
+        w->device->name);
+    w->job.desc.backend = TG_BACKEND_CPU;
+  }
   desc.resumed = app_job_start(&w->job, options, (tg_sim_options){0}, error);
   if (!desc.resumed) return false;
   desc.sim = w->job.desc;

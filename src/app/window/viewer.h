@@ -78,8 +78,10 @@ typedef struct app_window {
   bool panel_shown, keys_shown, unattended;
   struct {
     bool presets, brushes, parameters, readouts, view, plot, run;
-  } sections; // those that are unfolded
+  } sections;          // those that are unfolded
+  bool all_parameters; // and not only the first few
   ui_point pointer;
+  double pointer_moved;
   bool pointer_inside;
   int dragging; // one more than the button that holds the picture, or 0
 
@@ -92,7 +94,7 @@ typedef struct app_window {
   app_readings readings;
   app_gallery gallery;
 
-  bool wants_check;
+  bool wants_check, moved_for_check;
   app_cross_check *check;
   app_check_status check_status;
   tg_texture marks;
@@ -152,6 +154,7 @@ void app_restart(app_window *w);
 void app_toggle_full_screen(app_window *w);
 void app_set_unattended(app_window *w, bool unattended);
 void app_toggle_check(app_window *w);
+void app_choose_backend(app_window *w, tg_backend backend);
 void app_show_view(app_window *w, const char *name);
 
 // Starts, follows and stops the cross-check as `wants_check` says.
@@ -187,6 +190,8 @@ void app_draw_credit(const app_window *w);
 
 void app_readings_restart(app_window *w);
 void app_readings_update(app_window *w);
+
+bool app_hover_is_wanted(const app_window *w);
 
 // Brings the values under the pointer up to date at once.
 void app_read_hover(app_window *w);

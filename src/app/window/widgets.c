@@ -100,6 +100,16 @@ bool ui_chip(const char *text, bool chosen, bool first, const char *tip) {
   return item.clicked;
 }
 
+bool ui_switch(const char *name, bool on, const char *tip) {
+  const ui_item item = control(name, ui_room(), UI_ROW, tip);
+  const ui_box track = {item.box.x + item.box.width - 38, item.box.y + 6, 30, 16};
+  ui_label((ui_box){item.box.x + 10, item.box.y, item.box.width - 54, item.box.height}, UI_BODY, 0xc8cedaff,
+           name, 0);
+  ui_fill(track, on ? UI_LEVEL : UI_PANEL, 8);
+  ui_fill((ui_box){track.x + (on ? 16 : 2), track.y + 2, 12, 12}, on ? UI_ACCENT : UI_DIM, 6);
+  return item.clicked;
+}
+
 // The value has the first claim on the room.
 static void name_and_value(ui_box box, const char *name, ui_colour name_colour, const char *value) {
   ui_label(box, UI_BODY, UI_INK, value, 1);

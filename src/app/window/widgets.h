@@ -42,6 +42,8 @@ bool ui_icon_button(ui_icon icon, float width, bool primary, const char *tip);
 // A small button in a run that wraps; `first` starts the run.
 bool ui_chip(const char *text, bool chosen, bool first, const char *tip);
 
+bool ui_switch(const char *name, bool on, const char *tip);
+
 // A name on the left and its value on the right.
 void ui_fact(const char *name, const char *value, const char *tip);
 
