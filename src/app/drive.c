@@ -118,7 +118,8 @@ static bool begin_course(app_drive *drive, course *c, tg_error *error) {
 }
 
 bool app_drive_run(app_drive *drive, tg_error *error) {
-  const bool slow = drive->sim->sizes[0].width * drive->sim->sizes[0].height > 1 << 24 && !drive->sim->device;
+  const bool slow = drive->sim->sizes[0].width * drive->sim->sizes[0].height > 1 << 24 &&
+                    drive->sim->backend == TG_BACKEND_CPU;
   course c = {.piece = slow ? 3 : FIRST_PIECE};
   tg_error why = {0};
   catch_signals();

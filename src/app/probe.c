@@ -145,7 +145,7 @@ static int put_report(probe *p) {
   for (tg_shader_kind kind = 0; kind < TG_SHADER_KINDS; kind++)
     if (p->report.exact[kind] && wanted(p, kind)) best = backends[kind];
   const int status = best == TG_BACKEND_CPU ? APP_EXIT_DEVICE : p->failures ? APP_EXIT_FAULT : APP_EXIT_OK;
-  put_fact(p, "backend", tg_backend_name(best));
+  put_fact(p, "backend", tg_backend_name(best)); // the faster of those that the device runs exactly
   put_fact(p, "verdict", status == APP_EXIT_OK ? "pass" : "fail");
   tg_text_printf(&p->out, json ? "}\n" : "```\n");
   return status;

@@ -140,13 +140,16 @@ static bool keep_shaders(tg_sim *sim, const tg_sim_desc *desc, tg_executor_desc 
   return true;
 }
 
+static bool open_device(tg_sim *sim, tg_error *error) {
+  if (sim->device) return true;
+  sim->device = tg_device_create(NULL, error);
+  sim->owns_device = sim->device;
+  return sim->device;
+}
+
 static bool open_backend(tg_sim *sim, tg_backend backend, tg_executor_desc desc, tg_error *error) {
   sim->backend = backend;
-  if (backend != TG_BACKEND_CPU && !sim->device) {
-    sim->device = tg_device_create(NULL, error);
-    sim->owns_device = sim->device;
-    if (!sim->device) return false;
-  }
+  if (backend != TG_BACKEND_CPU && !open_device(sim, error)) return false;
   if (!tg_sim_enter(sim, error)) return false;
   desc.device = sim->device;
   sim->executor = backend == TG_BACKEND_CPU        ? tg_cpu_create(&desc, error)
@@ -156,16 +159,27 @@ static bool open_backend(tg_sim *sim, tg_backend backend, tg_executor_desc desc,
   return sim->executor;
 }
 
+// A software renderer runs on the same cores as the CPU back end, and many times slower. Not so in a
+// browser, where the CPU back end has only one of them.
+static bool cpu_is_faster(const tg_device *device) {
+#ifdef __EMSCRIPTEN__
+  return (void)device, false;
+#else
+  return device->software;
+#endif
+}
+
 static bool open_fastest(tg_sim *sim, tg_executor_desc desc, tg_error *error) {
   static const tg_backend order[] = {TG_BACKEND_COMPUTE, TG_BACKEND_FRAGMENT};
-  for (int i = 0; i < TG_COUNT(order); i++) {
-    tg_error why;
-    if (open_backend(sim, order[i], desc, &why)) return true;
-    if (why.status != TG_ERROR_DEVICE) return tg_fail(error, why.status, "%s", why.message);
-    sim->passed_over = keep_text(sim, why.message);
-    if (!sim->passed_over) return tg_fail_memory(error);
-    if (!sim->device) break;
-  }
+  tg_error why = {0};
+  if (open_device(sim, &why) && !cpu_is_faster(sim->device))
+    for (int i = 0; i < TG_COUNT(order) && (i == 0 || why.status == TG_ERROR_DEVICE); i++) {
+      if (i > 0) sim->passed_over = keep_text(sim, why.message);
+      if (open_backend(sim, order[i], desc, &why)) return true;
+    }
+  if (why.status != TG_OK && why.status != TG_ERROR_DEVICE)
+    return tg_fail(error, why.status, "%s", why.message);
+  if (why.status != TG_OK && !(sim->passed_over = keep_text(sim, why.message))) return tg_fail_memory(error);
   return open_backend(sim, TG_BACKEND_CPU, desc, error);
 }
 

@@ -221,6 +221,7 @@ void tg_report_diagnose(tg_report *report, const tg_state *expected, const tg_st
     off_by_one(&e);
     half_precision(&e);
     scaled(&e);
+    e.slack = fmax(e.slack, tolerance); // what the edges leaked in earlier steps was accepted then
     if (report->hint_count == 0) edges_only(&e, reach < 1 ? 1 : reach);
     return;
   }

@@ -179,7 +179,6 @@ def test_a_device_without_compute_says_so(twingrid):
     old = {"MESA_GLES_VERSION_OVERRIDE": "3.0"}
     if "Mesa" not in twingrid.json("probe", "--quick")["driver"]:
         pytest.skip("only Mesa can pretend to be OpenGL ES 3.0")
-    assert twingrid.json("run", "impulse", env=old)["backend"] == "fragment"
     assert twingrid.json("--readback-compare", env=old)["skipped"] == ["compute"]
     assert "3.1" in twingrid("run", "impulse", "--backend", "compute", env=old, status=3).stderr
 

@@ -167,6 +167,27 @@ TEST(bad_arguments_are_named_and_change_nothing) {
   tg_model_destroy(model);
 }
 
+static tg_backend chosen(const tg_model *model, bool software, int version) {
+  const tg_device real = *device;
+  device->software = software;
+  device->version = version;
+  tg_sim *sim = create((tg_sim_desc){.model = model});
+  const tg_backend backend = tg_sim_backend(sim);
+  assert_int_equal(sim->passed_over != NULL, backend == TG_BACKEND_FRAGMENT);
+  tg_sim_destroy(sim);
+  device->software = real.software;
+  device->version = real.version;
+  return backend;
+}
+
+TEST(auto_takes_the_fastest_back_end) {
+  tg_model *model = compile(SCHEDULE);
+  assert_int_equal(chosen(model, true, device->version), TG_BACKEND_CPU);
+  assert_int_equal(chosen(model, false, device->version), TG_BACKEND_COMPUTE);
+  assert_int_equal(chosen(model, false, 30), TG_BACKEND_FRAGMENT);
+  tg_model_destroy(model);
+}
+
 static bool count_down(void *remaining) { return --*(int *)remaining == 0; }
 
 TEST(an_interrupted_step_can_be_completed) {
@@ -192,6 +213,7 @@ int main(void) {
       cmocka_unit_test(the_step_counter_has_64_bits),
       cmocka_unit_test(fields_go_in_and_come_out_the_same_way_up),
       cmocka_unit_test(bad_arguments_are_named_and_change_nothing),
+      cmocka_unit_test(auto_takes_the_fastest_back_end),
       cmocka_unit_test(an_interrupted_step_can_be_completed),
   };
   device = tg_device_create(NULL, &error);

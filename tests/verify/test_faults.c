@@ -1,5 +1,5 @@
 // Faults planted in GL calls and in a back end must each be caught, and placed at the right step and cell.
-#include "gl/device.h"
+#include "gl/draw.h"
 #include "support/test.h"
 #include "verify/verifier.h"
 
@@ -313,21 +313,44 @@ TEST(a_read_back_that_quietly_fails) {
   assert_contains(tg_verifier_json(verifier), "\"verdict\":null");
 }
 
-static void filter_linearly(void) {
-  for (GLuint unit = 0; unit < TG_MAX_UNITS; unit++)
-    real_gl.BindSampler(unit, device->samplers[TG_FILTER_LINEAR][TG_WRAP_REPEAT]);
+static tg_filter filter;
+
+// Copies h by sampling a quarter of a texel off centre, which only nearest filtering forgives.
+static uint64_t copy_by_sampling(tg_executor *self, const tg_work *work, tg_error *unused) {
+  (void)work, (void)unused;
+  static float texels[CELLS][4], h[CELLS];
+  tg_texture from = {.format = GL_RGBA32F, .width = WIDTH, .height = HEIGHT}, to = from;
+  tg_target target = {0};
+  tg_program program = {0};
+  const char *source =
+      "#version 300 es\nprecision highp float; uniform highp sampler2D state; in vec2 uv; out vec4 next;"
+      "void main() { next = texture(state, uv + vec2(0.25 / 48.0, 0)); }";
+  assert_ok(tg_texture_create(device, &from, NULL, &error) && tg_texture_create(device, &to, NULL, &error) &&
+                tg_target_create(device, &target, &to, 1, NULL, &error) &&
+                tg_program_create(device, &program, NULL, source, &error) &&
+                real->pack(self, (const int[]){H}, 1, from.id, false, &error),
+            error);
+  const tg_binding state = {.name = "state", .texture = from.id, .filter = filter};
+  assert_ok(
+      tg_draw(device,
+              &(tg_draw_desc){.program = &program, .target = &target, .textures = &state, .texture_count = 1},
+              &error) &&
+          tg_target_read(device, &target, (tg_rect){0}, texels, &error),
+      error);
+  for (int i = 0; i < CELLS; i++) h[i] = texels[i][0];
+  put(self, H, h);
+  tg_program_free(device, &program), tg_target_free(device, &target);
+  tg_texture_free(device, &from), tg_texture_free(device, &to);
+  return 1;
 }
 
 TEST(linear_filtering) {
-  // It samples a quarter of a texel off centre, which only nearest filtering forgives.
-  const tg_shader shader = {"hold",
-                            "void mainImage(out vec4 colour, in vec2 at) {\n"
-                            "  colour = texture(iChannel0, (at + vec2(0.25, 0.0)) / iResolution.xy);\n}\n",
-                            "hold.frag", false};
-  begin_with("grid 32 x 8\nfield h = x == 5 && y == 2\npass hold { h' = h }\n",
-             (tg_sim_desc){.shaders = &shader, .shader_count = 1});
+  begin_with("grid 48 x 40\nfield h = x == 5 && y == 2\npass hold { h' = h }\n",
+             (tg_sim_desc){.backend = TG_BACKEND_FRAGMENT});
+  step(0);
+  planted.dispatch = copy_by_sampling;
   step(2);
-  leave_state(filter_linearly);
+  filter = TG_FILTER_LINEAR;
   expect(3, "hold", "h", 4, 2, NULL);
 }
 
