@@ -60,6 +60,7 @@ void tg_compute_zero_scratch(tg_compute *compute, int first_word, int words) {
   static const uint32_t zeros[TG_SCRATCH_PARTIALS] = {0};
   const GladGLES2Context *gl = &compute->device->gl;
   gl->MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+  gl->Finish(); // as for any upload; see storage.c
   gl->BindBuffer(GL_COPY_WRITE_BUFFER, compute->scratch);
   gl->BufferSubData(GL_COPY_WRITE_BUFFER, 4 * first_word, 4 * words, zeros);
 }

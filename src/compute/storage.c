@@ -110,7 +110,9 @@ static bool upload(tg_storage *storage, int field, int y, int rows, const float 
   const int chunk_rows = (size_t)rows * stride < CHUNK_BYTES ? rows : (int)(CHUNK_BYTES / stride);
   char *chunk = calloc((size_t)chunk_rows + 1, stride);
   if (!chunk) return tg_fail_memory(error);
+  // Barrier or no barrier, NVIDIA's driver can let an upload overtake dispatches that are still queued.
   gl->MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);
+  gl->Finish();
   gl->BindBuffer(GL_COPY_WRITE_BUFFER, storage->banks[stored->front.bank].buffer);
   for (int first = 0; first < rows; first += chunk_rows) {
     const int count = rows - first < chunk_rows ? rows - first : chunk_rows;
