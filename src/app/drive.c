@@ -167,7 +167,7 @@ bool app_drive_json(const app_drive *drive, tg_text *out, tg_error *error) {
     tg_text_printf(out, ",");
     tg_report_json(&drive->verifier->report, out);
   }
-  return true;
+  return app_put_readouts(out, sim, true, error);
 }
 
 bool app_drive_text(const app_drive *drive, tg_text *out, tg_error *error) {
@@ -192,5 +192,5 @@ bool app_drive_text(const app_drive *drive, tg_text *out, tg_error *error) {
       out, "  %llu step%s in %.3g s (%.3g cell-steps a second, up to %llu a dispatch); hash %016llx\n",
       (unsigned long long)drive->done, drive->done == 1 ? "" : "s", drive->seconds,
       cell_steps_per_second(drive), (unsigned long long)sim->steps_per_dispatch, (unsigned long long)hash);
-  return true;
+  return app_put_readouts(out, sim, false, error);
 }

@@ -49,3 +49,26 @@ bool app_write_map(const app_options *options, const tg_report *report, tg_error
          tg_png_write(options->difference_map, report->map, report->map_size.width, report->map_size.height,
                       error);
 }
+
+bool app_is_readout(const tg_sim *sim, int field) {
+  const char *help = sim->model->fields[field].help;
+  return help && *help && sim->model->fields[field].grid != 0 && tg_sim_field_cells(sim, field) == 1;
+}
+
+bool app_put_readouts(tg_text *out, tg_sim *sim, bool json, tg_error *error) {
+  int count = 0;
+  for (int field = 0; field < sim->model->state_count; field++) {
+    if (!app_is_readout(sim, field)) continue;
+    const char *name = sim->model->fields[field].name;
+    float value;
+    if (!tg_sim_read_rows(sim, field, 0, 1, &value, error)) return false;
+    if (json) {
+      tg_text_printf(out, "%s\"%s\":", count++ ? "," : ",\"readouts\":{", name);
+      tg_text_json_float(out, value);
+    } else {
+      tg_text_printf(out, "%s%s %.6g", count++ ? ", " : "  ", name, value);
+    }
+  }
+  if (count) tg_text_printf(out, json ? "}" : "\n");
+  return true;
+}

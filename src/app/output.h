@@ -7,6 +7,12 @@
 // Appends `,"key":"value"`, or null for a NULL value.
 void app_json_text(tg_text *out, const char *key, const char *value);
 
+// Whether a state field is one number that the model wants people to see.
+bool app_is_readout(const tg_sim *sim, int field);
+
+// Appends those numbers, if there are any: as `,"readouts":{...}`, or as an indented line.
+bool app_put_readouts(tg_text *out, tg_sim *sim, bool json, tg_error *error);
+
 // Prints `text` on standard output, and frees it.
 bool app_print(tg_text *text, tg_error *error);
 

@@ -1,18 +1,44 @@
 #include "app/rasters.h"
 
+#include "base/text.h"
 #include "geo/geo.h"
 #include "io/georeference.h"
 #include "io/raster.h"
 
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+// An ESRI ASCII grid's coordinate system is in a .prj file beside it, if anywhere.
+static bool read_projection(const char *path, tg_raster *raster, tg_error *error) {
+  tg_georeference place;
+  const char *dot = strrchr(path, '.');
+  if (!dot || !tg_raster_get_georeference(raster, &place)) return true;
+  char beside[PATH_MAX];
+  tg_format(beside, sizeof beside, "%.*s.prj", (int)(dot - path), path);
+  if (access(beside, F_OK) != 0) return true;
+  size_t size;
+  char *text = tg_file_read(beside, 1 << 20, &size, error);
+  if (!text) return false;
+  while (size && isspace((unsigned char)text[size - 1])) text[--size] = 0;
+  if (!tg_georeference_set_text(&place, text))
+    fprintf(stderr, "twingrid: %s is passed over, since it is not a PROJCS or a GEOGCS in well-known text\n",
+            beside);
+  free(text);
+  return tg_raster_set_georeference(raster, &place, error);
+}
 
 bool app_raster_read(const app_options *options, const char *path, bool elevation, tg_raster *raster,
                      tg_error *error) {
   tg_raster_desc desc = {.elevation = elevation, .encoding = (tg_encoding)options->encoding};
   if (options->heights && !app_parse_range(options->heights, "--heights", &desc.black, &desc.white, error))
     return false;
-  return tg_path_is_geotiff(path) ? tg_geotiff_read(path, raster, error)
-                                  : tg_raster_read(path, &desc, raster, error);
+  if (tg_path_is_geotiff(path)) return tg_geotiff_read(path, raster, error);
+  if (tg_raster_read(path, &desc, raster, error) && read_projection(path, raster, error)) return true;
+  tg_raster_free(raster);
+  return false;
 }
 
 bool app_raster_check_writable(const char *path, tg_error *error) {

@@ -142,6 +142,8 @@ static double length_unit(TIFF *file) {
 
 static void read_unit(TIFF *file, tg_georeference *place) {
   const int model = tg_tiff_key(place, GTModelTypeGeoKey), code = tg_tiff_key(place, ProjectedCSTypeGeoKey);
+  const char *mark = strstr(place->ascii, TG_WELL_KNOWN_TEXT_MARK);
+  if (mark && tg_georeference_read_unit(place, mark + strlen(TG_WELL_KNOWN_TEXT_MARK))) return;
   if (model == ModelTypeGeographic || (!model && !code && tg_tiff_key(place, GeographicTypeGeoKey)))
     place->unit = TG_MAP_DEGREES;
   else if (code == 3857 || code == 3785)

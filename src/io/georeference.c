@@ -1,5 +1,7 @@
 #include "io/georeference.h"
 
+#include "base/text.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +10,16 @@ _Static_assert(sizeof(tg_georeference) == 5976, "checkpoints store this layout")
 
 static const double eccentricity_squared = 0.00669437999014; // of WGS 84
 static const double radians_per_degree = M_PI / 180;
+
+// GeoTIFF's numbers for keys, and for two of their values.
+enum {
+  MODEL_TYPE = 1024,
+  RASTER_TYPE = 1025,
+  GEOGRAPHIC_TYPE = 2048,
+  PROJECTED_TYPE = 3072,
+  CITATION = 3073
+};
+enum { USER_DEFINED = 32767, IN_ASCII = 34737 };
 
 tg_georeference tg_georeference_north_up(double left, double top, double cell_width, double cell_height) {
   return (tg_georeference){.version = TG_GEOREFERENCE_VERSION,
@@ -25,7 +37,6 @@ void tg_georeference_guess_unit(tg_georeference *place, int width, int height) {
 }
 
 void tg_georeference_set_epsg(tg_georeference *place, int code, tg_map_unit unit) {
-  enum { MODEL_TYPE = 1024, RASTER_TYPE = 1025, GEOGRAPHIC_TYPE = 2048, PROJECTED_TYPE = 3072 };
   const bool degrees = unit == TG_MAP_DEGREES;
   const uint16_t keys[4][4] = {{1, 1, 0, 3},
                                {MODEL_TYPE, 0, 1, degrees ? 2 : 1},
@@ -35,6 +46,35 @@ void tg_georeference_set_epsg(tg_georeference *place, int code, tg_map_unit unit
   place->key_length = sizeof keys / sizeof **keys;
   place->double_count = place->ascii_length = 0;
   place->unit = unit;
+}
+
+bool tg_georeference_read_unit(tg_georeference *place, const char *text) {
+  const bool projected = !strncmp(text, "PROJCS[", strlen("PROJCS["));
+  if (!projected && strncmp(text, "GEOGCS[", strlen("GEOGCS[")) != 0) return false;
+  const bool mercator = strstr(text, "Mercator_Auxiliary_Sphere") || strstr(text, "Pseudo-Mercator");
+  place->unit = !projected ? TG_MAP_DEGREES : mercator ? TG_MAP_WEB_MERCATOR : TG_MAP_LENGTH;
+  // The projection's own unit comes after its name; the one before is that of its angles.
+  const char *projection = strstr(text, "PROJECTION["),
+             *unit = projection ? strstr(projection, "UNIT[") : NULL;
+  const char *comma = unit ? strchr(unit, ',') : NULL, *end;
+  const double metres = comma ? tg_parse_double(comma + 1, &end) : 1;
+  place->unit_metres = metres > 0 ? metres : 1;
+  return true;
+}
+
+bool tg_georeference_set_text(tg_georeference *place, const char *text) {
+  const size_t length = strlen(TG_WELL_KNOWN_TEXT_MARK) + strlen(text) + 1;
+  if (length >= sizeof place->ascii || !tg_georeference_read_unit(place, text)) return false;
+  tg_format(place->ascii, sizeof place->ascii, "%s%s|", TG_WELL_KNOWN_TEXT_MARK, text);
+  const uint16_t keys[4][4] = {{1, 1, 0, 3},
+                               {MODEL_TYPE, 0, 1, USER_DEFINED},
+                               {RASTER_TYPE, 0, 1, 1},
+                               {CITATION, IN_ASCII, (uint16_t)length, 0}};
+  memcpy(place->keys, keys, sizeof keys);
+  place->key_length = sizeof keys / sizeof **keys;
+  place->ascii_length = (uint32_t)length;
+  place->double_count = 0;
+  return true;
 }
 
 // Metres on the ground for one unit of the map, eastwards and northwards, at map coordinate `northing`.

@@ -45,6 +45,13 @@ void tg_georeference_guess_unit(tg_georeference *place, int width, int height);
 // Names the coordinate system by its EPSG code, and sets `unit` to match.
 void tg_georeference_set_epsg(tg_georeference *place, int code, tg_map_unit unit);
 
+// Sets `unit` from the well-known text of a .prj file. False, and no change, if it is not such text.
+bool tg_georeference_read_unit(tg_georeference *place, const char *text);
+
+// The same, and keeps the text as the coordinate system, in the way that GDAL and ArcGIS read.
+bool tg_georeference_set_text(tg_georeference *place, const char *text);
+#define TG_WELL_KNOWN_TEXT_MARK "ESRI PE String = "
+
 // The size on the ground, in metres, of the cell at the centre of a raster. Zero if unknown.
 void tg_georeference_cell_size(const tg_georeference *place, int width, int height, double size[2]);
 

@@ -24,7 +24,7 @@ def survey_array(twingrid, fields, ground, cell=(10, 10)):
 
 def gdaldem(twingrid, what, path):
     """NaN on the edges, beside cells with no data, and for the aspect of flat ground."""
-    subprocess.run(["gdaldem", what, "-q", path, "gdal.tif"], cwd=twingrid.folder, check=True, capture_output=True)
+    subprocess.run(["gdaldem", what, "-q", path, "gdal.tif"], cwd=twingrid.folder, check=True)
     values = np.array(Image.open(twingrid.folder / "gdal.tif"), float)
     return np.where(values == (0 if what == "hillshade" else -9999), np.nan, values)
 
@@ -32,7 +32,8 @@ def gdaldem(twingrid, what, path):
 def check_against_gdal(twingrid, path, stretch=1.0):
     slope, aspect, shade = survey(twingrid, ["slope", "aspect", "hillshade"], "--load", f"elevation={path}",
                                   "--set", "drainage=off")
-    their_slope, their_aspect = gdaldem(twingrid, "slope", path), np.radians(gdaldem(twingrid, "aspect", path))
+    their_slope = gdaldem(twingrid, "slope", path)
+    their_aspect = np.radians(gdaldem(twingrid, "aspect", path))
     assert np.isfinite(their_slope).mean() > 0.4
     assert np.nanmax(np.abs(slope - their_slope)) < 0.01
     # gdaldem's aspect takes every cell to be square.
@@ -110,7 +111,7 @@ def serial_d8(filled, outlet, missing):
         return -(way_out[j, i] + lengths[k]) if filled[j, i] == filled[y, x] else -np.inf
 
     direction, total = np.zeros(filled.shape), 1.0 - missing
-    for y, x in sorted(np.argwhere(~outlet).tolist(), key=lambda c: (-filled[c[0], c[1]], -way_out[c[0], c[1]])):
+    for y, x in sorted(map(tuple, np.argwhere(~outlet)), key=lambda cell: (-filled[cell], -way_out[cell])):
         k, j, i = max(neighbours(filled.shape, y, x), key=lambda n: merit(y, x, *n))
         direction[y, x] = 2 ** k
         total[j, i] += total[y, x] * (1 - missing[j, i])
@@ -119,8 +120,8 @@ def serial_d8(filled, outlet, missing):
 
 def check_d8(twingrid, *options):
     fields = ["elevation", "missing", "filled", "direction", "accumulation", "accumulation_dinf"]
-    ground, missing, filled, direction, total, dinf = survey(twingrid, fields, *options, "--set", "cell_width=1",
-                                                             "--set", "cell_height=1")
+    ground, missing, filled, direction, total, dinf = survey(
+        twingrid, fields, *options, "--set", "cell_width=1", "--set", "cell_height=1")
     outlet = outlets_of(missing)
     assert (filled == priority_flood(ground, outlet)).all()
     wanted_direction, wanted_total = serial_d8(filled, outlet, missing)
@@ -131,7 +132,8 @@ def check_d8(twingrid, *options):
 
 def test_d8_equals_a_serial_algorithm_among_pits_and_flats(twingrid):
     row, column = np.mgrid[:37, :53]
-    ground = np.floor(4 * np.sin(column / 5) * np.cos(row / 4) + np.random.default_rng(4).uniform(0, 2, row.shape))
+    noise = np.random.default_rng(4).uniform(0, 2, row.shape)
+    ground = np.floor(4 * np.sin(column / 5) * np.cos(row / 4) + noise)
     np.save(twingrid.folder / "ground.npy", ground.astype("<f4"))
     outlet, total, dinf = check_d8(twingrid, "--load", "elevation=ground.npy")
     # Every river reaches the edge.

@@ -32,8 +32,8 @@ field zero = 0
 def load(twingrid, path, *options, status=0):
     (twingrid.folder / "load.tg").write_text(MODEL)
     saves = [word for name in ("z", "gap", "size") for word in ("--save", f"{name}={name}.npy")]
-    result = twingrid("run", "load.tg", "--backend", "cpu", "--steps", 0, "--load", f"z={path}", *saves, *options,
-                      status=status)
+    result = twingrid("run", "load.tg", "--backend", "cpu", "--steps", 0, "--load", f"z={path}", *saves,
+                      *options, status=status)
     if status:
         return result.stderr
     z, gap, size = (np.load(twingrid.folder / f"{name}.npy") for name in ("z", "gap", "size"))
@@ -68,7 +68,7 @@ def test_rain_on_real_files_is_the_same_on_the_gpu(twingrid, data, name):
     assert report["verdict"] == "pass"
 
 
-# A degree of latitude is 111,073 m at 42 degrees, and one of longitude 82,851 m; at 40.15, 111,038 and 85,207.
+# The metres in a degree of longitude and of latitude, at 42 and at 40.15 degrees north.
 @pytest.mark.parametrize("name, size", [("rome-i16-tiled-deflate-pred2.tif", (82851 / 3600, 111073 / 3600)),
                                         ("srtm_colorado.asc", (85207 / 1200, 111038 / 1200)),
                                         ("whitebox-f32-raw.tif", (89.9835, 90.0215)),
@@ -131,6 +131,23 @@ def test_a_coordinate_system_is_written_back_unchanged(twingrid, options):
     assert after["bands"][0]["noDataValue"] == 0
 
 
+@pytest.mark.parametrize("code, corners", [(2227, [6e6, 2e6, 6001050, 1999370]), (4269, [0, 2.1, 3.5, 0])])
+def test_a_prj_file_gives_an_ascii_grid_its_units_and_its_place(twingrid, code, corners):
+    size = load(twingrid, translate(twingrid, "-a_srs", f"EPSG:{code}", "-a_ullr", *corners))[2]
+    gdal(twingrid, "gdal_translate", "-of", "AAIGrid", "in.tif", "grid.asc")
+    assert load(twingrid, "grid.asc", "--save", "z=out.tif")[2] == pytest.approx(size, rel=1e-6)
+    assert load(twingrid, "out.tif")[2] == pytest.approx(size, rel=1e-6)
+    assert f"EPSG:{code}" in gdal(twingrid, "gdalsrsinfo", "-e", "out.tif").decode()
+
+
+def test_a_stored_checkpoint_still_knows_its_place(twingrid):
+    twingrid("run", "--resume", twingrid.root / "fixtures/samples/georeference/version-1.npz", "--steps", 0,
+             "--backend", "cpu", "--save", "z=out.tif")
+    after = info(twingrid, "out.tif")
+    assert after["geoTransform"] == [600000, 30, 0, 4000630, 0, -30] and after["bands"][0]["noDataValue"] == 0
+    assert "UTM zone 33N" in after["coordinateSystem"]["wkt"]
+
+
 def test_a_file_with_south_at_the_top_is_turned_over(twingrid):
     z, _, _ = load(twingrid, translate(twingrid, "-a_ullr", 0, 100, 350, 310), "--save", "z=out.tif")
     assert (z == np.maximum(HEIGHTS, 3)[::-1]).all()
@@ -174,18 +191,22 @@ def test_terrarium_heights_do_not_depend_on_colour_management(twingrid, alpha, c
 
 
 def test_terrain_rgb_is_told_from_terrarium_and_black_has_no_data(twingrid):
-    z, gap, _ = load(twingrid, write_png(twingrid, [(1, 134, 160), (2, 34, 229), (0, 0, 0), (1, 134, 150)]))
+    pixels = [(1, 134, 160), (2, 34, 229), (0, 0, 0), (1, 134, 150)]
+    z, gap, _ = load(twingrid, write_png(twingrid, pixels))
     assert z.tolist() == [[0, 4000.5, -1, -1]] and gap.tolist() == [[False, False, True, False]]
 
 
-@pytest.mark.parametrize("pixels", [[(128, 0, 0), (1, 134, 160)], [(250, 3, 9)] * 2, [(128,) * 3, (130,) * 3]])
+@pytest.mark.parametrize("pixels", [[(128, 0, 0), (1, 134, 160)], [(250, 3, 9)] * 2,
+                                    [(128,) * 3, (130,) * 3]])
 def test_an_ambiguous_picture_names_the_option_that_settles_it(twingrid, pixels):
     assert "--encoding" in load(twingrid, write_png(twingrid, pixels), status=2)
     red, green, blue = pixels[0]
-    assert load(twingrid, "in.png", "--encoding", "terrarium")[0][0, 0] == 256 * red + green + blue / 256 - 32768
+    z, _, _ = load(twingrid, "in.png", "--encoding", "terrarium")
+    assert z[0, 0] == 256 * red + green + blue / 256 - 32768
 
 
 def test_sixteen_bit_grey_is_metres_unless_a_range_is_given(twingrid):
     Image.fromarray(np.array([[0, 1234, 65535]], np.uint16)).save(twingrid.folder / "in.png")
     assert load(twingrid, "in.png")[0].tolist() == [[0, 1234, 65535]]
-    assert load(twingrid, "in.png", "--heights", "-100..555.35")[0][0] == pytest.approx([-100, -87.66, 555.35])
+    z, _, _ = load(twingrid, "in.png", "--heights", "-100..555.35")
+    assert z[0] == pytest.approx([-100, -87.66, 555.35])

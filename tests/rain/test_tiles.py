@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+MODEL = "grid 4 x 4\nfield z as elevation = 0\nfield gap as missing = 0\n"
+
 
 def ground(zoom, x, y):
     """A slope across the whole world, at the centres of a level's pixels."""
@@ -48,7 +50,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
 @pytest.fixture
 def server():
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.asked, running.fault, running.side, running.closing = [], lambda *_: None, 256, threading.Event()
+        running.asked, running.fault, running.side = [], lambda *_: None, 256
+        running.closing = threading.Event()
         running.url = f"http://127.0.0.1:{running.server_port}/t/{{z}}/{{x}}/{{y}}.png?key=secret"
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         yield running
@@ -58,14 +61,15 @@ def server():
 
 def fetch(twingrid, tiles, place, size, *options, status=0):
     """Gives the heights, with NaN for no data, and standard error."""
-    (twingrid.folder / "load.tg").write_text("grid 4 x 4\nfield z as elevation = 0\nfield gap as missing = 0\n")
+    (twingrid.folder / "load.tg").write_text(MODEL)
     result = twingrid("run", "load.tg", "--backend", "cpu", "--steps", 0, "--tiles", tiles, "--place", place,
                       "--size", size, "--save", "z=z.npy", "--save", "gap=gap.npy", *options, status=status,
                       env={"XDG_CACHE_HOME": str(twingrid.folder / "cache"), "no_proxy": "*"})
     assert "secret" not in result.stderr
     if status:
         return None, result.stderr
-    return np.where(np.load(twingrid.folder / "gap.npy"), np.nan, np.load(twingrid.folder / "z.npy")), result.stderr
+    z, gap = (np.load(twingrid.folder / name) for name in ("z.npy", "gap.npy"))
+    return np.where(gap, np.nan, z), result.stderr
 
 
 def expected(zoom, left, top, width, height):
@@ -94,7 +98,7 @@ def test_tiles_are_stitched_credited_and_then_taken_from_the_cache(twingrid, ser
 def test_a_saved_mosaic_is_centred_on_its_place(twingrid, server):
     _, message = fetch(twingrid, server.url, "36.1,-112.1,11", "64x64", "--save", "z=z.tif")
     assert "cells of 61.8 m" in message and (11, 386, 803) in server.asked
-    info = json.loads(subprocess.run(["gdalinfo", "-json", twingrid.folder / "z.tif"], capture_output=True).stdout)
+    info = json.loads(subprocess.check_output(["gdalinfo", "-json", twingrid.folder / "z.tif"]))
     assert np.mean(info["wgs84Extent"]["coordinates"][0][:4], 0) == pytest.approx([-112.1, 36.1], abs=0.0004)
 
 
@@ -127,7 +131,8 @@ def test_beyond_the_top_of_the_map_there_is_no_data(twingrid, server):
 
 def test_the_zoom_may_pass_the_deepest_level_by_one(twingrid, server):
     fetch(twingrid, server.url, "40,-45,6", "20x10", "--max-zoom", 5)
-    assert "the limit is 6" in fetch(twingrid, server.url, "40,-45,6.5", "20x10", "--max-zoom", 5, status=2)[1]
+    _, message = fetch(twingrid, server.url, "40,-45,6.5", "20x10", "--max-zoom", 5, status=2)
+    assert "the limit is 6" in message
     assert {tile[0] for tile in server.asked} == {5}
 
 

@@ -107,9 +107,10 @@ def test_steady_flow_down_a_slope_has_the_depth_that_friction_gives(twingrid):
 
 def test_a_gorge_that_runs_diagonally_holds_no_pools(twingrid):
     row, column = np.mgrid[:24, :24]
-    out = run(twingrid, 1000, ["depth", "elevation"], {"elevation": 30 * np.abs(row - column) - (row + column)})
+    ground = 30 * np.abs(row - column) - (row + column)
+    out = run(twingrid, 1000, ["depth", "elevation"], {"elevation": ground})
     assert out["depth"].max() < 0.5
-    assert (out["elevation"] == 30 * np.abs(row - column) - (row + column)).all()
+    assert (out["elevation"] == ground).all()
 
 
 @pytest.mark.parametrize("border, infiltration", [("open", 0), ("open", 12), ("closed", 0)])
@@ -152,8 +153,17 @@ def test_a_flood_on_rough_ground_comes_to_rest_at_any_scale(twingrid, cell_width
 def test_cells_with_no_data_drain_and_get_no_rain(twingrid):
     ground = 100.0 + np.abs(np.mgrid[:12, :21][1] - 10)
     ground[:, 10] = np.nan
-    out = run(twingrid, 800, ["depth", "elevation", "missing", *BUDGET], {"elevation": ground}, border="closed")
+    fields = ["depth", "elevation", "missing", *BUDGET]
+    out = run(twingrid, 800, fields, {"elevation": ground}, border="closed")
     assert (out["missing"] == np.isnan(ground)).all()
     assert (out["elevation"][:, 10] == 101).all() and (out["depth"][:, 10] == 0).all()
     assert out["fallen"].item() == pytest.approx(50 * out["minutes"].item() / 60, rel=1e-5)
     assert out["drained"].item() > 0.2 * out["fallen"].item()
+
+
+def test_a_run_shows_its_budget(twingrid):
+    options = ["run", "rain", "--backend", "cpu", "--size", "24x16", "--steps", 83]
+    budget = twingrid.json(*options)["readouts"]
+    assert tuple(budget) == BUDGET and budget["drained"] > 0
+    assert budget["stored"] + budget["drained"] == pytest.approx(budget["fallen"], rel=1e-5)
+    assert f"fallen {budget['fallen']:.6g}, stored" in twingrid(*options).stdout

@@ -46,11 +46,6 @@ void app_read_hover(app_window *w) {
   reschedule(w, &r->hover_due, started, 0.08);
 }
 
-bool app_is_readout(const tg_sim *sim, int field) {
-  const char *help = sim->model->fields[field].help;
-  return help && *help && sim->model->fields[field].grid != 0 && tg_sim_field_cells(sim, field) == 1;
-}
-
 static bool extend_trace(app_readings *r, tg_sim *sim, tg_error *error) {
   tg_statistics s;
   if (!tg_sim_statistics(sim, sim->model->fields[r->field].name, &s, error)) return false;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "app/job.h"
+#include "app/output.h"
 #include "app/window/cross_check.h"
 #include "app/window/painter.h"
 #include "app/window/widgets.h"
@@ -195,9 +196,6 @@ bool app_hover_is_wanted(const app_window *w);
 
 // Brings the values under the pointer up to date at once.
 void app_read_hover(app_window *w);
-
-// Whether a state field is one number that the model wants people to see.
-bool app_is_readout(const tg_sim *sim, int field);
 
 void app_draw_panel(app_window *w);
 void app_draw_overlay(app_window *w);
