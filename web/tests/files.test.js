@@ -201,7 +201,10 @@ test("an exported page runs from disk, with its settings and data, and fetches n
   const title = "</script><!--<script> $& /* MODULE */";
   const page = await playground(
     t,
-    linkTo(COUNTER.replace("Counter", title), { seed: 4, params: { gain: 0.3 } }),
+    linkTo(
+      COUNTER.replace("Counter", () => title),
+      { seed: 4, params: { gain: 0.3 } },
+    ),
   );
   await drop(page, "marks.csv", "1,0,1\n0,0.5,0\n");
   const file = await exported(page, "Web page");

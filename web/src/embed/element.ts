@@ -139,7 +139,7 @@ export class TwingridElement extends Base {
     signal.throwIfAborted();
     const simulation = (this.simulation = new Simulation(core));
     const hasDevice = await simulation.run(player => player.gl !== null);
-    const poster = this.poster();
+    if (!hasDevice && this.poster()) throw new TwingridError("device", "WebGL2 is not available here");
     await simulation.load(source, {
       ...(this.hasAttribute("src") && { name: this.attribute("src") }),
       size: this.attribute("size"),
@@ -151,8 +151,7 @@ export class TwingridElement extends Base {
       backend: this.attribute("backend") as LoadOptions["backend"],
       ...this.given?.options,
     });
-    if (!hasDevice && poster) this.showPoster(poster);
-    else await this.show(simulation, hasDevice, signal);
+    await this.show(simulation, hasDevice, signal);
     this.dispatchEvent(new Event("load"));
     return simulation;
   }

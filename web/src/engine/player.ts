@@ -9,7 +9,7 @@ const BACKENDS = ["auto", "cpu", "fragment", "compute"];
 const FITS = ["contain", "cover", "stretch"];
 
 // How long one call on a guarded model may take, in seconds.
-const GUARDED_SECONDS = 4;
+const GUARDED_SECONDS = 6;
 
 function choose(what: string, words: string[], word: string | undefined): number {
   const index = word === undefined ? 0 : words.indexOf(word);
@@ -63,6 +63,9 @@ export class Player {
   options: LoadOptions = {};
   /** From a context's loss until the run has been rebuilt. */
   lost = false;
+  /** The seconds that one call may take, or 0 for no limit. */
+  patience = 0;
+  private secondsToOpen = 0;
 
   constructor(
     readonly engine: Engine,
@@ -97,14 +100,14 @@ export class Player {
   /** As Engine.call, but nothing that a lost context gave is ever returned. */
   call(name: string, ...values: Argument[]): number {
     this.checkContext();
-    this.engine.get("tg_web_allow", this.session, this.options.guarded ? GUARDED_SECONDS : 0);
+    this.engine.get("tg_web_allow", this.session, this.patience);
     try {
       return this.engine.call(name, ...values);
     } catch (error) {
       const timedOut =
         error instanceof TwingridError && error.kind === "limit" && error.message.includes("interrupted");
       throw timedOut
-        ? new TwingridError("limit", `it was still working after ${GUARDED_SECONDS} seconds`)
+        ? new TwingridError("limit", `it was still working after ${Math.round(this.patience)} seconds`)
         : error;
     } finally {
       this.checkContext();
@@ -124,21 +127,24 @@ export class Player {
 
   open(source: string, options: LoadOptions): void {
     if (!this.gl && options.backend === "fragment") throw new TwingridError("device", this.whyNoDevice);
-    const before = this.options;
-    this.options = options;
+    const [before, began] = [this.patience, performance.now()];
+    this.patience = options.guarded && (options.size || !this.isShipped(source)) ? GUARDED_SECONDS : 0;
     try {
       const chosen =
         this.gl || (options.backend ?? "auto") !== "auto" ? options : { ...options, backend: "cpu" as const };
       this.call("tg_web_open", this.session, requestStruct(source, chosen));
     } catch (error) {
-      this.options = before;
+      this.patience = before;
       throw error;
     }
+    this.secondsToOpen = (performance.now() - began) / 1000;
+    this.options = options;
     this.source = source;
   }
 
   reload(source: string): void {
     const text = new TextEncoder().encode(source);
+    if (this.options.guarded) this.patience = GUARDED_SECONDS + 3 * this.secondsToOpen;
     this.ask("reload", text, text.length, ...parseSize(this.options.size));
     this.source = source;
   }
@@ -146,6 +152,7 @@ export class Player {
   /** Lifts the limits that `options.guarded` set. */
   unguard(): void {
     this.options.guarded = false;
+    this.patience = 0;
     this.engine.get("tg_web_unguard", this.session);
   }
 
@@ -203,6 +210,12 @@ export class Player {
     this.engine.get("tg_web_allow", this.session, 0);
     this.engine.call("tg_web_recover", this.session, seconds);
     this.lost = false;
+  }
+
+  // A shipped model's loops are known to end, and on a slow device its shaders take a while to compile.
+  private isShipped(source: string): boolean {
+    const names = this.engine.list("tg_shipped_model");
+    return names.some(name => this.engine.text("tg_web_shipped_source", name) === source);
   }
 
   // Registering turns the extensions on, which a restored context needs again.

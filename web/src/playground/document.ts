@@ -84,7 +84,7 @@ function refuse(project: Project, error: unknown): void {
 /** Starts a project at step 0, and throws if it cannot, leaving what ran before. */
 function restart(project: Project, guarded: boolean): Promise<void> {
   const mine = navigation;
-  return simulation.run(player => {
+  return state.runSlow(player => {
     if (mine !== navigation) return;
     ours = { ...loadOptions(project), guarded };
     player.open(project.source, ours);

@@ -1,6 +1,7 @@
 // What the page shows. Components read these signals; the other modules here write them.
 import { computed, signal } from "@preact/signals";
 import { messageOf, type TwingridError } from "../engine/error.js";
+import type { Player } from "../engine/player.js";
 import { Simulation } from "../engine/simulation.js";
 import type { Description, Status } from "../engine/types.js";
 import { full } from "./full.js";
@@ -62,6 +63,22 @@ export const dialog = signal<"gallery" | "share" | "save" | "export" | null>(nul
 export const notice = signal<Message | null>(null);
 /** Shows for a few seconds. */
 export const toast = signal<Message | null>(null);
+
+/** A task that holds up the page is under way. */
+export const busy = signal(false);
+
+/** As simulation.run, after giving the page a moment to show that it is busy. */
+export function runSlow(task: (player: Player) => void): Promise<void> {
+  return simulation.run(async player => {
+    busy.value = true;
+    await new Promise(resolve => setTimeout(resolve, 30));
+    try {
+      task(player);
+    } finally {
+      busy.value = false;
+    }
+  });
+}
 
 /** Runs an action of the user's, and shows its failure after `failure`, such as "Could not save". */
 export function attempt(failure: string, action: () => unknown): void {

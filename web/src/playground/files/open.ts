@@ -4,7 +4,7 @@ import type { Player } from "../../engine/player.js";
 import { rasterStruct } from "../../engine/raster.js";
 import { openText } from "../document.js";
 import { MAX_NAME_LENGTH } from "../project.js";
-import { attempt, place, simulation, toast } from "../state.js";
+import { attempt, place, runSlow, simulation, toast } from "../state.js";
 
 const MOST_MODEL_BYTES = 1 << 20;
 
@@ -20,9 +20,15 @@ export function targetField(player: Player): string {
 
 /** Runs `load`, which restarts the model with data in a field, and tells the user. */
 export function loadData(what: string, load: (player: Player, field: string) => void): Promise<void> {
-  return simulation.run(player => {
+  return runSlow(player => {
     const field = targetField(player);
-    load(player, field);
+    const { patience } = player;
+    player.patience = 0; // the user chose this data, however long its setup takes
+    try {
+      load(player, field);
+    } finally {
+      player.patience = patience;
+    }
     const { width, height } = player.size(null);
     player.options.size = `${width}x${height}`;
     place.value = undefined;

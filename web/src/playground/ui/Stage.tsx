@@ -5,7 +5,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { recorder, toggleRecording } from "../files/export.js";
 import { runFromStart, togglePlay } from "../keys.js";
 import { rounded } from "../numbers.js";
-import { canvas, description, notice, playing, simulation, stalled, status, steps } from "../state.js";
+import { busy, canvas, description, notice, playing, simulation, stalled, status, steps } from "../state.js";
 import { hover, legend, rate } from "../watch.js";
 import { Button, MessageBody, Select } from "./parts.js";
 
@@ -109,6 +109,11 @@ export function Stage(): JSX.Element {
         <Legend />
         <Hover />
         <Fallback />
+        {busy.value && (
+          <div class="busy" role="status" aria-label="Starting">
+            <i />
+          </div>
+        )}
         {recorder.value && (
           <Button label="Stop recording" icon={CircleStop} class="recording" onClick={toggleRecording} />
         )}
