@@ -33,6 +33,7 @@ typedef enum tg_wall_kind {
 typedef struct tg_walls {
   tg_wall_kind kind[4];
   const tg_node *arguments[4];
+  uint32_t first_site[4]; // for random() in those
 } tg_walls;
 
 // Hidden fields are reused within a pool. A view's must outlast other work, and the step's are always there.
@@ -83,7 +84,8 @@ typedef struct tg_compiler {
   tg_named *passes;
   int pass_count;
   uint32_t sites; // calls of random() and normal() so far
-  int64_t work;   // bounds the time that a compilation takes
+  uint32_t sides_declared;
+  int64_t work; // bounds the time that a compilation takes
 
   // What is being lowered.
   const tg_declaration *subject;

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { DEFAULT_STEPS = 100, DEFAULT_SPEED = 60 };
+enum { DEFAULT_STEPS = 100, DEFAULT_SPEED = 60, MOST_CHOICES = 256 };
 
 // ---- Names ----
 
@@ -27,6 +27,8 @@ static void declare_choices(tg_compiler *c, tg_declaration *d) {
   int choice = 0;
   for (const tg_node *word = d->list; word; word = word->next, choice++) {
     tg_symbol *symbol = word->token->symbol;
+    if (choice == MOST_CHOICES)
+      tg_refuse(c, word->span, "this is one choice more than the limit of %d", MOST_CHOICES);
     if (symbol->is_choice && symbol->value != d) {
       if (symbol->choice != choice) symbol->choice = TG_NONE;
       continue;

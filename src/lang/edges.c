@@ -3,6 +3,9 @@
 #include "lang/builtins.h"
 #include "lang/graph.h"
 
+// A wall is evaluated at every read across it, yet must give one draw, so its sites are numbered apart.
+enum { FIRST_WALL_SITE = 1 << 26, SITES_A_WALL = 1 << 10 };
+
 // ---- Declaring ----
 
 static const struct {
@@ -41,6 +44,7 @@ void tg_walls_declare(tg_compiler *c, const tg_node *list, tg_walls *walls) {
       if (node->tag && side != only && !(wraps && side == (only ^ 1) && !named[side])) continue;
       walls->kind[side] = conditions[row].kind;
       walls->arguments[side] = node->child;
+      walls->first_site[side] = FIRST_WALL_SITE + SITES_A_WALL * c->sides_declared++;
     }
   }
   for (int side = 0; list && side < 4; side++)
@@ -181,8 +185,11 @@ static tg_value ghost(tg_compiler *c, int field, int side, const place *at, tg_v
   const tg_walls *walls = &c->notes[field].walls;
   tg_value given[3] = {0};
   int count = 0;
+  const uint32_t sites = c->sites;
+  c->sites = walls->first_site[side];
   for (const tg_node *node = walls->arguments[side]; node; node = node->next)
     given[count++] = on_wall(c, field, side, node, at);
+  c->sites = sites;
   if (walls->kind[side] == TG_WALL_DIRICHLET) return minus(c, scaled(c, 2, given[0]), inner);
   const tg_value gap = ghost_gap(c, at, side);
   if (walls->kind[side] == TG_WALL_NEUMANN) return plus(c, inner, times(c, given[0], gap));

@@ -4,7 +4,7 @@
 #include "lang/compiler.h"
 
 // Changes the sides of `walls` that a list of conditions names.
-void tg_walls_declare(tg_compiler *c, const tg_node *conditions, tg_walls *walls);
+void tg_walls_declare(tg_compiler *c, const tg_node *list, tg_walls *walls);
 
 // The IR's edge that the conditions on an axis are built over.
 tg_edge tg_walls_base(const tg_walls *walls, int axis);

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { VALUES_PER_WORK = 32 }; // a value that is only stepped over costs far less than one evaluated
-
 static bool varies_by_cell(const tg_compiler *c, tg_value value) {
   return c->graph.code[value].varies & TG_VARIES_CELL;
 }
@@ -26,7 +24,7 @@ int *tg_graph_mark(tg_compiler *c, const tg_value *roots, int count, tg_value *l
       marks[in->operand[k]] = varies_by_cell(c, in->operand[k]);
     needed++;
   }
-  tg_charge(c, needed + *last / VALUES_PER_WORK);
+  tg_charge(c, needed + *last / TG_VALUES_PER_WORK);
   return marks;
 }
 

@@ -3,6 +3,8 @@
 
 #include "lang/compiler.h"
 
+enum { TG_VALUES_PER_WORK = 32 }; // a value that is only stepped over costs far less than one evaluated
+
 static inline tg_value number(tg_compiler *c, float value) { return tg_ir_float(&c->graph, value); }
 
 static inline tg_value unary(tg_compiler *c, tg_op op, tg_value a) { return tg_ir_unary(&c->graph, op, a); }

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { BUCKETS = 1 << 12, LONGEST_NAME = 100, LOOKAHEAD = 6, SPACE = -1 };
+enum { LONGEST_NAME = 100, LONGEST_HELP = 500, LOOKAHEAD = 6, SPACE = -1 };
 
 typedef struct lexer {
   tg_source *source;
@@ -85,16 +85,15 @@ static int matches(const char *text, const char *prefix) {
 }
 
 tg_symbol *tg_intern(tg_source *source, tg_lexed *lexed, const char *name, int length) {
-  uint32_t hash = 2166136261u;
-  for (int i = 0; i < length; i++) hash = (hash ^ (unsigned char)name[i]) * 16777619u;
-  tg_symbol **bucket = &lexed->buckets[(hash ^ hash >> 16) % BUCKETS];
-  for (tg_symbol *symbol = *bucket; symbol; symbol = symbol->next)
-    if (strncmp(symbol->name, name, (size_t)length) == 0 && !symbol->name[length]) return symbol;
+  uint64_t path = 0xcbf29ce484222325u; // FNV-1a
+  for (int i = 0; i < length; i++) path = (path ^ (unsigned char)name[i]) * 0x100000001b3u;
+  tg_symbol **slot = &lexed->symbols;
+  for (; *slot; slot = &(*slot)->branch[path & 1], path >>= 1)
+    if (strncmp((*slot)->name, name, (size_t)length) == 0 && !(*slot)->name[length]) return *slot;
 
   tg_symbol *symbol = TG_SCRATCH(source, tg_symbol, 1);
   symbol->name = tg_source_need(source, tg_arena_copy(source->kept, name, (size_t)length));
-  symbol->next = *bucket;
-  return *bucket = symbol;
+  return *slot = symbol;
 }
 
 static tg_token *push(lexer *l, int kind, int length) {
@@ -220,7 +219,6 @@ static void lex_punctuation(lexer *l) {
 }
 
 void tg_lex(tg_source *source, tg_lexed *lexed) {
-  lexed->buckets = TG_SCRATCH(source, tg_symbol *, BUCKETS);
   lexer l = {.source = source, .lexed = lexed, .text = source->text};
   while (l.at < source->size) {
     const char *at = l.text + l.at;
@@ -256,6 +254,7 @@ const char *tg_comment_after(tg_source *source, const tg_token *token) {
     if (source->text[at] != '#') break;
     at += (int)strspn(source->text + at, "# \t");
     int end = at + (int)strcspn(source->text + at, "\r\n");
+    if (end > at + LONGEST_HELP) end = at + LONGEST_HELP;
     while (end > at && (source->text[end - 1] == ' ' || source->text[end - 1] == '\t')) end--;
     return tg_source_excerpt(source, (tg_span){at, end});
   }

@@ -13,7 +13,7 @@ typedef struct tg_symbol {
   int choice; // the number that a choice's word stands for; -1 if two parameters disagree
   bool is_choice;
   int local; // 1 + its place among the compiler's locals, or 0
-  struct tg_symbol *next;
+  struct tg_symbol *branch[2];
 } tg_symbol;
 
 // A token of one character has that character as its kind; a line's end is '\n'.
@@ -44,7 +44,7 @@ typedef struct tg_token {
 typedef struct tg_lexed {
   tg_token *tokens; // ends in '\n', then a few TG_TOKEN_END, so that the parser can look ahead
   int count;
-  tg_symbol **buckets;
+  tg_symbol *symbols; // a tree that branches on the bits of a name's hash
 } tg_lexed;
 
 void tg_lex(tg_source *source, tg_lexed *lexed);

@@ -56,7 +56,7 @@ static void lower_deposit(tg_compiler *c, const tg_node *call, int *added_to) {
   const int arguments = tg_node_count(call->child);
   const tg_node *target = call->child,
                 *name = target && target->kind == TG_NODE_PART ? target->child : target;
-  if ((arguments != 3 && arguments != 4) || name->kind != TG_NODE_NAME)
+  if (!name || (arguments != 3 && arguments != 4) || name->kind != TG_NODE_NAME)
     tg_refuse(c, call->span, "this is written deposit(field, position, amount)");
   int count;
   const int first = tg_fields_named(c, name->token, name != target ? target->token : NULL, &count);

@@ -79,7 +79,7 @@ int tg_field_read_by(tg_compiler *c, tg_value value, int grid) {
 
 tg_kernel tg_lower_formula(tg_compiler *c, const tg_output *outputs, int count) {
   tg_kernel kernel = {0};
-  tg_charge(c, 0);
+  tg_charge(c, c->graph.length / TG_VALUES_PER_WORK);
   if (!tg_builder_finish(&c->graph, outputs, count, &c->model->arena, &kernel, NULL))
     tg_source_need(&c->source, NULL);
   tg_charge(c, COST_OF_KEEPING * (int64_t)kernel.length);

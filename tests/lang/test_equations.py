@@ -22,11 +22,12 @@ def test_order_in_time(simulate, method, order, steps):
               dw/dt = 1.5 * mean(w)
             }}""", n)
         z = complex(state["z.x"].item(), state["z.y"].item())
-        errors.append([abs(z - np.exp(4j)), abs(state["u"].item() - 1 / 7), abs(state["w"].item() - np.exp(3))])
+        found = np.array([z, state["u"].item(), state["w"].item()])
+        errors.append(abs(found - [np.exp(4j), 1 / 7, np.exp(3)]))
     assert orders(errors)[-1] == pytest.approx([order] * 3, abs=0.2)
 
 
-# u = exp(-decay t) sin(2 X + 0.4) cos(1.5 Y - 0.3) solves the heat equation, and has no symmetry to hide behind.
+# A solution of the heat equation that has no symmetry to hide behind.
 SOLUTION = """
     const fade = exp(-6.25 * time)
     const X = 2 * position.x + 0.4
@@ -35,7 +36,8 @@ SOLUTION = """
     const along_x = 2 * fade * cos(X) * cos(Y)
     const along_y = -1.5 * fade * sin(X) * sin(Y)"""
 OUTWARD = {"left": "-along_x", "right": "along_x", "top": "-along_y", "bottom": "along_y"}
-CONDITIONS = {"dirichlet": "dirichlet(exact)", "neumann": "neumann({})", "robin": "robin(2, 0.5, 2 * exact + 0.5 * {})"}
+CONDITIONS = {"dirichlet": "dirichlet(exact)", "neumann": "neumann({})",
+              "robin": "robin(2, 0.5, 2 * exact + 0.5 * {})"}
 
 
 def heat_errors(simulate, edges, solution, rate="laplacian(u)"):
@@ -57,7 +59,8 @@ def heat_errors(simulate, edges, solution, rate="laplacian(u)"):
 @pytest.mark.parametrize("kinds", [["dirichlet"] * 4, ["neumann"] * 4, ["robin"] * 4,
                                    ["neumann", "robin", "dirichlet", "neumann"]], ids="-".join)
 def test_second_order_at_walls(simulate, kinds):
-    edges = ", ".join(f"{side} {CONDITIONS[kind].format(slope)}" for (side, slope), kind in zip(OUTWARD.items(), kinds))
+    edges = ", ".join(f"{side} {CONDITIONS[kind].format(slope)}"
+                      for (side, slope), kind in zip(OUTWARD.items(), kinds))
     assert orders(heat_errors(simulate, edges, SOLUTION)) == pytest.approx([2, 2], abs=0.2)
 
 
@@ -65,7 +68,8 @@ def test_second_order_at_walls(simulate, kinds):
     ("periodic", "exp(-8 * pi ^ 2 * time) * sin(2 * pi * position.x + 1) * cos(2 * pi * position.y + 2)"),
     ("mirror", "exp(-5 * pi ^ 2 * time) * cos(pi * position.x) * cos(2 * pi * position.y)"),
     ("clamp", "exp(-5 * pi ^ 2 * time) * cos(pi * position.x) * cos(2 * pi * position.y)"),
-    ("dirichlet(0), left periodic", "exp(-5 * pi ^ 2 * time) * sin(2 * pi * position.x + 1) * sin(pi * position.y)"),
+    ("dirichlet(0), left periodic",
+     "exp(-5 * pi ^ 2 * time) * sin(2 * pi * position.x + 1) * sin(pi * position.y)"),
 ])
 def test_second_order_at_plain_edges(simulate, edges, exact):
     assert orders(heat_errors(simulate, edges, f"const exact = {exact}")) == pytest.approx([2, 2], abs=0.2)
@@ -82,14 +86,16 @@ def test_order_of_each_operator(simulate):
     # With X = 2 pi x and Y = 4 pi y, in units where each derivative brings a factor of 1 or 2.
     operators = {
         "laplacian(u)": ("-5 * u", 2), "laplacian9(u)": ("-5 * u", 2), "biharmonic(u)": ("25 * u", 2),
-        "ddx(u)": ("cos(X) * cos(Y)", 2), "grad(u).y": ("-2 * sin(X) * sin(Y)", 2), "ddy(ddy(u))": ("-4 * u", 2),
+        "ddx(u)": ("cos(X) * cos(Y)", 2), "grad(u).y": ("-2 * sin(X) * sin(Y)", 2),
+        "ddy(ddy(u))": ("-4 * u", 2),
         "ddx(ddx(ddx(u)))": ("-cos(X) * cos(Y)", 2), "ddx(ddy(u))": ("-2 * cos(X) * sin(Y)", 2),
         "div(vec2(u, sin(Y)))": ("cos(X) * cos(Y) + 2 * cos(Y)", 2),
         "curl(vec2(sin(Y), u))": ("cos(X) * cos(Y) - 2 * cos(Y)", 2),
         "diffusion(2 + sin(X), u)": ("cos(X) ^ 2 * cos(Y) - 5 * (2 + sin(X)) * u", 2),
         "advection(vec2(cos(Y), -1), u)": ("cos(X) * cos(Y) ^ 2 + 2 * sin(X) * sin(Y)", 1),
     }
-    fields = "".join(f"field e{i} = {given} - ({exact})\n" for i, (given, (exact, _)) in enumerate(operators.items()))
+    fields = "".join(f"field e{i} = {given} - ({exact})\n"
+                     for i, (given, (exact, _)) in enumerate(operators.items()))
     errors = []
     for n in (16, 32):
         state = simulate(f"""grid {n} x {3 * n // 2}
@@ -112,8 +118,8 @@ def test_stencils(simulate):
     assert state["upwind"][1:4, 1:4].tolist() == [[0, -2, 0], [0, 3, -1], [0, 0, 0]]
 
 
-@pytest.mark.parametrize("rate", ["laplacian(u)", "diffusion(1 + u / 4, u)", "div(grad(u) - 0.2 * u * grad(y))",
-                                  "-biharmonic(u) / 8"])
+@pytest.mark.parametrize("rate", ["laplacian(u)", "diffusion(1 + u / 4, u)",
+                                  "div(grad(u) - 0.2 * u * grad(y))", "-biharmonic(u) / 8"])
 def test_nothing_crosses_a_mask(simulate, rate):
     state = simulate(f"""grid 24 x 24
         timestep 0.1
@@ -135,6 +141,16 @@ def test_one_row_is_one_dimension(simulate):
         field u = 0
         equations e { du/dt = laplacian(u) }""", 400)
     assert state["u"][0] == pytest.approx(np.arange(8) + 0.5, abs=1e-4)
+
+
+def test_a_noisy_wall_is_one_draw_for_all_who_read_it(simulate):
+    state = simulate("""grid 4 x 4
+        field u = 0; field near = u[-1, 0]; field far = u[-2, 1]; field later = random()
+        edges u: dirichlet(random())""", 0)
+    assert state["near"][:, 0].all()
+    np.testing.assert_array_equal(state["near"][1:, 0], state["far"][:3, 1])
+    plain = simulate("grid 4 x 4\nfield later = random()", 0)
+    np.testing.assert_array_equal(state["later"], plain["later"])
 
 
 def test_noise_is_drawn_once_a_step(simulate):

@@ -180,6 +180,7 @@ TEST(each_limit_allows_much_and_refuses_more) {
       {HEAD "field u = h", " + h", "", "", 40000, 110000, "operations a cell"},
       {HEAD, "field f%d = 0\n", "", "", 254, 255, "256 fields"},
       {HEAD, "param p%d = 0\n", "", "", 127, 128, "limit of 128"},
+      {HEAD "param q = 0 in [c0", ", c%d", "]", "", 255, 256, "limit of 256"},
       {HEAD, "grid g%d 2 x 2\n", "", "", 15, 16, "limit of 16"},
       {HEAD, "pass p%d { h' = h + 1 }\n", "", "", 256, 257, "limit of 256"},
       {HEAD, "repeat 2 { ", "pass p { h' = 1 }", " }", 4, 5, "limit of 4"},

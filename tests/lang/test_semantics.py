@@ -30,9 +30,10 @@ def check_table(simulate, head, table, **options):
 
 def test_operators_follow_c(simulate):
     check_table(simulate, "grid 1 x 1\nparam zero = 0\nconst nan = zero / zero", {
-        "1 / 2": 0.5, "2 + 3 * 4": 14, "8 - 4 - 2": 2, "8 / 4 / 2": 1, "- -1": 1, "+3": 3, "2 * -3": -6,
-        "1 < 2 == 1": 1, "3 > 2 > 1": 0, "2 == 2 < 3": 0, "1 || 0 && 0": 1, "!0 + 1": 2, "!-3": 0, "2 && 3": 1,
-        "1 ? 2 : 0 ? 3 : 4": 2, "0 ? 1 : 2 + 3": 5, "1 ? 0 ? 5 : 6 : 7": 6, "(1 <= 1) + (1 >= 2) + (1 != 2)": 2,
+        "1 / 2": 0.5, "2 + 3 * 4": 14, "8 - 4 - 2": 2, "8 / 4 / 2": 1, "- -1": 1, "+3": 3,
+        "2 * -3": -6, "2 && 3": 1, "(1 <= 1) + (1 >= 2) + (1 != 2)": 2,
+        "1 < 2 == 1": 1, "3 > 2 > 1": 0, "2 == 2 < 3": 0, "1 || 0 && 0": 1, "!0 + 1": 2, "!-3": 0,
+        "1 ? 2 : 0 ? 3 : 4": 2, "0 ? 1 : 2 + 3": 5, "1 ? 0 ? 5 : 6 : 7": 6,
         "zero ? nan : 7": 7, "nan ? 1 : 2": 1, "!nan": 0, "nan != nan": 1, "nan >= 0": 0,
         "min(nan, 3) + max(4, nan)": 7, "16777216 + 1 + 1": 16777216, "1 + 1 + 16777216": 16777218,
         ".5 + 1. + 2.5e1 + 1E-1": F(26.5) + F(0.1), "1e-39": 0, "1.00000005960464477539062501": 1 + 2.0**-23,
@@ -53,13 +54,13 @@ def test_functions_follow_their_defining_formulas(simulate):
         "normalize(0 * cell).x": 0, "dot(vec3(a, b, c), vec3(c, vec2(a, b)))": a * c + b * a + c * b,
         "distance(vec2(a, 0), vec2(0, b))": length, "max(vec3(a, b, c).zx, 0).y": np.maximum(a, 0),
         "(vec2(a, b) > 0 ? 1 : vec2(2, 3)).y": np.where(b > 0, 1, 3),
-        "x + 100 * y + width / height": np.add.outer(100 * np.arange(9), np.arange(11)).astype(F) + F(11) / F(9),
+        "x + 11 * y + width / height": np.arange(99, dtype=F).reshape(9, 11) + F(11) / F(9),
     }, load={"a": a, "b": b, "c": c})
 
 
 def test_each_name_reaches_its_own_function(simulate):
-    names = {"exp(0.7)": np.exp(0.7), "log(0.7)": np.log(0.7), "sin(0.7)": np.sin(0.7), "cos(0.7)": np.cos(0.7),
-             "tanh(0.7)": np.tanh(0.7), "atan2(0.7, -2)": np.arctan2(0.7, -2), "0.7 ^ 1.5": 0.7**1.5, "pi": np.pi}
+    names = {f"{name}(0.7)": getattr(np, name)(0.7) for name in ("exp", "log", "sin", "cos", "tanh")}
+    names |= {"atan2(0.7, -2)": np.arctan2(0.7, -2), "0.7 ^ 1.5": 0.7**1.5, "pi": np.pi}
     state = simulate("grid 1 x 1\n" + "".join(f"field f{i} = {name}\n" for i, name in enumerate(names)), 0)
     assert [value.item() for value in state.values()] == pytest.approx(list(names.values()), rel=1e-6)
 
@@ -69,13 +70,15 @@ def test_each_name_reaches_its_own_function(simulate):
 def test_offsets_and_gathers_follow_the_edges(simulate, edges, shape):
     h = noise(*shape)
     table = {"laplacian(h)": laplacian(h, edges), "laplacian(h * h)": laplacian(h * h, edges),
-             "right(right(h))": shifted(h, 2, 0, edges), "at(h[1, 0], cell + vec2(-3, 1))": shifted(h, -2, 1, edges)}
+             "right(right(h))": shifted(h, 2, 0, edges),
+             "at(h[1, 0], cell + vec2(-3, 1))": shifted(h, -2, 1, edges)}
     for dx, dy in [(-1, 0), (0, 1), (4, -3), (-11, 12)]:
         table[f"h[{dx}, {dy}]"] = table[f"at(h, x + {dx + 0.4}, y + {dy - 0.4})"] = shifted(h, dx, dy, edges)
     a, b, c, d = (shifted(h, dx, dy, edges) for dy in (-2, -1) for dx in (1, 2))
     top, bottom = a + (b - a) * F(0.25), c + (d - c) * F(0.25)
     table["sample(h, cell + vec2(1.25, -1.5))"] = top + (bottom - top) * F(0.5)
-    check_table(simulate, f"grid 1 x 1, edges {edges}\nfield h = 0\nfn right(f) = f[1, 0]", table, load={"h": h})
+    head = f"grid 1 x 1, edges {edges}\nfield h = 0\nfn right(f) = f[1, 0]"
+    check_table(simulate, head, table, load={"h": h})
 
 
 def test_each_side_has_its_own_edge(simulate):
@@ -91,7 +94,10 @@ def test_each_side_has_its_own_edge(simulate):
 
 
 def test_a_neighbour_has_its_own_coordinates_and_draw(simulate):
-    state = simulate("grid 5 x 3\nfield a = x[-2, 0]\nfn both(r) = vec2(r, r[1, -1])\nfield r = both(random())", 0)
+    state = simulate("""grid 5 x 3
+        field a = x[-2, 0]
+        fn both(r) = vec2(r, r[1, -1])
+        field r = both(random())""", 0)
     assert state["a"][0].tolist() == [3, 4, 0, 1, 2]
     np.testing.assert_array_equal(state["r.y"], shifted(state["r.x"], 1, -1, "wrap"))
     assert simulate("grid 3 x 1, edges mirror\nfield a = x[-2, 0]", 0)["a"].tolist() == [[-2, -1, 0]]
@@ -180,11 +186,11 @@ def test_deposits_land_by_the_edges(simulate, edges, expected):
 
 
 def test_any_word_can_be_a_name(simulate):
-    words = ("speed time dt sum view length cell in on as let pass grid field param edges wrap until return pi "
-             "min float vec2 texture main gl_FragColor conserved reseed preset deposit if").split()
+    words = ("speed time dt sum view length cell in on as let pass grid field param edges wrap until return "
+             "pi min float vec2 texture main gl_FragColor conserved reseed preset deposit if").split()
     fields = "".join(f"field {word} = {i}\n" for i, word in enumerate(words))
     updates = "".join(f"{word}' = min({word}, 1000) + length(vec2(3, 4))\n" for word in words)
-    state = simulate(f"grid 1 x 1\n{fields}pass pass {{\n{updates}}}\nview speed in 0 .. 1", 1, compare=True)
+    state = simulate(f"grid 1 x 1\n{fields}pass pass {{\n{updates}}}\nview speed", 1, compare=True)
     assert [state[word].item() for word in words] == [i + 5 for i in range(len(words))]
 
 

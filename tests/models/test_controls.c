@@ -10,6 +10,7 @@ enum { WIDTH = 64, HEIGHT = 32, STEPS = 150 };
 
 static const char *const gallery[] = {"brusselator",
                                       "burgers",
+                                      "cavity",
                                       "cahn-hilliard",
                                       "dendrite",
                                       "double-slit",

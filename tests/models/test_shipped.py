@@ -15,3 +15,12 @@ def test_the_gpu_agrees(twingrid, model, preset):
     options = ["--size", f"{min(main['width'], 76)}x{min(main['height'], 42)}", "--steps", 12]
     options += ["--preset", preset] if preset else []
     assert twingrid.json("--readback-compare", model, *options)["verdict"] == "pass"
+
+
+def test_the_gallery_shows_every_model(twingrid):
+    docs = twingrid.root / "docs"
+    page = (docs / "gallery.md").read_text()
+    for model in twingrid.json("list")["models"]:
+        picture = f"images/gallery/{model['name']}.jpg"
+        assert model["about"] and model["brushes"], model["name"]
+        assert picture in page and (docs / picture).exists(), "run tools/gallery"
