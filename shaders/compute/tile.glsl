@@ -1,9 +1,10 @@
 // The frame of a tile shader; see src/compute/tile.c, which writes the three functions declared here.
 layout(local_size_x = TG_THREADS) in;
 
-#define tg_rounds tg_launch.z
+#define tg_all_rounds tg_launch.z
+#define tg_earlier_arrivals uint(tg_launch.w)
 
-void tg_load();
+void tg_load(bool first);
 void tg_run_round(int tg_round);
 void tg_store(int rows);
 
@@ -11,6 +12,7 @@ int tg_lane, tg_tier;
 int tg_y[TG_ROWS];
 int tg_outside; // rows from this thread's block to the nearest that the tile keeps
 int tg_half = 0;
+int tg_rounds; // done by the end of this leg
 
 // Neighbours wrap round the tile, so that one which spans an axis of the grid closes on itself.
 int tg_neighbour(int across, int down) {
@@ -48,6 +50,39 @@ bool tg_matters(int round_) {
 #endif
 }
 
+#if TG_RELAYS
+// Waits until every group has stored `legs` legs. It gives up after a second or so, rather than hang.
+int tg_patience = 1 << 22;
+
+void tg_wait_for_all(int legs) {
+  memoryBarrierBuffer();
+  barrier();
+  if (gl_LocalInvocationIndex == 0u) {
+    uint goal = tg_earlier_arrivals + uint(legs) * gl_NumWorkGroups.x * gl_NumWorkGroups.y;
+    atomicAdd(tg_scratch[2], 1u);
+    bool waiting = true;
+    for (int i = 0; waiting && i < tg_patience; i++) waiting = int(tg_scratch[2] - goal) < 0;
+    if (waiting) {
+      tg_scratch[3] = 1u;
+      tg_patience = 0;
+    }
+  }
+  barrier();
+}
+#endif
+
+void tg_run_rounds(int done) {
+#if TG_UNROLL > 1
+  for (; done + 1 < tg_rounds; done += 2) {
+    tg_run_round(done);
+    tg_run_round(done + 1);
+  }
+  if (done < tg_rounds) tg_run_round(done);
+#else
+  for (; done < tg_rounds; done++) tg_run_round(done);
+#endif
+}
+
 void main() {
 #if TG_SHUFFLES
   tg_lane = int(gl_SubgroupInvocationID);
@@ -63,19 +98,22 @@ void main() {
   tg_y[0] = tg_wrap_far(top, tg_size.y);
   for (int i = 1; i < TG_ROWS; i++) tg_y[i] = tg_next(tg_y[i - 1], tg_size.y);
 
-  tg_load();
-  int done = 0;
-#if TG_UNROLL > 1
-  for (; done + 1 < tg_rounds; done += 2) {
-    tg_run_round(done);
-    tg_run_round(done + 1);
+  bool keeps = tg_owns && tg_outside <= 0;
+  tg_load(true);
+#if TG_RELAYS
+  for (int legs = 1;; legs++) {
+    tg_rounds = min(legs * TG_LEG_ROUNDS, tg_all_rounds);
+    tg_run_rounds((legs - 1) * TG_LEG_ROUNDS);
+    if (keeps) tg_store(tg_size.y - top);
+    if (tg_rounds == tg_all_rounds) break;
+    tg_wait_for_all(legs);
+    tg_traded = !tg_traded;
+    tg_load(false);
   }
-  if (done < tg_rounds) tg_run_round(done);
 #else
-  for (; done < tg_rounds; done++) tg_run_round(done);
+  tg_rounds = tg_all_rounds;
+  tg_run_rounds(0);
+  if (keeps) tg_store(tg_size.y - top);
 #endif
-  if (tg_owns && tg_outside <= 0) {
-    tg_store(tg_size.y - top);
-    tg_report();
-  }
+  if (keeps) tg_report();
 }

@@ -27,7 +27,8 @@ static void destroy(tg_executor *self) {
 static bool clear(tg_executor *self, tg_error *error) {
   tg_compute *compute = (tg_compute *)self;
   tg_storage_clear(&compute->storage);
-  tg_compute_zero_scratch(compute, TG_SCRATCH_WATCHED, 1);
+  tg_compute_zero_scratch(compute, 0, TG_SCRATCH_DIGESTS);
+  compute->arrivals = 0;
   return tg_device_check(compute->device, "clearing the fields", error);
 }
 
@@ -67,7 +68,7 @@ static bool build(tg_compute *compute, const tg_run *run, tg_fusion *fusion, tg_
   tg_draft draft =
       tg_draft_start(compute, &fusion->program, run->kernels, run->count, run->grid, shape->columns);
   (shape->method == TG_METHOD_STREAM ? tg_stream_write : tg_tile_write)(&draft, run, shape);
-  if (tg_draft_link(&draft, shape->rounds, error)) return true;
+  if (tg_draft_link(&draft, tg_most_rounds(shape), error)) return true;
   tg_error_prefix(error, "fusing from '%s': ", run->stages->name);
   return false;
 }
@@ -78,10 +79,18 @@ static uint64_t dispatch_fused(tg_compute *compute, const tg_run *run, tg_fusion
   work.rounds = (uint64_t)rounds;
   if (!fusion->program.gl.id && !build(compute, run, fusion, error)) return 0;
   if (!tg_compute_begin(compute, &fusion->program, &work, error)) return 0;
-  const tg_size halo = tg_fused_halo(run, shape, rounds), groups = tg_fused_groups(run, shape, rounds);
-  tg_compute_launch(compute, &fusion->program, (int[]){halo.width, halo.height, rounds, shape->rows},
-                    groups.width, groups.height);
+  const int legs = tg_divide_up(rounds, shape->rounds), leg_rounds = legs > 1 ? shape->rounds : rounds;
+  const tg_size halo = tg_fused_halo(run, shape, leg_rounds),
+                groups = tg_fused_groups(run, shape, leg_rounds);
+  const int last = shape->method == TG_METHOD_STREAM ? shape->rows : (int)compute->arrivals;
+  tg_compute_launch(compute, &fusion->program, (int[]){halo.width, halo.height, rounds, last}, groups.width,
+                    groups.height);
   tg_compute_end(compute, &fusion->program);
+  compute->arrivals += (uint32_t)((legs - 1) * groups.width * groups.height);
+  compute->may_have_stalled |= legs > 1;
+  // The legs go back and forth between a field's planes.
+  for (int field = 0; legs % 2 == 0 && field < compute->model->field_count; field++)
+    if (run->loaded[field] && run->stored[field]) tg_storage_flip(&compute->storage, field);
   return work.rounds * (uint64_t)run->count;
 }
 
@@ -94,14 +103,16 @@ static uint64_t dispatch(tg_executor *self, const tg_work *work, tg_error *error
   if (stream->method != TG_METHOD_PLAIN && offered >= (uint64_t)stream->rounds)
     return dispatch_fused(compute, &plan->run, &plan->stream, *work, stream->rounds, error);
   if (tile->method != TG_METHOD_PLAIN) {
-    const int rounds = offered < (uint64_t)tile->rounds ? (int)offered : tile->rounds;
+    const int rounds = offered < (uint64_t)tg_most_rounds(tile) ? (int)offered : tg_most_rounds(tile);
     return dispatch_fused(compute, &plan->run, &plan->tile, *work, rounds, error);
   }
   return tg_plain_dispatch(compute, work->stages, &work->uniforms, error);
 }
 
 static bool read_rows(tg_executor *self, int field, int y, int rows, float *values, tg_error *error) {
-  return tg_storage_read(&((tg_compute *)self)->storage, field, y, rows, values, error);
+  tg_compute *compute = (tg_compute *)self;
+  return tg_compute_check_legs(compute, error) &&
+         tg_storage_read(&compute->storage, field, y, rows, values, error);
 }
 
 static bool write_rows(tg_executor *self, int field, int y, int rows, const float *values, tg_error *error) {
@@ -111,7 +122,8 @@ static bool write_rows(tg_executor *self, int field, int y, int rows, const floa
 static bool finish(tg_executor *self, tg_error *error) {
   tg_device *device = ((tg_compute *)self)->device;
   device->gl.Finish();
-  return tg_device_check(device, "running compute shaders", error);
+  return tg_device_check(device, "running compute shaders", error) &&
+         tg_compute_check_legs((tg_compute *)self, error);
 }
 
 static const tg_executor_ops ops = {.destroy = destroy,

@@ -12,6 +12,8 @@
 enum {
   TG_SCRATCH_WATCHED = 0,                                       // a stage wrote a NaN or an infinity
   TG_SCRATCH_SCANNED = 1,                                       // a scan met one
+  TG_SCRATCH_ARRIVALS = 2,                                      // of groups at the end of a leg
+  TG_SCRATCH_STALLED = 3,                                       // a group gave up waiting for the others
   TG_SCRATCH_DIGESTS = 4,                                       // two words for each field
   TG_SCRATCH_PARTIALS = TG_SCRATCH_DIGESTS + 2 * TG_MAX_FIELDS, // of a reduction
 };
@@ -41,6 +43,8 @@ struct tg_compute {
   tg_program utilities[TG_UTILITIES];
   tg_compute_program *plain; // by stage id
   struct tg_plan *plans;     // a list
+  uint32_t arrivals;         // what TG_SCRATCH_ARRIVALS will come to
+  bool may_have_stalled;
   bool is_forced;
   tg_shape forced;
 };
@@ -62,6 +66,8 @@ size_t tg_plain_scratch_words(const tg_compute *compute, const tg_stage *stage);
 // Applies TG_UTILITY_ZERO, COUNT or SCAN to a plane. A scan adds to digest number `slot`.
 bool tg_compute_sweep(tg_compute *compute, tg_utility utility, int field, tg_plane plane, int slot,
                       tg_error *error);
+// Fails if a tile's groups could not all run at once, which leaves the fields wrong.
+bool tg_compute_check_legs(tg_compute *compute, tg_error *error);
 void tg_compute_zero_scratch(tg_compute *compute, int first_word, int words);
 bool tg_compute_digest(tg_executor *self, const int *fields, int count, tg_digest *digests, tg_error *error);
 bool tg_compute_nonfinite(tg_executor *self, bool *found, tg_error *error);

@@ -15,7 +15,7 @@ tg_machine tg_machine_of(tg_device *device) {
     if (features & SHUFFLE_RELATIVE_BIT) device->gl.GetIntegerv(SUBGROUP_SIZE, &machine.subgroup);
   }
   device->gl.GetIntegerv(SM_COUNT, &machine.processors);
-  device->gl.GetError();
+  machine.counted = device->gl.GetError() == GL_NO_ERROR;
   return machine;
 }
 
@@ -58,7 +58,8 @@ enum {
   RESIDENT_THREADS = 2048,
   RESIDENT_SHARED_BYTES = 96 << 10,
   CACHE_BYTES = 200 << 10, // of the second level, for each multiprocessor
-  LAUNCH_CYCLES = 6000,
+  LAUNCH_CYCLES = 7000,
+  LEG_CYCLES = 1500,
   MEMORY_LATENCY = 1500,
   BARRIER_CYCLES = 100,
   STREAM_INSTRUCTIONS = 4200, // in a loop, for the sake of the instruction cache and the compiler
@@ -102,15 +103,16 @@ double tg_cost_tile(const tg_compute *compute, const tg_run *run, const tg_shape
                     const tg_needs *needs, int rounds) {
   const int block = shape->columns * shape->rows, threads = tg_round_up(shape->lanes * shape->tiers, WARP);
   if (block > 1 && block * run->operations > TILE_INSTRUCTIONS) return HUGE_VAL;
-  if (compute->device->software) return soft_tile(run, shape, needs, rounds);
+  if (compute->device->software) return shape->legs > 1 ? HUGE_VAL : soft_tile(run, shape, needs, rounds);
+  const int legs = tg_divide_up(rounds, shape->rounds), leg_rounds = legs > 1 ? shape->rounds : rounds;
   const int registers = thread_registers(run, needs);
   const double residents =
       floor(fmin(fmin((double)REGISTERS / (registers * threads), (double)RESIDENT_THREADS / threads),
                  RESIDENT_SHARED_BYTES / (needs->shared_bytes + 1.0)));
   if (registers > MOST_THREAD_REGISTERS || residents < 1) return HUGE_VAL;
 
-  const tg_size span = tg_fused_span(shape), halo = tg_fused_halo(run, shape, rounds);
-  const double groups = ceil(cells_of(tg_fused_groups(run, shape, rounds)) / compute->machine.processors);
+  const tg_size span = tg_fused_span(shape), halo = tg_fused_halo(run, shape, leg_rounds);
+  const double groups = ceil(cells_of(tg_fused_groups(run, shape, leg_rounds)) / compute->machine.processors);
   const double together = fmin(groups, residents), warps = (double)threads / WARP;
   const double working = shape->shuffles ? 1 - (double)halo.height / span.height : 1;
   const double instructions = block * run->operations + 2 * needs->trades + 10;
@@ -123,7 +125,7 @@ double tg_cost_tile(const tg_compute *compute, const tg_run *run, const tg_shape
                                              bytes_a_cycle(compute, run);
   const double wave =
       residents > 1 && groups > residents ? overlapped(rounds * round, moving) : rounds * round + moving;
-  return LAUNCH_CYCLES + wave * groups / together;
+  return LAUNCH_CYCLES + wave * groups / together + (legs - 1) * (LEG_CYCLES + moving);
 }
 
 int tg_stream_residents(const tg_run *run, const tg_shape *shape, const tg_needs *needs) {

@@ -71,6 +71,16 @@ static bool read_scratch(tg_compute *compute, int first_word, int words, void *o
                              out, error);
 }
 
+bool tg_compute_check_legs(tg_compute *compute, tg_error *error) {
+  uint32_t stalled = 0;
+  if (compute->may_have_stalled && !read_scratch(compute, TG_SCRATCH_STALLED, 1, &stalled, error))
+    return false;
+  compute->may_have_stalled = stalled;
+  return !stalled || tg_fail(error, TG_ERROR_DEVICE,
+                             "%s did not run all of a dispatch's workgroups at once, so the state is lost",
+                             compute->device->name);
+}
+
 static bool scan(tg_compute *compute, int field, int slot, tg_error *error) {
   return tg_storage_prepare_front(&compute->storage, field, error) &&
          tg_compute_sweep(compute, TG_UTILITY_SCAN, field, compute->storage.fields[field].front, slot, error);
@@ -79,6 +89,7 @@ static bool scan(tg_compute *compute, int field, int slot, tg_error *error) {
 bool tg_compute_digest(tg_executor *self, const int *fields, int count, tg_digest *digests, tg_error *error) {
   tg_compute *compute = (tg_compute *)self;
   if (!count) return true;
+  if (!tg_compute_check_legs(compute, error)) return false;
   tg_compute_zero_scratch(compute, TG_SCRATCH_DIGESTS, 2 * count);
   for (int i = 0; i < count; i++)
     if (!scan(compute, fields[i], i, error)) return false;
@@ -90,11 +101,12 @@ bool tg_compute_nonfinite(tg_executor *self, bool *found, tg_error *error) {
   tg_compute_zero_scratch(compute, TG_SCRATCH_SCANNED, 1);
   for (int field = 0; field < compute->model->state_count; field++)
     if (!compute->storage.fields[field].blank && !scan(compute, field, field, error)) return false;
-  uint32_t flags[2];
-  if (!read_scratch(compute, TG_SCRATCH_WATCHED, 2, flags, error)) return false;
-  *found = flags[0] || flags[1];
-  if (flags[0]) tg_compute_zero_scratch(compute, TG_SCRATCH_WATCHED, 1);
-  return true;
+  uint32_t flags[TG_SCRATCH_DIGESTS];
+  if (!read_scratch(compute, 0, TG_SCRATCH_DIGESTS, flags, error)) return false;
+  *found = flags[TG_SCRATCH_WATCHED] || flags[TG_SCRATCH_SCANNED];
+  if (flags[TG_SCRATCH_WATCHED]) tg_compute_zero_scratch(compute, TG_SCRATCH_WATCHED, 1);
+  compute->may_have_stalled = flags[TG_SCRATCH_STALLED];
+  return tg_compute_check_legs(compute, error);
 }
 
 bool tg_compute_pack(tg_executor *self, const int *fields, int count, unsigned texture, bool as_uint,

@@ -31,15 +31,34 @@ static bool threads_fit(const tg_compute *compute, const tg_run *run, const tg_s
 
 static bool rounds_fit(const tg_run *run, const tg_shape *shape) {
   const int across = tg_fused_groups(run, shape, shape->rounds).width;
-  const double operations = (double)run->size.width * run->size.height * run->operations * shape->rounds;
-  return across > 0 && across <= UINT16_MAX && shape->rounds <= run->round_limit &&
-         (shape->rounds == 1 || operations <= MOST_OPERATIONS);
+  const double operations =
+      (double)run->size.width * run->size.height * run->operations * tg_most_rounds(shape);
+  return across > 0 && across <= UINT16_MAX && tg_most_rounds(shape) <= run->round_limit &&
+         (tg_most_rounds(shape) == 1 || operations <= MOST_OPERATIONS);
+}
+
+// Legs need a processor for every group, and both planes of each field in one block.
+static bool legs_fit(const tg_compute *compute, const tg_run *run, const tg_shape *shape) {
+  const tg_size groups = tg_fused_groups(run, shape, shape->rounds);
+  if (!compute->machine.counted || (int64_t)groups.width * groups.height > compute->machine.processors)
+    return false;
+  for (int field = 0; field < compute->model->field_count; field++)
+    if (compute->storage.fields[field].front.bank != compute->storage.fields[field].back.bank) return false;
+  return true;
 }
 
 static void consider(search *s, const tg_shape *shape, double cost) {
   if (cost >= s->cost) return;
   s->best = *shape;
   s->cost = cost;
+}
+
+static void try_legs(search *s, tg_shape shape, const tg_needs *needs) {
+  if (!legs_fit(s->compute, s->run, &shape)) return;
+  shape.legs = tg_divide_up(s->rounds, shape.rounds);
+  while (shape.legs > 1 && !rounds_fit(s->run, &shape)) shape.legs /= 2;
+  const int rounds = tg_most_rounds(&shape) < s->rounds ? tg_most_rounds(&shape) : s->rounds;
+  consider(s, &shape, tg_cost_tile(s->compute, s->run, &shape, needs, rounds) * s->rounds / rounds);
 }
 
 static void try_tile(search *s, tg_shape shape) {
@@ -55,6 +74,7 @@ static void try_tile(search *s, tg_shape shape) {
              whole * tg_cost_tile(s->compute, s->run, &shape, &needs, shape.rounds) +
                  (left ? tg_cost_tile(s->compute, s->run, &shape, &needs, left) : 0));
     if (shape.rounds == s->rounds) return;
+    try_legs(s, shape, &needs);
   }
 }
 
@@ -122,7 +142,8 @@ static bool take_forced(const tg_compute *compute, tg_plan *plan, int rounds, tg
   tg_needs needs;
   if (shape.method == TG_METHOD_PLAIN) return true;
   if (shape.rounds > rounds) shape.rounds = rounds;
-  if (!rounds_fit(&plan->run, &shape) || !threads_fit(compute, &plan->run, &shape, &needs))
+  if (!rounds_fit(&plan->run, &shape) || (shape.legs > 1 && !legs_fit(compute, &plan->run, &shape)) ||
+      !threads_fit(compute, &plan->run, &shape, &needs))
     return tg_fail(error, TG_ERROR_DEVICE, "the forced shape does not fit the run from '%s'",
                    plan->stages->name);
   (shape.method == TG_METHOD_STREAM ? &plan->stream : &plan->tile)->shape = shape;

@@ -19,12 +19,21 @@ typedef struct tg_shape {
   bool shuffles; // the lanes are one subgroup; otherwise they trade cells through shared memory
   int unroll;    // rounds of a tile, or rows of a stream, in the body of its loop
   int ahead;     // rows that a stream loads before it needs them
+  // If above 1, a tile goes on for up to so many legs of `rounds` rounds. Between legs the groups wait for
+  // one another and renew their halos, which is quicker than a new dispatch. They must all be running at
+  // once.
+  int legs;
 } tg_shape;
+
+static inline int tg_most_rounds(const tg_shape *shape) {
+  return shape->rounds * (shape->legs > 1 ? shape->legs : 1);
+}
 
 // What the cost model knows of a device.
 typedef struct tg_machine {
   int subgroup;   // threads that can trade by shuffles, or 0
   int processors; // multiprocessors, or their like
+  bool counted;   // that is the driver's own count, and not a guess
 } tg_machine;
 
 // For tuning and tests: from now on, a compute executor fuses every run in this shape, and a dispatch fails

@@ -194,11 +194,12 @@ static void write_load_and_store(tg_draft *draft, const tg_run *run, int rows) {
   for (int field = 0; field < TG_MAX_FIELDS; field++)
     for (int row = 0; row < rows && (run->loaded[field] || run->written[field]); row++)
       tg_text_printf(out, "tg_floats tg_field%d_%d = tg_floats(0.0);\n", field, row);
-  tg_text_printf(out, "void tg_load() {\n");
+  tg_text_printf(out, "void tg_load(bool first) {\n");
   for (int row = 0; row < rows; row++)
     for (int field = 0; field < TG_MAX_FIELDS; field++)
       if (run->loaded[field])
-        tg_text_printf(out, "  tg_field%d_%d = tg_fetch%d(tg_y[%d]);\n", field, row, field, row);
+        tg_text_printf(out, "  %stg_field%d_%d = tg_fetch%d(tg_y[%d]);\n",
+                       run->written[field] ? "" : "if (first) ", field, row, field, row);
   tg_text_printf(out, "}\nvoid tg_store(int rows) {\n");
   for (int row = 0; row < rows; row++)
     for (int field = 0; field < TG_MAX_FIELDS; field++) {
@@ -222,6 +223,8 @@ void tg_tile_write(tg_draft *draft, const tg_run *run, const tg_shape *shape) {
   tg_text_printf(out, "#define TG_POSTED_ROWS %d\n#define TG_POSTED_CELLS %d\n#define TG_HALVES %d\n", r.rows,
                  r.cells, r.halves);
   tg_text_printf(out, "#define TG_THREADS %d\n", shape->lanes * shape->tiers);
+  tg_text_printf(out, "#define TG_LEG_ROUNDS %d\n", shape->rounds);
+  draft->relays = draft->uses_scratch = shape->legs > 1;
   tg_fused_write_start(draft, run, shape);
   tg_shader_include(out, "compute/tile.glsl");
   write_load_and_store(draft, run, shape->rows);

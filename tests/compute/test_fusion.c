@@ -98,6 +98,35 @@ TEST(a_changed_parameter_reaches_a_fused_shader) {
   rig_close(&r);
 }
 
+static rig open_with_legs(tg_device *device, tg_size size, int processors) {
+  tg_shape shape = tile(2, 32, 8, 1, 2);
+  shape.legs = 4;
+  const rig r = open_in_shape(device, busy, size, shape);
+  tg_machine *machine = &((tg_compute *)r.gpu->executor)->machine;
+  *machine = (tg_machine){machine->subgroup, processors, .counted = true};
+  return r;
+}
+
+// A software renderer is sure to run only one group at a time.
+TEST(a_tile_goes_on_for_several_legs) {
+  const bool software = ((tg_device *)*state)->software;
+  const rig r = open_with_legs(*state, software ? (tg_size){21, 11} : (tg_size){61, 31}, 12);
+  for (uint64_t steps = 9; steps >= 2; steps--) rig_step_and_compare(&r, steps);
+  assert_int_equal(r.gpu->steps_per_dispatch, 8);
+  rig_close(&r);
+}
+
+TEST(groups_that_cannot_run_at_once_are_an_error) {
+  if (!((tg_device *)*state)->software) skip(); // it would freeze a desktop for seconds
+  tg_error error;
+  uint64_t hash;
+  const rig r = open_with_legs(*state, (tg_size){21, 12 * 70}, 70);
+  assert_ok(tg_sim_step(r.gpu, 4, &error), error);
+  assert_fails(tg_sim_hash(r.gpu, &hash, &error), error, TG_ERROR_DEVICE, "at once");
+  assert_fails(tg_sim_finish(r.gpu, &error), error, TG_ERROR_DEVICE, "at once");
+  rig_close(&r);
+}
+
 static int dispatches, programs;
 static GladGLES2Context real_gl;
 
@@ -220,8 +249,9 @@ TEST(shaders_with_shuffles_are_valid) {
   tg_shape shapes[] = {tile(3, 32, 8, 4, 2), stream(3, 4, 9, 2, 1)};
   for (int i = 0; i < TG_COUNT(shapes); i++) {
     shapes[i].shuffles = true;
+    shapes[i].legs = i ? 0 : 2;
     const rig r = rig_open(device, busy, (tg_size){45, 31}, &shapes[i]);
-    ((tg_compute *)r.gpu->executor)->machine.subgroup = 32;
+    ((tg_compute *)r.gpu->executor)->machine = (tg_machine){32, 99, true};
     start_counting(device);
     device->gl.ShaderSource = validate;
     tg_sim_step(r.gpu, 3, NULL);
@@ -246,6 +276,8 @@ int main(void) {
       cmocka_unit_test(one_workgroup_loops_over_a_small_grid),
       cmocka_unit_test(passes_fuse_with_uniforms_and_gathers),
       cmocka_unit_test(a_changed_parameter_reaches_a_fused_shader),
+      cmocka_unit_test(a_tile_goes_on_for_several_legs),
+      cmocka_unit_test(groups_that_cannot_run_at_once_are_an_error),
       cmocka_unit_test(rounds_of_a_repeat_fuse),
       cmocka_unit_test(leftover_rounds_share_one_shader),
       cmocka_unit_test(hidden_fields_inside_a_run_take_no_memory),

@@ -17,8 +17,10 @@ from typing import Any
 import report
 from rules import RULES
 from runners import BATCH, HERE
+from worker import timing
 
 ROOT = HERE.parent.parent
+TSX = ROOT / "web" / "node_modules" / ".bin" / "tsx"
 SOFTWARE = "llvmpipe"
 Record = dict[str, Any]
 
@@ -136,6 +138,17 @@ def run_races(twingrid: Twingrid, races: list[Race], quick: bool) -> list[Record
     return rows
 
 
+def race_in_chromium(twingrid: Twingrid, shrink: int) -> Record:
+    race, steps = Race("web", "gray-scott", 1024 // shrink, "fragment", ("plain pass",), 0.8), 48
+    command = [TSX, ROOT / "web" / "scripts" / "speed.ts", twingrid.build / "web", race.side, steps]
+    timed = json.loads(subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, check=True).stdout)
+    if not timed["difference"] <= 1e-4:
+        sys.exit("in Chromium, the plain pass does not compute twingrid's gray-scott")
+    ours, plain = (timing([race.side ** 2 * steps / s for s in timed[name]]) for name in ("twingrid", "plain"))
+    ours |= {"cell_steps_per_second": ours.pop("rate"), "device": timed["device"]}
+    return {**asdict(race), "twingrid": ours, "peers": {"plain pass": plain}}
+
+
 def gpu_figures(twingrid: Twingrid, shrink: int) -> dict[str, str]:
     def median_seconds(command: str, backend: str) -> tuple[float, float]:
         runs = [twingrid(command, "gray-scott", 1024 // shrink, "--steps", 1000, "--backend", backend)
@@ -174,15 +187,29 @@ def cpu_figures(twingrid: Twingrid, shrink: int) -> dict[str, str]:
 def mesa_figures(twingrid: Twingrid, shrink: int) -> dict[str, str]:
     figures = {}
     for rule, side in (("wave", 5), ("gray-scott", 256 // shrink)):
-        cold, warm = (statistics.median(twingrid("run", rule, side, "--steps", 1, "--device", SOFTWARE,
+        cold, warm = (statistics.median(twingrid("run", rule, side, "--steps", 1, "--backend", "compute",
+                                                 "--device", SOFTWARE,
                                                  MESA_SHADER_CACHE_DISABLE=off)["wall"] for _ in range(3))
                       for off in ("true", "false"))
-        figures[f"Launch to exit with one step of {rule}, {side}², on Mesa (target: under 0.3 s)"] = \
+        figures[f"Launch to exit with one step of {rule}, {side}², compute on Mesa (target: under 0.3 s)"] = \
             f"{warm:.2f} s; {cold:.2f} s with no shader cache"
     for backend in ("compute", "fragment"):
         figures[f"Memory over two copies of the state, {backend} back end on Mesa, 4096² (target: at most 1.25)"] = \
             memory_figure(twingrid, 4096 // shrink, "--backend", backend, "--device", SOFTWARE)
     return figures
+
+
+FIGURES = {"gpu": gpu_figures, "cpu": cpu_figures, "mesa": mesa_figures}
+SUITES = ("gpu", "cpu", "mesa", "web")
+
+
+def default_suites(twingrid: Twingrid) -> list[str]:
+    if twingrid("run", "wave", 5, "--steps", 0)["backend"] != "cpu":
+        return ["gpu"]
+    if TSX.exists() and (twingrid.build / "web").exists():
+        return ["cpu", "mesa", "web"]
+    print("leaving out Chromium, which needs tools/web --build first", file=sys.stderr)
+    return ["cpu", "mesa"]
 
 
 def describe_machine() -> str:
@@ -197,26 +224,24 @@ def describe_machine() -> str:
 
 def measure(twingrid: Twingrid, options: argparse.Namespace) -> Record:
     results: Record = {"version": 1, "machine": describe_machine(), "rows": [], "figures": {}}
-    suites = options.suite or ["cpu", "mesa"]
-    if not options.suite and SOFTWARE not in twingrid("run", "wave", 5, "--steps", 0)["device"]:
-        suites = ["gpu"]
     shrink = 32 if options.quick else 1
-    for suite in sorted(set(suites), key=lambda name: name != "gpu"):
+    for suite in sorted(options.suite or default_suites(twingrid), key=SUITES.index):
         if suite != "gpu":  # these targets are for two cores
             os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
             os.environ["LP_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "2"
         races = [replace(race, side=race.side // shrink) for race in RACES if race.suite == suite]
-        results["rows"] += run_races(twingrid, races, options.quick)
+        results["rows"] += run_races(twingrid, races, options.quick) if races else [race_in_chromium(twingrid, shrink)]
         (options.out / "results.json").write_text(json.dumps(results, indent=1))  # kept, should the rest fail
-        results["figures"] |= {"gpu": gpu_figures, "cpu": cpu_figures, "mesa": mesa_figures}[suite](twingrid, shrink)
+        if suite in FIGURES:
+            results["figures"] |= FIGURES[suite](twingrid, shrink)
     (options.out / "results.json").write_text(json.dumps(results, indent=1))
     return results
 
 
 def main(description: str) -> None:
     parser = argparse.ArgumentParser(prog="tools/peers", description=description)
-    parser.add_argument("--suite", action="append", choices=("gpu", "cpu", "mesa"),
-                        help="repeats; default: gpu if there is one, and otherwise cpu and mesa")
+    parser.add_argument("--suite", action="append", choices=SUITES,
+                        help="repeats; default: gpu if there is one, and otherwise the rest")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
     parser.add_argument("--out", type=Path, help="where the results go; default: BUILD/peers")
     parser.add_argument("--redraw", type=Path, metavar="RESULTS.json", help="only remake the table and the plot")

@@ -20,6 +20,10 @@ def ratio(row: Record) -> float:
     return float(our_timing(row)["rate"] / max(peer["rate"] for peer in timed_peers(row).values()))
 
 
+def backend_text(row: Record) -> str:
+    return str(row["backend"]) + {"mesa": ", Mesa", "web": ", Chromium"}.get(row["suite"], "")
+
+
 def rate_text(timing: Record) -> str:
     if "rate" not in timing:
         return "failed" if "failed" in timing else "not installed"
@@ -37,7 +41,7 @@ def table(results: Record) -> str:
         peers = ", ".join(f"{name} {rate_text(peer)}" for name, peer in row["peers"].items())
         times = ratio(row) if timed_peers(row) else 0
         verdict = "" if not times else ", met" if times >= row["target"] else ", **missed**"
-        cells = [row["rule"], f"{row['side']}²", row["backend"], rate_text(our_timing(row)), peers,
+        cells = [row["rule"], f"{row['side']}²", backend_text(row), rate_text(our_timing(row)), peers,
                  f"{times:.2f}" if times else "", f"{row['target']:g}{verdict}" if row["target"] else ""]
         lines.append(f"| {' | '.join(cells)} |")
     lines += ["", "| Figure | Measured |", "|---|---|"]
@@ -72,7 +76,7 @@ def plot(results: Record, path: Path) -> None:
         return
     panels: dict[str, list[Record]] = {}
     for row in filter(timed_peers, results["rows"]):
-        panels.setdefault(f"{row['rule']}\n{row['backend']}", []).append(row)
+        panels.setdefault(f"{row['rule']}\n{backend_text(row)}", []).append(row)
     if not panels:
         print("no plot, since no peer ran", file=sys.stderr)
         return

@@ -1,6 +1,6 @@
 // Times the compute back end in the shapes given on standard input, to calibrate src/compute/plan.c.
 //
-// Each line is: MODEL WIDTH HEIGHT METHOD ROUNDS LANES TIERS COLUMNS ROWS SHUFFLES UNROLL AHEAD
+// Each line is: MODEL WIDTH HEIGHT METHOD ROUNDS LANES TIERS COLUMNS ROWS SHUFFLES UNROLL AHEAD LEGS
 // METHOD is auto, plain, tile or stream; src/compute/shape.h explains the rest, which the first two leave
 // out. The output repeats the line with the shape that ran, 10^9 cell-steps a second, and a digest that must
 // be the same for every shape. Processes that are given the same LOCK file compile together but time in turn.
@@ -70,12 +70,12 @@ static bool measure(tg_sim *sim, const tg_shape *forced, int lock, tg_error *err
   const double first_seconds = tg_seconds() - started;
   const tg_shape s = tg_compute_shape(sim->executor);
   const bool locked = lock >= 0 && lockf(lock, F_LOCK, 0) == 0;
-  const bool ok = time_steps(sim, 8 * (uint64_t)(s.rounds ? s.rounds : 1), &rate, error);
+  const bool ok = time_steps(sim, 8 * (uint64_t)(s.rounds ? tg_most_rounds(&s) : 1), &rate, error);
   if (locked && lockf(lock, F_ULOCK, 0) != 0) perror("unlocking");
   if (ok)
-    printf("%s %d %d %s %d %d %d %d %d %d %d %d rate %.4g digest %08x first %.2f%s\n", sim->model->name,
+    printf("%s %d %d %s %d %d %d %d %d %d %d %d %d rate %.4g digest %08x first %.2f%s\n", sim->model->name,
            sim->sizes[0].width, sim->sizes[0].height, methods[s.method], s.rounds, s.lanes, s.tiers,
-           s.columns, s.rows, s.shuffles, s.unroll, s.ahead, rate, digest, first_seconds,
+           s.columns, s.rows, s.shuffles, s.unroll, s.ahead, s.legs, rate, digest, first_seconds,
            forced ? "" : " auto");
   return ok;
 }
@@ -86,11 +86,11 @@ static bool run_line(tg_device *device, const char *line, int lock, tg_error *er
   tg_shape s = {0};
   int shuffles = 0;
   const int words =
-      sscanf(line, "%255s %d %d %15s %d %d %d %d %d %d %d %d", path, &desc.width, &desc.height, method,
-             &s.rounds, &s.lanes, &s.tiers, &s.columns, &s.rows, &shuffles, &s.unroll, &s.ahead);
+      sscanf(line, "%255s %d %d %15s %d %d %d %d %d %d %d %d %d", path, &desc.width, &desc.height, method,
+             &s.rounds, &s.lanes, &s.tiers, &s.columns, &s.rows, &shuffles, &s.unroll, &s.ahead, &s.legs);
   int index = 0;
   while (words >= 4 && index < METHODS && strcmp(method, methods[index]) != 0) index++;
-  if (index == METHODS || words != (index == TG_METHOD_TILE || index == TG_METHOD_STREAM ? 12 : 4)) {
+  if (index == METHODS || words != (index == TG_METHOD_TILE || index == TG_METHOD_STREAM ? 13 : 4)) {
     fprintf(stderr, "not a shape: %s", line);
     return true;
   }

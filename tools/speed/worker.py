@@ -51,6 +51,10 @@ def steps_for(runner: Runner, seconds: float) -> int:
         steps *= min(64, math.ceil(seconds / taken))
 
 
+def timing(rates: list[float]) -> dict[str, float]:
+    return {"rate": statistics.median(rates), "slowest": min(rates), "fastest": max(rates)}
+
+
 def measure(runners: list[Runner], side: int, seconds: float) -> dict[str, Any]:
     def seconds_a_step(runner: Runner) -> float:
         steps = steps_for(runner, seconds / 4)
@@ -58,8 +62,7 @@ def measure(runners: list[Runner], side: int, seconds: float) -> dict[str, Any]:
 
     runner = min(runners, key=seconds_a_step)
     steps = steps_for(runner, seconds)
-    rates = sorted(side * side * steps / seconds_for(runner, steps) for _ in range(SAMPLES))
-    return {"rate": statistics.median(rates), "slowest": rates[0], "fastest": rates[-1], "way": runner.way}
+    return {**timing([side * side * steps / seconds_for(runner, steps) for _ in range(SAMPLES)]), "way": runner.way}
 
 
 def main() -> None:
