@@ -18,6 +18,8 @@ typedef struct colour_map {
 
 // Sampled from published maps: viridis, magma, inferno and plasma by Nathaniel Smith, Stefan van der Walt and
 // Eric Firing (CC0); twilight by Bastian Bechtold (MIT); turbo by Anton Mikhailov (Apache 2.0).
+// The stops of the rest are our own; balance and phase are in the manner of cmocean's, and icefire of
+// seaborn's.
 static const colour_map maps[] = {
     {"viridis", false,
      STOPS(0x440154, 0x48186a, 0x472d7b, 0x424086, 0x3b528b, 0x33638d, 0x2c728e, 0x26828e, 0x21918c, 0x1fa088,

@@ -102,3 +102,6 @@ typedef struct tg_canvas {
 bool tg_canvas_ensure(tg_device *device, tg_canvas *canvas, GLenum format, int width, int height, bool depth,
                       tg_error *error);
 void tg_canvas_free(tg_device *device, tg_canvas *canvas);
+
+// Copies a texture over the whole of a target, with linear filtering. `flip` is for one stored top row first.
+bool tg_view_present(tg_view *view, GLuint texture, bool flip, const tg_target *target, tg_error *error);

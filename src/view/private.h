@@ -58,8 +58,5 @@ static inline void tg_span_add(tg_span *span, float value) {
   if (value > span->high) span->high = value;
 }
 
-// Copies a texture over the whole of a target, with linear filtering. `flip` is for one stored top row first.
-bool tg_view_present(tg_view *view, GLuint texture, bool flip, const tg_target *target, tg_error *error);
-
 // Picks through view->flat on a grid of this shape, which stands for the whole of the main grid.
 void tg_view_pick_flat(const tg_view *view, tg_size grid, const tg_pick_query *query, tg_pick *pick);

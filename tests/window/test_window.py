@@ -185,7 +185,8 @@ def test_the_cross_check_marks_a_wrong_cell(open_window, twingrid, tmp_path):
     (tmp_path / "wrong.frag").write_text(twingrid("emit", "wrong.tg").stdout)
     window = open_window("corner.tg", *FRAME, "--paused", "--shader", "tick=wrong.frag")
     window.key("period", "ctrl+k", "period", "period")
-    window.wait(lambda status: status["cross_check"]["agreed_through"] == 3, "agreement before the fault")
+    status = window.wait(lambda status: status["cross_check"]["agreed_through"] == 3, "agreement before the fault")
+    assert status["cross_check"]["message"] == "CPU agrees through step 3 (from 1)"
     window.key("space")
     status = window.wait(lambda status: status["cross_check"]["verdict"] == "fail", "the mismatch")
     assert re.match(r"1 cell differs by step \d+\. The first is age at x 3, y 1", status["cross_check"]["message"])

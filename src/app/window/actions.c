@@ -44,7 +44,6 @@ static bool move_to(app_window *w, tg_backend backend) {
   app_stop_check(w);
   if (!app_try(w, tg_player_move_to(w->player, backend, &error), &error)) return false;
   w->job.desc.backend = backend;
-  app_readings_restart(w);
   app_notice(w, "The run goes on, on the %s back end", tg_backend_name(w->player->sim->backend));
   return true;
 }
@@ -61,7 +60,8 @@ void app_choose_backend(app_window *w, tg_backend backend) {
 void app_toggle_check(app_window *w) {
   w->wants_check = !w->wants_check;
   if (w->wants_check && w->player->sim->backend == TG_BACKEND_CPU && w->options->backend != TG_BACKEND_CPU)
-    w->wants_check = w->moved_for_check = move_to(w, TG_BACKEND_AUTO);
+    w->wants_check = w->moved_for_check =
+        move_to(w, w->device->software ? TG_BACKEND_FRAGMENT : TG_BACKEND_AUTO);
   else if (!w->wants_check && w->moved_for_check)
     app_choose_backend(w, TG_BACKEND_CPU);
   app_follow_check(w);

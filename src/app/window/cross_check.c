@@ -43,6 +43,7 @@ struct app_cross_check {
   // The twin's thread alone uses these.
   tg_sim *twin;
   uint64_t twin_steps;
+  uint64_t adopted_at; // the step whose state was taken on trust, or 0
   bool begun, from_reset;
   uint8_t *marks;
 
@@ -90,6 +91,7 @@ static bool adopt_state(app_cross_check *check, const snapshot *shot, tg_error *
     if (!ok) return false;
   }
   tg_sim_set_steps(check->twin, shot->counter);
+  check->adopted_at = shot->counter;
   return true;
 }
 
@@ -100,6 +102,7 @@ static bool catch_up(app_cross_check *check, const snapshot *shot, tg_error *err
     if (!tg_sim_step(check->twin, until - check->twin_steps, error)) return false;
     check->twin_steps = until;
     if (input && !tg_sim_apply(check->twin, input, error)) return false;
+    if (input && input->kind == TG_INPUT_RESET) check->adopted_at = 0;
   }
   return true;
 }
@@ -135,8 +138,9 @@ static bool compare(app_cross_check *check, const snapshot *shot, app_check_stat
   status->step = shot->counter;
   if (!check->marks) {
     status->agreed = shot->counter;
-    tg_format(status->text, sizeof status->text, "CPU agrees through step %llu",
-              (unsigned long long)shot->counter);
+    tg_format(status->text, sizeof status->text,
+              check->adopted_at ? "CPU agrees through step %llu (from %llu)" : "CPU agrees through step %llu",
+              (unsigned long long)shot->counter, (unsigned long long)check->adopted_at);
     return true;
   }
   tg_format(status->text, sizeof status->text,

@@ -103,12 +103,10 @@ static int letter_of(int key, int scancode) {
 static void on_key(GLFWwindow *window, int key, int scancode, int action, int modifiers) {
   app_window *w = stir(window);
   if (action == GLFW_REPEAT) return;
-  if (ui_menu_is_open() || action == GLFW_RELEASE) {
-    ui_feed_key(key, action == GLFW_PRESS, modifiers);
-    return;
-  }
-  if (modifiers & GLFW_MOD_ALT) return;
-  const int code = modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_SUPER) ? letter_of(key, scancode) : key;
+  const bool control = modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_SUPER);
+  if (ui_menu_is_open() || action == GLFW_RELEASE) ui_feed_key(key, action == GLFW_PRESS, modifiers);
+  if (action == GLFW_RELEASE || modifiers & GLFW_MOD_ALT || (ui_menu_is_open() && !control)) return;
+  const int code = control ? letter_of(key, scancode) : key;
   for (int i = 0; i < app_key_count; i++)
     if (code && app_keys[i].key == code) app_keys[i].action(w);
 }

@@ -1,8 +1,6 @@
 // What lies over the picture: the legend, the cell under the pointer, messages, marks and the list of keys.
 #include "app/window/viewer.h"
 
-#include "view/kind.h"
-
 #include <math.h>
 
 enum { MARGIN = 14, LINE = 18 };

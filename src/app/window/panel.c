@@ -1,8 +1,6 @@
 // The side panel, made from the model's own declarations.
 #include "app/window/viewer.h"
 
-#include "view/kind.h"
-
 #include <math.h>
 
 enum { PADDING = 16, FIRST_PARAMETERS = 7 };

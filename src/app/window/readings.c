@@ -3,7 +3,6 @@
 #include "app/window/viewer.h"
 
 #include "base/clock.h"
-#include "view/kind.h"
 
 #include <math.h>
 

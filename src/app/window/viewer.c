@@ -83,15 +83,8 @@ static bool create_player(app_window *w, tg_error *error) {
   const app_options *options = w->options;
   tg_player_desc desc = {.history_ends = history_ends, .context = w};
   if (!app_view_desc(options, &desc.view, error)) return false;
-  // The CPU back end does the same steps many times faster than a renderer that itself runs on the CPU.
-  if (w->device->software && options->backend == TG_BACKEND_AUTO && !options->shaders.count &&
-      !options->cross_check) {
-    fprintf(
-        stderr,
-        "twingrid: %s is a software renderer, so steps run on the cpu back end; --backend chooses another\n",
-        w->device->name);
-    w->job.desc.backend = TG_BACKEND_CPU;
-  }
+  if (options->cross_check && options->backend == TG_BACKEND_AUTO && w->device->software)
+    w->job.desc.backend = TG_BACKEND_FRAGMENT; // `auto` would take the CPU, which leaves nothing to check
   desc.resumed = app_job_start(&w->job, options, (tg_sim_options){0}, error);
   if (!desc.resumed) return false;
   desc.sim = w->job.desc;
@@ -150,6 +143,7 @@ static void close_window(app_window *w) {
   tg_player_destroy(w->player);
   if (w->device) {
     app_gallery_free(w);
+    tg_canvas_free(w->device, &w->still.canvas);
     ui_painter_free(&w->painter, w->device);
     tg_device_leave(w->device);
   }
@@ -161,24 +155,10 @@ static void close_window(app_window *w) {
 
 /* ---- Frames ---- */
 
-// A view that fails is reported in the window, which goes on so that another can be chosen.
-static void draw_picture(app_window *w, const tg_target *window, bool sharp) {
-  tg_view *view = w->player->view;
-  if (!w->player->adapt_scale) view->scale = w->options->render_scale;
-  if (view->shows != TG_SHOWS_PLOT) view->flat.fit = w->unattended ? TG_FIT_COVER : TG_FIT_CONTAIN;
-  const float scale = view->scale;
-  if (sharp && w->player->adapt_scale) view->scale = 1;
-  const tg_size size = app_picture_pixels(w);
-  tg_error error;
-  if (!app_try(w, tg_player_draw(w->player, 0, size.width, size.height, &error), &error))
-    tg_clear(w->device, window, (tg_rect){0}, (const float[]){0, 0, 0, 1});
-  view->scale = scale;
-}
-
-static bool draw_frame(app_window *w, bool sharp, tg_error *error) {
+static bool draw_frame(app_window *w, bool at_rest, tg_error *error) {
   const tg_target window = {.width = w->surface.pixels.width, .height = w->surface.pixels.height};
   if (!ui_painter_prepare(&w->painter, w->device, w->surface.pixels_a_point, error)) return false;
-  draw_picture(w, &window, sharp);
+  app_draw_picture(w, &window, at_rest);
   const ui_box box = app_window_box(w);
   ui_begin_frame((ui_point){box.width, box.height}, (float)w->player->pace.elapsed);
   app_draw_credit(w);

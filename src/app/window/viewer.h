@@ -7,6 +7,7 @@
 #include "app/window/cross_check.h"
 #include "app/window/painter.h"
 #include "app/window/widgets.h"
+#include "view/kind.h"
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
@@ -58,6 +59,16 @@ typedef struct app_readings {
   bool blown_up;
 } app_readings;
 
+// A paused picture at full scale, kept while all that it was drawn from stays the same.
+typedef struct app_still {
+  tg_canvas canvas;
+  uint64_t history, revision;
+  const char *view_name;
+  tg_look look;
+  tg_flat_camera flat;
+  tg_orbit_camera orbit;
+} app_still;
+
 typedef struct app_gallery {
   bool open;
   const char *chosen; // to open before the next frame
@@ -94,6 +105,7 @@ typedef struct app_window {
   app_watch watch;
   app_readings readings;
   app_gallery gallery;
+  app_still still;
 
   bool wants_check, moved_for_check;
   app_cross_check *check;
@@ -187,7 +199,7 @@ bool app_fit_land(app_window *w, tg_error *error);
 void app_recentre(app_window *w);
 void app_draw_credit(const app_window *w);
 
-// ---- readings.c, panel.c, overlay.c, gallery.c ----
+// ---- readings.c, picture.c, panel.c, overlay.c, gallery.c ----
 
 void app_readings_restart(app_window *w);
 void app_readings_update(app_window *w);
@@ -197,6 +209,8 @@ bool app_hover_is_wanted(const app_window *w);
 // Brings the values under the pointer up to date at once.
 void app_read_hover(app_window *w);
 
+// `at_rest` says that there is time for a slow, sharp picture.
+void app_draw_picture(app_window *w, const tg_target *window, bool at_rest);
 void app_draw_panel(app_window *w);
 void app_draw_overlay(app_window *w);
 void app_draw_gallery(app_window *w);
