@@ -118,6 +118,17 @@ static bool write_mask(tg_sim *sim, int field, const tg_raster *raster, tg_error
   return ok;
 }
 
+// Fields start at zero, so this spares a GPU a shader to compile.
+static bool only_zeroes(const tg_schedule *schedule) {
+  if (schedule->count != 1 || schedule->stages->kind != TG_STAGE_MAP) return false;
+  const tg_kernel *kernel = &schedule->stages->kernel;
+  for (int i = 0; i < kernel->output_count; i++) {
+    const tg_instruction *value = &kernel->code[kernel->outputs[i].value];
+    if (value->op != TG_OP_CONST || value->index != 0) return false;
+  }
+  return true;
+}
+
 static bool initialise_field(tg_sim *sim, int field, tg_error *error) {
   const tg_field *fields = sim->model->fields;
   const tg_raster *elevation = NULL;
@@ -129,7 +140,7 @@ static bool initialise_field(tg_sim *sim, int field, tg_error *error) {
       elevation = &loaded->raster;
   }
   if (elevation && fields[field].use == TG_USE_MISSING) return write_mask(sim, field, elevation, error);
-  return tg_sim_run(sim, &sim->model->initial[field], error);
+  return only_zeroes(&sim->model->initial[field]) || tg_sim_run(sim, &sim->model->initial[field], error);
 }
 
 bool tg_sim_reset(tg_sim *sim, uint32_t seed, tg_error *error) {

@@ -64,12 +64,12 @@ void tg_terrain_free_renderer(tg_view *view) {
   terrain->renderer = NULL;
 }
 
-static bool create_renderer(tg_view *view, tg_error *error) {
+static renderer *create_renderer(tg_view *view, tg_error *error) {
   tg_terrain *terrain = view->state;
   tg_device *device = view->device;
   const tg_size size = terrain->ground.size;
   renderer *own = terrain->renderer = calloc(1, sizeof *own);
-  if (!own) return tg_fail_memory(error);
+  if (!own) return tg_fail_memory(error), NULL;
   own->ground = (tg_texture){.format = GL_RG32F, .width = size.width, .height = size.height};
   own->zero = (tg_texture){.format = GL_RGBA32UI, .width = 1, .height = 1};
   bool ok = tg_texture_create(device, &own->ground, NULL, error) &&
@@ -78,7 +78,7 @@ static bool create_renderer(tg_view *view, tg_error *error) {
   for (int i = 0; ok && i < PROGRAM_COUNT; i++)
     ok = tg_program_load(device, &own->programs[i], &sources[i], error);
   if (!ok) tg_terrain_free_renderer(view);
-  return ok;
+  return terrain->renderer;
 }
 
 // Zero everywhere, if the view leaves the setting out.
@@ -212,13 +212,14 @@ static bool draw_droplets(const scene *s, tg_error *error) {
 
 bool tg_terrain_draw(tg_view *view, const tg_frame *frame, tg_error *error) {
   const tg_terrain *terrain = view->state;
-  if (!tg_terrain_update(view, error) || (!terrain->renderer && !create_renderer(view, error))) return false;
+  if (!tg_terrain_update(view, error)) return false;
+  renderer *own = terrain->renderer ? terrain->renderer : create_renderer(view, error);
+  if (!own) return false;
   if (view->look.automatic) {
     view->look.low = terrain->ground.lowest;
     view->look.high = terrain->ground.lowest + terrain->ground.relief;
   }
-  scene s = {
-      .view = view, .terrain = terrain, .own = terrain->renderer, .frame = frame, .water_range = {0.01f, 1}};
+  scene s = {.view = view, .terrain = terrain, .own = own, .frame = frame, .water_range = {0.01f, 1}};
   s.shot = tg_terrain_shoot(view, frame->aspect);
   if (!get_optional(&s, "water", &s.water, error) || !get_optional(&s, "flow", &s.flow, error) ||
       !get_optional(&s, "trails", &s.trails, error) || !get_optional(&s, "droplets", &s.droplets, error) ||

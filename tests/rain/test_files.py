@@ -66,6 +66,16 @@ def test_rain_on_real_files_is_the_same_on_the_gpu(twingrid, data, name):
                            "--set", "droplets=2000", "--set", f"drainage={int(small)}",
                            *([] if REAL[name][5] else ["--backend", "compute"]))
     assert report["verdict"] == "pass"
+    assert small or report["steps_per_dispatch"] > 1
+
+
+def test_an_hour_of_rain_gathers_in_the_grand_canyon(twingrid, data):
+    report = twingrid.json("run", "rain", "--load", f"elevation={data('grand-canyon-11-385-803.png')}",
+                           "--backend", "cpu", "--steps", 2000, "--set", "droplets=0",
+                           "--save", "depth=depth.npy", "--save", "accumulation=rivers.npy")
+    depth, rivers = np.load(twingrid.folder / "depth.npy"), np.load(twingrid.folder / "rivers.npy") > 100
+    assert report["readouts"]["minutes"] > 60
+    assert rivers.mean() < 0.06 and depth[rivers].sum() > 0.6 * depth.sum()
 
 
 # The metres in a degree of longitude and of latitude, at 42 and at 40.15 degrees north.

@@ -300,3 +300,26 @@ def test_full_screen_and_unattended(open_window, desktop):
                and not pixels[:, :, 1].any(), "the picture alone")
     until(lambda: cursor_is_blank(window), "the pointer to be hidden")
     window.quit("Escape")
+
+
+def test_a_place_gets_the_windows_shape_and_its_credit_and_can_be_recentred(open_window, tmp_path):
+    for zoom in (1, 2, 3):
+        for x, y in np.ndindex(1 << zoom, 1 << zoom):
+            (tmp_path / f"tiles/{zoom}/{x}").mkdir(parents=True, exist_ok=True)
+            Image.new("RGB", (2, 2), (128, 10 * zoom, 0)).save(tmp_path / f"tiles/{zoom}/{x}/{y}.png")
+    (tmp_path / "land.tg").write_text(
+        "grid 4 x 4\nparam metres as cell_width = 1\nfield z as elevation = 0\n"
+        "view land as terrain { height = z; cell = metres; top_down = 1; columns = 100 }\n")
+    window = open_window("land.tg", "--place", "0,0,2", "--tiles", "tiles", "--attribution", "Our survey",
+                         "--paused", *FRAME)
+    window.move(250, 150)
+    before = window.wait(lambda status: "pointer" in status, "the ground under the pointer")
+    assert (before["width"], before["height"], before["pointer"]["values"]["z"]) == (100, 60, 20)
+    window.see(lambda pixels: np.ptp(pixels[286:297, 445:495]) > 80, "the credit")
+
+    window.click(250, 150, button=4, times=4)
+    window.key("Return")
+    after = window.status()
+    assert after["parameters"]["metres"] == pytest.approx(before["parameters"]["metres"] / 2, rel=0.01)
+    assert after["pointer"]["values"]["z"] == 30
+    window.quit()

@@ -48,3 +48,11 @@ test("chaos stays exact through subnormals, and every model passes the guard at 
       name,
     );
 });
+
+test("a million droplets can land on one cell in WebGL2", async t => {
+  const page = await playground(t, "#model=impulse");
+  await page.evaluate(() => (window.requestAnimationFrame = () => 1));
+  await call(page, "load", "rain", { size: "1x1", backend: "fragment", params: { droplets: 1e6 } });
+  await call(page, "step", 1);
+  assert.deepEqual(await call(page, "read", "track"), [256e6]);
+});
