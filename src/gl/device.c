@@ -77,7 +77,7 @@ static int integer(const tg_device *device, GLenum name) {
 
 static void copy_string(const tg_device *device, GLenum name, char *text, size_t size) {
   const char *value = (const char *)device->gl.GetString(name);
-  tg_format(text, size, "%s", value ? value : "unknown");
+  if (value) tg_format(text, size, "%s", value);
 }
 
 bool tg_device_has(const tg_device *device, const char *name) {
@@ -175,6 +175,7 @@ static bool inspect(tg_device *device, GLADuserptrloadfunc load, void *loader, t
     copy_string(device, UNMASKED_RENDERER, device->name, sizeof device->name);
   read_limits(device);
   read_abilities(device);
+  collect_errors(device, false);
   return true;
 }
 

@@ -2,26 +2,41 @@
 
 #include <string.h>
 
-// Keywords and reserved words of GLSL ES 3.00 to 3.20, and the functions that generated code calls. Each has
-// a space on both sides.
+// Keywords and reserved words of GLSL ES 3.00 to 3.20, and the built-in functions, whose names a uniform may
+// not take. Each has a space on both sides.
 static const char taken_words[] =
-    " active asm atomic_uint attribute bool break buffer case cast centroid class coherent common const continue"
-    " default defined discard do double else enum extern external false filter fixed flat float for goto half highp"
+    " active asm atomic_uint attribute bool break buffer case cast centroid class coherent common const "
+    "continue"
+    " default defined discard do double else enum extern external false filter fixed flat float for goto "
+    "half highp"
     " if in inline inout input int interface invariant layout long lowp main mediump namespace noinline"
-    " noperspective out output packed partition patch precise precision public readonly resource restrict return"
-    " sample shared short sizeof smooth static struct subroutine superp switch template this true typedef uint"
+    " noperspective out output packed partition patch precise precision public readonly resource restrict "
+    "return"
+    " sample shared short sizeof smooth static struct subroutine superp switch template this true typedef "
+    "uint"
     " uniform union unsigned using varying void volatile while writeonly row_major"
-    " abs any clamp f32 floatBitsToUint floor fma inversesqrt max min mix sqrt texelFetch texture textureSize"
-    " uintBitsToFloat ";
+    " abs acos acosh all any asin asinh atan atanh ceil clamp cos cosh cross dFdx dFdy degrees determinant "
+    "distance"
+    " dot equal exp exp2 f32 faceforward floatBitsToInt floatBitsToUint floor fma fract frexp fwidth "
+    "greaterThan"
+    " greaterThanEqual intBitsToFloat inverse inversesqrt isinf isnan ldexp length lessThan lessThanEqual "
+    "log log2"
+    " matrixCompMult max min mix mod modf normalize not notEqual outerProduct pow radians reflect refract "
+    "round"
+    " roundEven sign sin sinh smoothstep sqrt step tan tanh texelFetch texture textureLod textureSize "
+    "transpose"
+    " trunc uintBitsToFloat ";
 
 // Families of type names, and names that belong to GL or to us.
-static const char *const taken_starts[] = {"gl_",     "GL_",      "webgl_",   "tg_",   "sampler", "isampler",
-                                           "usampler", "image1",  "image2",   "image3", "imageC", "imageB",
-                                           "iimage",  "uimage"};
+static const char *const taken_starts[] = {"gl_",      "GL_",      "webgl_", "tg_",    "sampler",
+                                           "isampler", "usampler", "image1", "image2", "image3",
+                                           "imageC",   "imageB",   "iimage", "uimage"};
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
+static bool starts_with(const char *text, const char *start) {
+  return strncmp(text, start, strlen(start)) == 0;
+}
 
 // vec2, uvec4, dmat3x2 and their like.
 static bool is_vector_type(const char *name) {
@@ -54,7 +69,8 @@ tg_glsl_name tg_glsl_identifier(const char *name) {
   bool bad_start = !*plain || is_digit(*plain);
   for (int i = 0; i < TG_COUNT(taken_starts); i++) bad_start |= starts_with(plain, taken_starts[i]);
   // Numbering would give these a start that is taken.
-  bad_start |= !strcmp(plain, "gl") || !strcmp(plain, "GL") || !strcmp(plain, "tg") || !strcmp(plain, "webgl");
+  bad_start |=
+      !strcmp(plain, "gl") || !strcmp(plain, "GL") || !strcmp(plain, "tg") || !strcmp(plain, "webgl");
   tg_format(spaced, sizeof spaced, " %s ", plain);
   const bool keyword = !bad_start && (strstr(taken_words, spaced) || is_vector_type(plain));
 

@@ -132,6 +132,7 @@ BUSY = """grid 9 x 6, edges mirror
 grid drops 5 x 2, edges clamp
 param float = 0.3
 param cell_ = 2
+param length = 1
 field wind = vec4(random(), 1, 2, 3)
 field p on drops = 9 * random()
 field h = random()

@@ -47,8 +47,8 @@ typedef struct tg_compiled_stage {
   tg_part *parts;
   int part_count;
   bool ready;
-  tg_sheet_set swapped; // by a map; a hidden sheet that it does not read is written in place
-  struct tg_user_pass *user;     // stands in for the parts
+  tg_sheet_set swapped;      // by a map; a hidden sheet that it does not read is written in place
+  struct tg_user_pass *user; // stands in for the parts
 } tg_compiled_stage;
 
 enum { TG_MAX_LEVELS = 12 };
@@ -63,6 +63,7 @@ typedef struct tg_grid_space {
 // Programs that do not depend on the model. Those with a sheet at one end come in each of its formats.
 typedef enum tg_tool {
   TG_TOOL_COPY,
+  TG_TOOL_FILL,
   TG_TOOL_DIGEST,
   TG_TOOL_NONFINITE,
   TG_TOOL_POINTS,
@@ -80,7 +81,7 @@ typedef struct tg_fragment {
   tg_arena arena;
   char name[320];
   tg_device *device;
-  tg_model *model;             // a copy, to which loops add a grid and fields for their blocks
+  tg_model *model; // a copy, to which loops add a grid and fields for their blocks
   tg_size sizes[TG_MAX_GRIDS];
   bool watch;
   GLenum format; // of the sheets
@@ -88,7 +89,7 @@ typedef struct tg_fragment {
 
   tg_layout layout;
   tg_pair pairs[TG_MAX_FIELDS]; // of each sheet
-  tg_compiled_stage *stages; // by id
+  tg_compiled_stage *stages;    // by id
   tg_grid_space spaces[TG_MAX_GRIDS];
   const char *param_names[TG_MAX_PARAMS];
 
@@ -116,7 +117,8 @@ void tg_target_cache_free(tg_device *device, tg_target_cache *cache);
 // Each gives NULL on failure.
 tg_surface *tg_fragment_front(tg_fragment *self, int sheet, tg_error *error);
 tg_surface *tg_fragment_back(tg_fragment *self, int sheet, tg_error *error);
-const tg_program *tg_fragment_tool(tg_fragment *self, tg_tool tool, GLenum source, GLenum target, tg_error *error);
+const tg_program *tg_fragment_tool(tg_fragment *self, tg_tool tool, GLenum source, GLenum target,
+                                   tg_error *error);
 
 typedef struct tg_copy {
   const tg_texture *source;
@@ -131,8 +133,12 @@ bool tg_fragment_copy(tg_fragment *self, const tg_copy *copy, tg_error *error);
 // Copies one channel of `copy.source` into a field. It fills in the target and the channels.
 bool tg_fragment_copy_to_field(tg_fragment *self, tg_copy copy, int channel, int field, tg_error *error);
 
+// Gives every cell of a field the same bits.
+bool tg_fragment_fill(tg_fragment *self, int field, uint32_t bits, tg_error *error);
+
 bool tg_fragment_read(tg_executor *executor, int field, int y, int rows, float *values, tg_error *error);
-bool tg_fragment_write(tg_executor *executor, int field, int y, int rows, const float *values, tg_error *error);
+bool tg_fragment_write(tg_executor *executor, int field, int y, int rows, const float *values,
+                       tg_error *error);
 bool tg_fragment_pack(tg_executor *executor, const int *fields, int count, unsigned texture, bool as_uint,
                       tg_error *error);
 
@@ -157,10 +163,14 @@ void tg_named_uniforms_fill(tg_named_uniforms *named, const tg_fragment *self, c
 
 /* ---- map.c, reduce.c and scatter.c ---- */
 
-bool tg_fragment_compile_map(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled, tg_error *error);
-bool tg_fragment_map(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled, const tg_uniforms *uniforms, tg_error *error);
-bool tg_fragment_reduce(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms, tg_error *error);
-bool tg_fragment_scatter(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms, tg_error *error);
+bool tg_fragment_compile_map(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled,
+                             tg_error *error);
+bool tg_fragment_map(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled,
+                     const tg_uniforms *uniforms, tg_error *error);
+bool tg_fragment_reduce(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms,
+                        tg_error *error);
+bool tg_fragment_scatter(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms,
+                         tg_error *error);
 
 // Gives a stage `count` empty parts, in place of any from an attempt that failed.
 bool tg_fragment_make_parts(tg_fragment *self, tg_compiled_stage *compiled, int count, tg_error *error);
@@ -168,7 +178,8 @@ void tg_fragment_free_parts(tg_fragment *self, tg_compiled_stage *compiled);
 
 /* ---- scan.c ---- */
 
-bool tg_fragment_digest(tg_executor *executor, const int *fields, int count, tg_digest *digests, tg_error *error);
+bool tg_fragment_digest(tg_executor *executor, const int *fields, int count, tg_digest *digests,
+                        tg_error *error);
 bool tg_fragment_nonfinite(tg_executor *executor, bool *found, tg_error *error);
 
 // Remembers any NaN or infinity in a sheet, or only in its fields that heal.

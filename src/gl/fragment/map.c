@@ -4,7 +4,8 @@
 static bool compile_part(tg_fragment *self, const tg_stage *stage, tg_part *part, tg_error *error) {
   return tg_layout_slice(&self->layout, &stage->kernel, part->sheets, part->sheet_count, &self->arena,
                          &part->rule.kernel, error) &&
-         tg_rule_compile(self, &part->rule, (tg_shader_plan){.grid = stage->grid, .target_count = part->sheet_count}, error);
+         tg_rule_compile(self, &part->rule,
+                         (tg_shader_plan){.grid = stage->grid, .target_count = part->sheet_count}, error);
 }
 
 static bool is_read(const tg_compiled_stage *compiled, int sheet) {
@@ -13,7 +14,8 @@ static bool is_read(const tg_compiled_stage *compiled, int sheet) {
   return false;
 }
 
-bool tg_fragment_compile_map(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled, tg_error *error) {
+bool tg_fragment_compile_map(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled,
+                             tg_error *error) {
   const int most = self->device->limits.draw_buffers;
   const tg_sheet_set written = tg_layout_written_by(&self->layout, &stage->kernel);
   if (!tg_fragment_make_parts(self, compiled, (written.count + most - 1) / most, error)) return false;
@@ -30,7 +32,8 @@ bool tg_fragment_compile_map(tg_fragment *self, const tg_stage *stage, tg_compil
   return true;
 }
 
-static const tg_target *target_of(tg_fragment *self, const tg_compiled_stage *compiled, tg_part *part, tg_error *error) {
+static const tg_target *target_of(tg_fragment *self, const tg_compiled_stage *compiled, tg_part *part,
+                                  tg_error *error) {
   tg_texture textures[TG_MAX_COLOURS];
   for (int i = 0; i < part->sheet_count; i++) {
     const bool swaps = tg_sheet_set_find(&compiled->swapped, part->sheets[i]) >= 0;
@@ -42,7 +45,16 @@ static const tg_target *target_of(tg_fragment *self, const tg_compiled_stage *co
   return tg_target_cache_get(self->device, &part->cache, textures, part->sheet_count, error);
 }
 
-bool tg_fragment_map(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled, const tg_uniforms *uniforms, tg_error *error) {
+// Most initial values are constants, and compiling a shader for each would slow the start.
+static bool is_one_constant(const tg_kernel *kernel) {
+  return kernel->output_count == 1 && kernel->code[kernel->outputs->value].op == TG_OP_CONST;
+}
+
+bool tg_fragment_map(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled,
+                     const tg_uniforms *uniforms, tg_error *error) {
+  const tg_kernel *kernel = &stage->kernel;
+  if (!compiled->ready && is_one_constant(kernel))
+    return tg_fragment_fill(self, kernel->outputs->target, kernel->code[kernel->outputs->value].index, error);
   if (!compiled->ready && !tg_fragment_compile_map(self, stage, compiled, error)) return false;
   for (int i = 0; i < compiled->part_count; i++) {
     tg_part *part = &compiled->parts[i];

@@ -56,12 +56,15 @@ tg_surface *tg_fragment_back(tg_fragment *self, int sheet, tg_error *error) {
   return surface_of(self, sheet, !self->pairs[sheet].front, error);
 }
 
-const tg_program *tg_fragment_tool(tg_fragment *self, tg_tool tool, GLenum source, GLenum target, tg_error *error) {
+const tg_program *tg_fragment_tool(tg_fragment *self, tg_tool tool, GLenum source, GLenum target,
+                                   tg_error *error) {
   static const tg_program_desc files[TG_TOOL_COUNT] = {
       [TG_TOOL_COPY] = {.fragment = "fragment/copy.frag"},
+      [TG_TOOL_FILL] = {.fragment = "fragment/fill.frag"},
       [TG_TOOL_DIGEST] = {.fragment = "fragment/digest.frag"},
       [TG_TOOL_NONFINITE] = {.fragment = "fragment/nonfinite.frag"},
-      [TG_TOOL_POINTS] = {.vertex = "fragment/scatter_points.vert", .fragment = "fragment/scatter_points.frag"},
+      [TG_TOOL_POINTS] = {.vertex = "fragment/scatter_points.vert",
+                          .fragment = "fragment/scatter_points.frag"},
       [TG_TOOL_MERGE] = {.fragment = "fragment/scatter_merge.frag"},
       [TG_TOOL_TOTAL] = {.fragment = "fragment/scatter_total.frag"},
   };
@@ -69,8 +72,8 @@ const tg_program *tg_fragment_tool(tg_fragment *self, tg_tool tool, GLenum sourc
   tg_program *program = &self->tools[tool][source_uint][target_uint];
   if (program->id) return program;
   char defines[96];
-  tg_format(defines, sizeof defines, "#define SOURCE_UINT %d\n#define TARGET_UINT %d\n#define BLOCK %d", source_uint,
-            target_uint, TG_SCAN_BLOCK);
+  tg_format(defines, sizeof defines, "#define SOURCE_UINT %d\n#define TARGET_UINT %d\n#define BLOCK %d",
+            source_uint, target_uint, TG_SCAN_BLOCK);
   tg_program_desc desc = files[tool];
   desc.defines = defines;
   return tg_program_load(self->device, program, &desc, error) ? program : NULL;
@@ -109,6 +112,19 @@ bool tg_fragment_copy_to_field(tg_fragment *self, tg_copy copy, int channel, int
   return tg_fragment_copy(self, &copy, error);
 }
 
+bool tg_fragment_fill(tg_fragment *self, int field, uint32_t bits, tg_error *error) {
+  const tg_surface *front = tg_fragment_front(self, self->layout.places[field].sheet, error);
+  if (!front) return false;
+  const tg_uniform value = TG_UINTS("bits", bits);
+  const tg_draw_desc draw = {.program =
+                                 tg_fragment_tool(self, TG_TOOL_FILL, self->format, self->format, error),
+                             .target = &front->target,
+                             .uniforms = &value,
+                             .uniform_count = 1,
+                             .keep_channels = 15u & ~(1u << self->layout.places[field].channel)};
+  return draw.program && tg_draw(self->device, &draw, error);
+}
+
 static int rows_at_once(int width, int rows) {
   const int most = TEXELS_AT_ONCE / width;
   return rows < most ? rows : most > 0 ? most : 1;
@@ -132,7 +148,8 @@ bool tg_fragment_read(tg_executor *executor, int field, int y, int rows, float *
   return ok;
 }
 
-bool tg_fragment_write(tg_executor *executor, int field, int y, int rows, const float *values, tg_error *error) {
+bool tg_fragment_write(tg_executor *executor, int field, int y, int rows, const float *values,
+                       tg_error *error) {
   tg_fragment *self = (tg_fragment *)executor;
   if (!tg_loop_settle(self, error)) return false;
   tg_loop_touch(self, field);
@@ -169,7 +186,10 @@ bool tg_fragment_pack(tg_executor *executor, const int *fields, int count, unsig
   tg_fragment *self = (tg_fragment *)executor;
   if (!tg_loop_settle(self, error)) return false;
   const tg_size size = self->sizes[self->model->fields[fields[0]].grid];
-  const tg_texture packed = {.id = texture, .format = as_uint ? GL_RGBA32UI : GL_RGBA32F, .width = size.width, .height = size.height};
+  const tg_texture packed = {.id = texture,
+                             .format = as_uint ? GL_RGBA32UI : GL_RGBA32F,
+                             .width = size.width,
+                             .height = size.height};
   tg_target target;
   bool ok = tg_target_create(self->device, &target, &packed, 1, NULL, error);
   if (ok && count < 4) tg_clear(self->device, &target, (tg_rect){0}, (const float[4]){0});

@@ -1,0 +1,5 @@
+#include "fragment/formats.glsl"
+
+uniform uint bits;
+
+void main() { store_bits(uvec4(bits)); }
