@@ -1,1 +1,1 @@
-target_sources(twingrid_core PRIVATE builder.c kernel.c)
+target_sources(twingrid_core PRIVATE builder.c kernel.c view_forms.c)

@@ -70,6 +70,12 @@ static const struct {
     {"\u00d7", "this is a multiplication sign; write 'x' in a grid's size, and '*' elsewhere"},
     {"\u03c0", "write 'pi'"},
     {"\u00b2", "write a ^ 2"},
+    {"\u00b3", "write a ^ 3"},
+    {"\u2202", "write du/dt for a derivative in time, and ddx(u) or ddy(u) for one in space"},
+    {"\u2207", "write grad(u), div(v) or laplacian(u)"},
+    {"\u0394", "write laplacian(u); names are in ASCII"},
+    {"\u2206", "write laplacian(u)"},
+    {"\u221a", "write sqrt(a)"},
 };
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -151,6 +157,9 @@ static void lex_number(lexer *l) {
 
   if (*end == 'x' && is_digit(end[1])) // as in 256x256
     lex_name(l, 1);
+  else if (*end == 'f' && word_length(end) == 1)
+    tg_source_fail(l->source, (tg_span){token->span.start, l->at + 1},
+                   "a number takes no suffix; to multiply by f, write '*'");
   else if (is_letter(*end))
     tg_source_fail(l->source, (tg_span){token->span.start, l->at + word_length(end)},
                    "a number runs into a name; to multiply, write '*' between them");

@@ -1,5 +1,6 @@
 // Looking names up, and saying what was meant when one is unknown.
 #include "base/text.h"
+#include "lang/advice.h"
 #include "lang/builtins.h"
 
 #include <stdlib.h>
@@ -67,12 +68,32 @@ static _Noreturn void refuse_unknown(tg_compiler *c, const tg_token *name, const
   tg_refuse(c, name->span, "no %s named '%s'", kind, tg_token_name(name));
 }
 
+// Whether a name is a field's derivative as a textbook writes it: u_x, u_xx, or the du of du/dx.
+static bool spells_derivative(const tg_compiler *c, const tg_token *name) {
+  const char *word = tg_token_name(name), *mark = strrchr(word, '_');
+  const bool subscript = mark && mark[1] && !mark[1 + strspn(mark + 1, "xy")];
+  const bool quotient = *word == 'd' && name[1].kind == '/';
+  if (!subscript && !quotient) return false;
+  const char *stem = quotient ? word + 1 + (word[1] == '2') : word;
+  const size_t length = quotient ? strlen(stem) : (size_t)(mark - word);
+  for (const tg_declaration *d = c->declarations; d; d = d->next)
+    if (d->kind == TG_DECLARE_FIELD && strlen(tg_token_name(d->name)) == length &&
+        strncmp(tg_token_name(d->name), stem, length) == 0)
+      return true;
+  return false;
+}
+
 void tg_refuse_name(tg_compiler *c, const tg_token *name, bool wants_field) {
   const char *word = tg_token_name(name), *kind = wants_field ? "field" : "field, parameter or value";
   if (!wants_field && (name->symbol->function || tg_builtin_find(word, true)))
     tg_refuse(c, name->span, "'%s' is a function; call it as %s(...)", word, word);
   if (name->symbol->grid)
     tg_refuse(c, name->span, "'%s' is a grid; its size is %s.width by %s.height", word, word, word);
+  const char *advice = wants_field ? NULL
+                       : spells_derivative(c, name)
+                           ? "derivatives in space are written ddx(u), ddx(ddx(u)) or laplacian(u)"
+                           : tg_advice_for(word, false);
+  if (advice) tg_refuse(c, name->span, "no %s named '%s'; %s", kind, word, advice);
 
   tg_suggestion suggestion = {.wanted = word};
   if (suggest_declared(c, &suggestion, TG_DECLARE_FIELD)) kind = "field";
@@ -90,13 +111,17 @@ void tg_refuse_function(tg_compiler *c, const tg_token *name) {
   const char *word = tg_token_name(name);
   const tg_declaration *value = name->symbol->value;
   if (value && value->kind == TG_DECLARE_FIELD)
-    tg_refuse(c, name->span, "'%s' is a field, not a function; a neighbour is %s[dx, dy]", word, word);
+    tg_refuse(c, name->span,
+              "'%s' is a field, not a function; to multiply, write '*', and for a neighbour, %s[dx, dy]",
+              word, word);
   if (tg_token_is(name, "step"))
     tg_refuse(c, name->span, "'step' is the step counter; for GLSL's step(edge, a), write a >= edge");
   if (value || tg_local_find(c, name->symbol) || tg_builtin_find(word, false))
     tg_refuse(c, name->span, "'%s' is not a function; to multiply, write '*'", word);
   if (tg_token_is(name, "deposit"))
     tg_refuse(c, name->span, "deposit() has no value; give it a line of a pass");
+  const char *advice = tg_advice_for(word, true);
+  if (advice) tg_refuse(c, name->span, "no function named '%s'; %s", word, advice);
   tg_suggestion suggestion = {.wanted = word};
   suggest_declared(c, &suggestion, TG_DECLARE_FN);
   suggest_builtin(&suggestion, true);

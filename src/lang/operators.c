@@ -25,7 +25,9 @@ tg_value tg_spacing(tg_compiler *c, int grid, int axis) {
 
 tg_value tg_timestep(tg_compiler *c, tg_span span) {
   tg_declaration *d = c->only[TG_DECLARE_TIMESTEP];
-  if (!d) tg_refuse(c, span, "this needs a time step; declare one, as in 'timestep 0.01'");
+  if (!d)
+    tg_refuse(c, span, "this needs a time step; declare one, as in 'timestep %s'",
+              tg_intern(&c->source, &c->lexed, "dt", 2)->value ? "dt" : "0.01");
   return declared_formula(c, d, d->value, "the time step");
 }
 

@@ -124,7 +124,7 @@ static void parse_edges(tg_parser *p, tg_declaration *d) {
     if (tg_parse_accept(p, '.')) (*tail)->tag = parse_name(p);
     tail = &(*tail)->next;
   } while (tg_parse_accept(p, ','));
-  tg_parse_expect(p, ':', "':', as in 'edges u: mirror' (a grid's edges go on its own line)");
+  tg_parse_expect(p, ':', "':', as in 'edges u: mirror' (for every field, write 'grid W x H, edges mirror')");
   d->list = parse_conditions(p);
 }
 
@@ -134,7 +134,13 @@ static void parse_spacing(tg_parser *p, tg_declaration *d) {
 }
 
 static void parse_pass(tg_parser *p, tg_declaration *d) {
-  d->name = parse_name(p);
+  // Most models have one set of equations, which can go by its keyword.
+  const bool nameless =
+      d->kind == TG_DECLARE_EQUATIONS &&
+      (p->at->kind != TG_TOKEN_NAME ||
+       ((tg_token_is(p->at, "by") || tg_token_is(p->at, "on")) && p->at[1].kind == TG_TOKEN_NAME &&
+        !tg_token_is(p->at + 1, "by") && !tg_token_is(p->at + 1, "on")));
+  d->name = nameless ? d->keyword : parse_name(p);
   parse_qualifiers(p, d, d->kind == TG_DECLARE_EQUATIONS ? "by" : NULL);
   d->body = tg_parse_block(p);
 }
@@ -253,12 +259,20 @@ const char *tg_declaration_keyword(tg_declaration_kind kind) { return rules[kind
 static _Noreturn void refuse_declaration(tg_parser *p) {
   const tg_token *word = p->at;
   if (word->kind != TG_TOKEN_NAME) {
+    tg_parse_line_start(p);
     if (word->kind == '}') tg_source_fail(p->source, word->span, "this '}' closes nothing");
     tg_parse_unexpected(p, "a declaration, such as 'grid', 'param', 'field' or 'pass'");
   }
   const char *name = tg_token_name(word);
-  if (word[1].kind == '\'' || word[1].kind == '/' || tg_token_is(word, "let"))
+  if (word[1].kind == '/')
+    tg_source_fail(p->source, word->span, "a derivative belongs inside a block: equations { ... }");
+  if (word[1].kind == '\'' || tg_token_is(word, "let"))
     tg_source_fail(p->source, word->span, "this line belongs inside a pass: pass NAME { ... }");
+  if (tg_token_is(word, "dt"))
+    tg_source_fail(p->source, word->span, "the time step is declared as in 'timestep 0.01'");
+  if (word[1].kind == '=')
+    tg_source_fail(p->source, word->span, "say what '%s' is: start the line with 'param', 'const' or 'field'",
+                   name);
   tg_suggestion suggestion = {.wanted = name};
   for (int i = 0; i < TG_DECLARE_COUNT; i++) tg_suggest(&suggestion, rules[i].keyword);
   if (suggestion.best)

@@ -36,6 +36,8 @@ void tg_parse_statement_end(tg_parser *p) {
   if (kind == '\n' || kind == ';' || kind == '}') return;
   if (kind == '=') tg_source_fail(p->source, p->at->span, "unexpected '='; to compare, write '=='");
   if (kind == ')' || kind == ']') tg_source_fail(p->source, p->at->span, "this '%c' closes nothing", kind);
+  if (tg_token_is(p->at, "and") || tg_token_is(p->at, "or"))
+    tg_source_fail(p->source, p->at->span, "write '&&' for and, and '||' for or");
   tg_parse_unexpected(p, "an operator or the end of the line");
 }
 
@@ -236,10 +238,14 @@ static const tg_token *parse_part(tg_parser *p) {
   return tg_parse_accept(p, '.') ? tg_parse_expect(p, TG_TOKEN_NAME, "x, y, z or w") : NULL;
 }
 
-static tg_node *parse_statement(tg_parser *p) {
+void tg_parse_line_start(tg_parser *p) {
   if (precedence(p->at->kind) || p->at->kind == '?' || p->at->kind == ':')
     tg_source_fail(p->source, p->at->span,
                    "a line cannot start with an operator; end the line above with it");
+}
+
+static tg_node *parse_statement(tg_parser *p) {
+  tg_parse_line_start(p);
   tg_node *node = parse_worded_statement(p);
   if (node) return node;
 
@@ -247,6 +253,10 @@ static tg_node *parse_statement(tg_parser *p) {
   if (tg_parse_accept(p, '=')) return tg_parse_setting(p, name);
   const tg_token *part = parse_part(p);
   const bool rate = p->at->kind == '/' && tg_token_is(p->at + 1, "dt");
+  if ((p->at->kind == '/' && tg_token_is(p->at + 1, "dt2")) || (rate && p->at[2].kind == '^') ||
+      (p->at->kind == '\'' && p->at[1].kind == '\''))
+    tg_source_fail(p->source, name->span,
+                   "a second derivative in time needs a second field: du/dt = v, and dv/dt = ...");
   if (rate)
     p->at += 2;
   else if (!tg_parse_accept(p, '\''))
@@ -254,7 +264,7 @@ static tg_node *parse_statement(tg_parser *p) {
   if (!part && !rate) part = parse_part(p);
   if (p->at->kind == '[')
     tg_source_fail(p->source, p->at->span, "a new value takes no offsets: a pass assigns only its own cell");
-  tg_parse_expect(p, '=', "'='");
+  tg_parse_expect(p, '=', rate ? "'=', with every other term on its right" : "'='");
   node = tg_parse_node(p, rate ? TG_NODE_RATE : TG_NODE_ASSIGN, name, name, tg_parse_expression(p));
   node->tag = part;
   return node;

@@ -103,6 +103,7 @@ tg_node *tg_parse_node(tg_parser *p, tg_node_kind kind, const tg_token *first, c
 const tg_token *tg_parse_expect(tg_parser *p, int kind, const char *what);
 _Noreturn void tg_parse_unexpected(tg_parser *p, const char *what);
 void tg_parse_close(tg_parser *p, const tg_token *opening, int kind);
+void tg_parse_line_start(tg_parser *p); // refuses an operator there
 void tg_parse_statement_end(tg_parser *p);
 
 static inline bool tg_token_is(const tg_token *token, const char *word) {

@@ -1,7 +1,7 @@
 // What looks at the state without changing it: views and invariants.
-// Which kinds of view exist, and which settings each takes, is for view/ to say.
 #include "base/colours.h"
 #include "base/text.h"
+#include "ir/view_forms.h"
 #include "lang/graph.h"
 
 // A view's values that vary by cell, gathered so that each grid needs one stage.
@@ -63,11 +63,11 @@ static void add_word(tg_compiler *c, tg_view_setting *setting, const char *word)
   *(const char **)TG_APPEND(&c->source, setting->words, setting->word_count) = word;
 }
 
-static void lower_setting(tg_compiler *c, const tg_node *statement, tg_view_decl *view, pending *p) {
-  enum { MOST_SETTINGS = 64 };
+static void lower_setting(tg_compiler *c, const tg_node *statement, const tg_view_form *form,
+                          tg_view_decl *view, pending *p) {
   const char *name = tg_token_is(statement->token, "colors") ? "colours" : tg_token_name(statement->token);
-  if (view->setting_count == MOST_SETTINGS)
-    tg_refuse(c, statement->token->span, "this is one setting more than the limit of %d", MOST_SETTINGS);
+  if (TG_FIND("setting", name, form->settings, form->setting_count, &c->source.error) < 0)
+    tg_refuse(c, statement->token->span, "a %s view has %s", form->name, c->source.error.message);
   if (TG_FIND("setting", name, view->settings, view->setting_count, NULL) >= 0)
     tg_refuse(c, statement->token->span, "'%s' is set twice", name);
   tg_view_setting *setting = TG_APPEND(&c->source, view->settings, view->setting_count);
@@ -106,7 +106,8 @@ static void lower_view(tg_compiler *c, const tg_declaration *d) {
   tg_view_decl *view = TG_APPEND(&c->source, model->views, model->view_count);
   view->name = name;
   view->help = tg_comment_after(&c->source, d->keyword);
-  view->kind = d->use ? tg_token_name(d->use) : "field";
+  const int kind = d->use ? TG_CHOOSE(c, d->use, "kind of view", tg_view_forms, tg_view_form_count) : 0;
+  view->kind = tg_view_forms[kind].name;
 
   pending p = {0};
   tg_lower_begin(c, d, &view->schedule, TG_NONE);
@@ -115,7 +116,7 @@ static void lower_view(tg_compiler *c, const tg_declaration *d) {
     if (statement->kind == TG_NODE_LET)
       tg_eval_let(c, statement);
     else if (statement->kind == TG_NODE_SETTING)
-      lower_setting(c, statement, view, &p);
+      lower_setting(c, statement, &tg_view_forms[kind], view, &p);
     else
       tg_refuse_statement(c, statement, "a view holds 'let' lines and 'setting = value'");
   lower_pending(c, &p);

@@ -246,8 +246,6 @@ static bool draw(tg_view *view, const tg_frame *frame, tg_error *error) {
 
 const tg_view_kind tg_field_view = {
     .name = "field",
-    .settings =
-        (const char *const[]){"value", "range", "colours", "smooth", "relief", "height", "background", NULL},
     .state_size = sizeof(field_state),
     .create = create,
     .destroy = destroy,

@@ -1,5 +1,5 @@
 // A kind of view, such as "water", and what the core does for it. To add one, define a tg_view_kind, declare
-// it below and give it a row in kinds.c.
+// it below and give it a row in kinds.c, and one with its settings in ir/view_forms.c.
 #pragma once
 
 #include "gl/draw.h"
@@ -16,9 +16,8 @@ typedef struct tg_frame {
 
 typedef struct tg_view_kind {
   const char *name;
-  const char *const *settings; // the names it takes, ending in NULL; the core refuses any other
-  size_t state_size;           // view->state is this many zeroed bytes
-  bool orbits;                 // it uses view->orbit, not view->flat
+  size_t state_size; // view->state is this many zeroed bytes
+  bool orbits;       // it uses view->orbit, not view->flat
   bool needs_depth;
   bool supersample; // stills and video are drawn at twice the size and averaged, for want of anti-aliasing
 

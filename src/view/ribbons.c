@@ -248,9 +248,6 @@ static bool draw(tg_view *view, const tg_frame *frame, tg_error *error) {
 
 const tg_view_kind tg_ribbons_view = {
     .name = "ribbons",
-    .settings =
-        (const char *const[]){"endpoint", "root", "length", "width", "opacity", "value", "range", "colours",
-                              "fade", "bead", "highlights", "glow", "trails", "background", NULL},
     .state_size = sizeof(ribbons),
     .create = create,
     .destroy = destroy,

@@ -239,13 +239,7 @@ static void destroy_terrain(tg_view *view) {
   free(terrain->ground.cells);
 }
 
-static const char *const terrain_settings[] = {"height",  "missing",  "water", "water_range", "flow",
-                                               "trails",  "droplets", "cell",  "colours",     "exaggeration",
-                                               "sun",     "top_down", "band",  "near_cull",   "range",
-                                               "columns", "origin",   NULL};
-
 const tg_view_kind tg_terrain_view = {.name = "terrain",
-                                      .settings = terrain_settings,
                                       .state_size = sizeof(tg_terrain),
                                       .orbits = true,
                                       .needs_depth = true,

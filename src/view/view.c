@@ -7,22 +7,10 @@
 
 #define MAX_SUPERSAMPLED_PIXELS (2560 * 1440)
 
-static bool check_settings(const tg_view *view, tg_error *error) {
-  const char *const *known = view->kind->settings;
-  int count = 0;
-  while (known[count]) count++;
-  for (int i = 0; i < view->decl->setting_count; i++) {
-    if (TG_FIND("setting", view->decl->settings[i].name, known, count, error) >= 0) continue;
-    tg_error_prefix(error, "view '%s': ", view->decl->name);
-    return false;
-  }
-  return true;
-}
-
 static bool start(tg_view *view, const tg_view_desc *desc, tg_error *error) {
   if (!tg_view_resolve(view, desc->name, error)) return false;
   view->kind = tg_view_kind_find(view->decl->kind, error);
-  if (!view->kind || !check_settings(view, error)) return false;
+  if (!view->kind) return false;
   view->private_->caches = calloc((size_t)view->decl->setting_count + 1, sizeof(tg_setting_cache));
   if (!view->private_->caches) return tg_fail_memory(error);
   if (!tg_view_look_start(view, desc, error)) return false;

@@ -156,12 +156,7 @@ static bool pick_water(tg_view *view, const tg_pick_query *query, tg_pick *pick,
   return true;
 }
 
-static const char *const water_settings[] = {
-    "surface", "depth", "rim",  "index", "reflectance", "roughness", "absorption", "glow", "sun",
-    "sky",     "tiles", "body", "hull",  "cabin",       "tilt",      "drag",       "lift", NULL};
-
 const tg_view_kind tg_water_view = {.name = "water",
-                                    .settings = water_settings,
                                     .state_size = sizeof(tg_water),
                                     .orbits = true,
                                     .supersample = true,

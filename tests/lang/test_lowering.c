@@ -93,7 +93,7 @@ TEST(sums_share_stages_and_hidden_fields_are_reused) {
 TEST(a_view_setting_lives_on_its_smallest_grid) {
   tg_model *model =
       compile("grid 9 x 9\ngrid body 1 x 1\nparam k = 1\nfield h = 0\nfield b on body = vec2(1)\n"
-              "view scene as water { level = h; place = b; twice = 2 * b; tint = vec3(k); sky = \"dusk\" }");
+              "view scene as water { surface = h; body = b; tilt = 2 * b; glow = vec3(k); sky = \"dusk\" }");
   const tg_view_setting *settings = model->views[0].settings;
   assert_string_equal(model->views[0].kind, "water");
   assert_int_equal(settings[0].fields[0], 0);

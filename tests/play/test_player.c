@@ -177,8 +177,8 @@ TEST(a_reload_that_fails_leaves_the_old_model_running) {
   tg_player *player = play(test_model("grid 4 x 4\n" CANVAS));
   const uint64_t hash = test_hash(player->sim);
   assert_fails(
-      tg_player_reload(player, test_model("grid 4 x 4\n" CANVAS "view v as field { valeu = ink }"), &error),
-      error, TG_ERROR_INPUT, "did you mean 'value'");
+      tg_player_reload(player, test_model("grid 4 x 4\n" CANVAS "view v as field { relief = 1 }"), &error),
+      error, TG_ERROR_INPUT, "'value' must give");
   assert_int_equal(test_hash(player->sim), hash);
   assert_int_equal(player->history.number, 1);
   assert_ok(tg_player_step(player, 1, &error), error);

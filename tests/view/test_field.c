@@ -253,8 +253,7 @@ TEST(odd_values_and_sizes_draw_without_fault) {
 }
 
 TEST(mistakes_are_named) {
-  const char *const cases[][2] = {{"view v as feild { value = u }", "did you mean 'field'"},
-                                  {"view v as field { range = 0 .. 1 }", "'value' must give"},
+  const char *const cases[][2] = {{"view v as field { range = 0 .. 1 }", "'value' must give"},
                                   {"view v as field { value = u; relief = u }", "same in every cell"},
                                   {"view v as field { value = u; range = 3 }", "LOW .. HIGH"},
                                   {"view v as field { value = u; height = 1 }", "for each cell"},

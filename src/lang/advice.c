@@ -1,0 +1,52 @@
+#include "lang/advice.h"
+
+#include <string.h>
+
+typedef struct advice {
+  const char *names; // separated by spaces
+  const char *text;
+} advice;
+
+static const advice values[] = {
+    {"t", "the time is 'time'"},
+    {"e", "write exp(a) for e ^ a"},
+    {"dx dy", "give the spacing a name, as in 'const dx = 0.1' and 'spacing dx'"},
+    {"true false", "write 1 or 0"},
+    {"RAND", "write random()"},
+    {"RANDN", "write normal()"},
+    {0},
+};
+
+// Most of these are a letter away from a function that means something else.
+static const advice functions[] = {
+    {"tan", "declare it: fn tan(a) = sin(a) / cos(a)"},
+    {"sinh", "declare it: fn sinh(a) = (exp(a) - exp(-a)) / 2"},
+    {"cosh", "declare it: fn cosh(a) = (exp(a) + exp(-a)) / 2"},
+    {"sech", "declare it: fn sech(a) = 2 / (exp(a) + exp(-a))"},
+    {"atan", "write atan2(a, 1), or atan2(y, x)"},
+    {"asin", "declare it: fn asin(a) = atan2(a, sqrt(1 - a * a))"},
+    {"acos", "declare it: fn acos(a) = atan2(sqrt(1 - a * a), a)"},
+    {"ln", "the natural logarithm is log(a)"},
+    {"log2 log10", "write log(a) / log(base)"},
+    {"exp2", "write 2 ^ a"},
+    {"lap nabla2 del2", "write laplacian(e)"},
+    {"rand", "write random()"},
+    {"randn", "write normal()"},
+    {"lerp", "write mix(a, b, t)"},
+    {"if", "write condition ? a : b"},
+    {0},
+};
+
+static bool lists(const char *names, const char *name) {
+  for (size_t length; *names; names += length + (names[length] == ' ')) {
+    length = strcspn(names, " ");
+    if (length == strlen(name) && strncmp(names, name, length) == 0) return true;
+  }
+  return false;
+}
+
+const char *tg_advice_for(const char *name, bool function) {
+  const advice *row = function ? functions : values;
+  while (row->names && !lists(row->names, name)) row++;
+  return row->text;
+}
