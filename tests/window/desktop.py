@@ -28,9 +28,8 @@ def until(look, what):
 class Desktop:
     def __init__(self, width, height):
         self.size = (width, height)
-        self.server = subprocess.Popen(
-            ["Xvfb", "-displayfd", "1", "-screen", "0", f"{width}x{height}x24", "-nolisten", "tcp", "-noreset"],
-            stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        command = f"Xvfb -displayfd 1 -screen 0 {width}x{height}x24 -nolisten tcp -noreset".split()
+        self.server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         self.name = ":" + self.server.stdout.readline().strip()
         self.x = display.Display(self.name)
         self.root = self.x.screen().root
@@ -39,7 +38,8 @@ class Desktop:
         self.environment["DISPLAY"] = self.name
 
     def set_density(self, scale):
-        self.root.change_property(Xatom.RESOURCE_MANAGER, Xatom.STRING, 8, f"Xft.dpi: {96 * scale}\n".encode())
+        resources = f"Xft.dpi: {96 * scale}\n".encode()
+        self.root.change_property(Xatom.RESOURCE_MANAGER, Xatom.STRING, 8, resources)
         self.x.sync()
 
     def xdotool(self, *arguments):
@@ -58,8 +58,9 @@ class Window:
         self.log_path = folder / "window.log"
         desktop.xdotool("mousemove", desktop.size[0] - 1, desktop.size[1] - 1)
         with open(self.log_path, "w") as log:
-            self.process = subprocess.Popen([program, *map(str, arguments)], cwd=folder, env=desktop.environment,
-                                            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, text=True)
+            self.process = subprocess.Popen(
+                [program, *map(str, arguments)], cwd=folder, env=desktop.environment,
+                stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, text=True)
         self.lines = queue.Queue()
         threading.Thread(target=self._read, daemon=True).start()
 
@@ -73,7 +74,8 @@ class Window:
         assert self.process.poll() is None, self.log
         for window in self.desktop.root.query_tree().children:
             try:
-                if window.get_attributes().map_state == X.IsViewable and "twingrid" in (window.get_wm_class() or ()):
+                shown = window.get_attributes().map_state == X.IsViewable
+                if shown and "twingrid" in (window.get_wm_class() or ()):
                     return window
             except display.error.BadWindow:  # one that GLFW made while trying for a context
                 pass
@@ -140,10 +142,11 @@ class Window:
             while x.pending_events():
                 asked = x.next_event()
                 if asked.type == X.SelectionRequest:
-                    asked.requestor.change_property(asked.property, asked.target, 8, f"{path.as_uri()}\r\n".encode())
+                    uris = f"{path.as_uri()}\r\n".encode()
+                    asked.requestor.change_property(asked.property, asked.target, 8, uris)
                     asked.requestor.send_event(event.SelectionNotify(
-                        time=asked.time, requestor=asked.requestor, selection=asked.selection, target=asked.target,
-                        property=asked.property))
+                        time=asked.time, requestor=asked.requestor, selection=asked.selection,
+                        target=asked.target, property=asked.property))
                     x.flush()
                 elif asked.type == X.ClientMessage and asked.client_type == atom("XdndFinished"):
                     return True

@@ -104,12 +104,13 @@ def test_resizing_keeps_the_state(open_window):
     window.click(50, 300)
     before = window.status()
     assert before["steps"] == 2
-    for width, height in [(1, 1), (PANEL, 40), (607, 500)]:  # X has no empty window, but the first two pictures are
+    # X has no empty window, but the first two leave an empty picture.
+    for width, height in [(1, 1), (PANEL, 40), (607, 500)]:
         window.window.configure(width=width, height=height)
         window.desktop.x.sync()
-        status = window.wait(lambda status: status["picture"] == [max(width - PANEL, 0), height], "the new size")
+        status = window.wait(lambda status: status["picture"] == [max(width - PANEL, 0), height], "the size")
         assert (status["hash"], status["problem"]) == (before["hash"], None)
-    window.see(lambda pixels: shows(pixels, 270, 180, RED) and shows(pixels, 20, 250, GREEN), "the same picture")
+    window.see(lambda pixels: shows(pixels, 270, 180, RED) and shows(pixels, 20, 250, GREEN), "the cells")
     window.quit()
 
 
@@ -181,15 +182,17 @@ def test_a_recorded_and_cross_checked_session_replays_to_its_hash(open_window, t
 
 
 def test_the_cross_check_marks_a_wrong_cell(open_window, twingrid, tmp_path):
-    (tmp_path / "wrong.tg").write_text(CORNER.replace("age + gain", "age + gain + (x == 3 && y == 1 && age > 0.6)"))
+    wrong = CORNER.replace("age + gain", "age + gain + (x == 3 && y == 1 && age > 0.6)")
+    (tmp_path / "wrong.tg").write_text(wrong)
     (tmp_path / "wrong.frag").write_text(twingrid("emit", "wrong.tg").stdout)
     window = open_window("corner.tg", *FRAME, "--paused", "--shader", "tick=wrong.frag")
     window.key("period", "ctrl+k", "period", "period")
-    status = window.wait(lambda status: status["cross_check"]["agreed_through"] == 3, "agreement before the fault")
+    status = window.wait(lambda status: status["cross_check"]["agreed_through"] == 3, "agreement at first")
     assert status["cross_check"]["message"] == "CPU agrees through step 3 (from 1)"
     window.key("space")
     status = window.wait(lambda status: status["cross_check"]["verdict"] == "fail", "the mismatch")
-    assert re.match(r"1 cell differs by step \d+\. The first is age at x 3, y 1", status["cross_check"]["message"])
+    message = status["cross_check"]["message"]
+    assert re.match(r"1 cell differs by step \d+\. The first is age at x 3, y 1", message)
     assert status["paused"]
     pixels = window.see(lambda pixels: pixels[120, 350, 0] > 150, "the mark")
     assert shows(pixels, 250, 120, BLUE)
@@ -288,7 +291,8 @@ def test_full_screen_and_unattended(open_window, desktop):
     window = open_window("corner.tg", *FRAME, "--paused")
     window.move(100, 100)
     window.key("F11")
-    window.wait(lambda status: status["full_screen"] and status["picture"] == [width - PANEL, height], "full screen")
+    window.wait(lambda status: status["picture"] == [width - PANEL, height], "full screen")
+    assert window.status()["full_screen"]
     assert not cursor_is_blank(window)
     window.key("Escape")
     window.wait(lambda status: status["picture"] == [500, 300], "the window again")

@@ -92,6 +92,10 @@ static bool draw_card(const struct app_card *card, float width, bool running) {
   if (item.hovered || running) ui_outline(frame, item.hovered ? 0xffffffff : UI_ACCENT, 8, 2);
   ui_label((ui_box){frame.x + 2, frame.y + height, width - 4, CAPTION - 4}, UI_BODY,
            running ? UI_ACCENT : UI_INK, card->title, 0);
+  if (item.clicked) { // this frame stays on show while the model's shaders compile
+    ui_fill(frame, UI_CARD, 8);
+    ui_label(frame, UI_STRONG, UI_INK, "Opening", 0.5f);
+  }
   return item.clicked;
 }
 

@@ -73,9 +73,10 @@ bool app_surface_open(app_surface *surface, app_size size, tg_error *error) {
   return true;
 }
 
+// Destroying the window gives the screen back. glfwTerminate would also unload the driver, and so make all
+// that it keeps until exit look like leaks with no owner.
 void app_surface_close(app_surface *surface) {
   if (surface->window) glfwDestroyWindow(surface->window);
-  glfwTerminate();
 }
 
 // Screen coordinates are pixels on X11 and Windows, but points on Wayland and macOS.

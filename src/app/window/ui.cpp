@@ -213,7 +213,7 @@ ui_mesh ui_end_frame(void) {
     for (const ImDrawCmd &command : list->CmdBuffer) {
       const ImVec4 clip = command.ClipRect;
       ui.batches.push_back({{clip.x, clip.y, clip.z - clip.x, clip.w - clip.y},
-                            (unsigned)(uintptr_t)command.TextureId,
+                            (unsigned)(uintptr_t)command.GetTexID(),
                             (int)ui.vertices.size() / 4,
                             (int)command.ElemCount});
       for (unsigned j = 0; j < command.ElemCount; j++)
