@@ -4,7 +4,7 @@ layout(local_size_x = TG_LANES) in;
 #define tg_band_rows tg_launch.w
 
 void tg_prime();
-void tg_compute_row(bool tg_edges);
+void tg_compute_row(bvec2 tg_edges);
 
 int tg_top, tg_rows; // the band that this group stores
 int tg_front;        // the position of the row being loaded
@@ -31,14 +31,14 @@ float tg_from_lane(float value, int across) {
 }
 #endif
 
-void tg_advance(bool edges) {
+void tg_advance(bvec2 edges) {
   tg_compute_row(edges);
   tg_front++;
   tg_front_row = tg_next(tg_front_row, tg_size.y);
 }
 
 // Written out, since a compiler may decline to unroll so large a loop.
-void tg_advance_unrolled(bool edges) {
+void tg_advance_unrolled(bvec2 edges) {
   tg_advance(edges);
 #if TG_UNROLL > 1
   tg_advance(edges);
@@ -72,11 +72,13 @@ void main() {
   tg_prime();
   while (tg_front < tg_top + tg_rows + TG_LAG) {
 #if TG_EDGES
-    if (at_side || tg_front < TG_LAG + TG_REACH.y || tg_front + TG_UNROLL + TG_REACH.y > tg_size.y)
-      tg_advance_unrolled(true);
+    if (tg_front < TG_LAG + TG_REACH.y || tg_front + TG_UNROLL + TG_REACH.y > tg_size.y)
+      tg_advance_unrolled(bvec2(true, true));
+    else if (at_side)
+      tg_advance_unrolled(bvec2(true, false));
     else
 #endif
-      tg_advance_unrolled(false);
+      tg_advance_unrolled(bvec2(false, false));
   }
   if (tg_owns) tg_report();
 }

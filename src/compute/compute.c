@@ -174,13 +174,27 @@ static bool prepare_stages(tg_compute *compute, tg_error *error) {
   return tg_device_check(compute->device, "allocating scratch space", error);
 }
 
+// Other makers' drivers may vary the size of a subgroup from one shader to the next, or suspend a workgroup
+// for good while another spins, so they get neither shuffles nor legs.
+static bool survey(tg_compute *compute, tg_error *error) {
+  enum { SUBGROUP_SIZE = 0x9532, SUBGROUP_FEATURES = 0x9534, SHUFFLE_RELATIVE_BIT = 0x20 };
+  tg_device *device = compute->device;
+  tg_machine *machine = &compute->machine;
+  *machine = (tg_machine){.processors = 24, .counted = strstr(device->vendor, "NVIDIA")};
+  if (!machine->counted) return true;
+  GLint features = 0;
+  if (tg_device_has(device, "GL_KHR_shader_subgroup")) device->gl.GetIntegerv(SUBGROUP_FEATURES, &features);
+  if (features & SHUFFLE_RELATIVE_BIT) device->gl.GetIntegerv(SUBGROUP_SIZE, &machine->subgroup);
+  return tg_compute_count_processors(compute, &machine->processors, error);
+}
+
 static bool set_up(tg_compute *compute, tg_error *error) {
   const tg_model *model = compute->model;
   compute->plain = TG_NEW(&compute->arena, tg_compute_program, model->stage_count + 1);
   if (!compute->plain || !tg_usage_find(&compute->usage, model, &compute->arena))
     return tg_fail_memory(error);
   return tg_storage_init(&compute->storage, compute->device, model, compute->sizes, &compute->usage, error) &&
-         prepare_stages(compute, error);
+         prepare_stages(compute, error) && survey(compute, error);
 }
 
 tg_executor *tg_compute_create(const tg_executor_desc *desc, tg_error *error) {
@@ -203,7 +217,7 @@ tg_executor *tg_compute_create(const tg_executor_desc *desc, tg_error *error) {
   compute->sizes = desc->sizes;
   compute->watch = desc->watch;
   compute->style = style;
-  compute->machine = tg_machine_of(device);
+
   if (set_up(compute, error)) return &compute->base;
   destroy(&compute->base);
   return NULL;

@@ -25,6 +25,7 @@ typedef enum tg_utility {
   TG_UTILITY_SCAN,
   TG_UTILITY_PACK_FLOAT,
   TG_UTILITY_PACK_UINT,
+  TG_UTILITY_CENSUS,
   TG_UTILITIES,
 } tg_utility;
 
@@ -62,6 +63,9 @@ bool tg_plain_dispatch(tg_compute *compute, const tg_stage *stage, const tg_unif
 size_t tg_plain_scratch_words(const tg_compute *compute, const tg_stage *stage);
 
 /* ---- inspect.c ---- */
+
+// Measures how many of the largest workgroups run at once.
+bool tg_compute_count_processors(tg_compute *compute, int *count, tg_error *error);
 
 // Applies TG_UTILITY_ZERO, COUNT or SCAN to a plane. A scan adds to digest number `slot`.
 bool tg_compute_sweep(tg_compute *compute, tg_utility utility, int field, tg_plane plane, int slot,

@@ -4,21 +4,6 @@
 
 #include <math.h>
 
-tg_machine tg_machine_of(tg_device *device) {
-  enum { SUBGROUP_SIZE = 0x9532, SUBGROUP_FEATURES = 0x9534, SHUFFLE_RELATIVE_BIT = 0x20, SM_COUNT = 0x933b };
-  tg_machine machine = {.processors = 24};
-  // Other drivers may vary the size of a subgroup from one shader to the next.
-  if (!strstr(device->vendor, "NVIDIA")) return machine;
-  if (tg_device_has(device, "GL_KHR_shader_subgroup")) {
-    GLint features = 0;
-    device->gl.GetIntegerv(SUBGROUP_FEATURES, &features);
-    if (features & SHUFFLE_RELATIVE_BIT) device->gl.GetIntegerv(SUBGROUP_SIZE, &machine.subgroup);
-  }
-  device->gl.GetIntegerv(SM_COUNT, &machine.processors);
-  machine.counted = device->gl.GetError() == GL_NO_ERROR;
-  return machine;
-}
-
 static double cells_of(tg_size size) { return (double)size.width * size.height; }
 
 static int count_loads(const tg_kernel *kernel) {

@@ -4,8 +4,6 @@
 
 #include "compute/fused.h"
 
-tg_machine tg_machine_of(tg_device *device);
-
 // One round of a run, a stage at a time.
 double tg_cost_plain(const tg_compute *compute, const tg_run *run);
 

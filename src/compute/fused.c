@@ -104,10 +104,10 @@ static void write_beyond(tg_draft *draft, const tg_run *run, const tg_site *site
                  : site->rows && tg_holder(site->row + beyond->dy, site->rows) == 0)
     tg_text_printf(&draft->code, "false");
   else if (beyond->dx)
-    tg_text_printf(&draft->code, "%s && tg_off(tg_x[%d] + %d, tg_size.x)", site->edges, site->column,
+    tg_text_printf(&draft->code, "%s.x && tg_off(tg_x[%d] + %d, tg_size.x)", site->edges, site->column,
                    beyond->dx);
   else
-    tg_text_printf(&draft->code, "%s && tg_off(%s + %d, tg_size.y)", site->edges, site->y, beyond->dy);
+    tg_text_printf(&draft->code, "%s.y && tg_off(%s + %d, tg_size.y)", site->edges, site->y, beyond->dy);
 }
 
 void tg_fused_write_call(tg_draft *draft, const tg_run *run, int k, const tg_site *site) {

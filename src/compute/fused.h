@@ -44,7 +44,7 @@ void tg_fused_write_start(tg_draft *draft, const tg_run *run, const tg_shape *sh
 typedef struct tg_site {
   int column;
   const char *round, *y; // int expressions
-  const char *edges;     // a constant bool expression, false where no edge is near
+  const char *edges;     // a constant bvec2: whether the grid's sides, and its top or bottom, may be near
   int row, rows;         // if `rows` is not 0, the cell is this one of so many that lie on the grid together
   void (*write_tap)(void *context, tg_text *out, const struct tg_site *site, const tg_instruction *load);
   void *context;

@@ -7,6 +7,7 @@ enum {
   SWEEP_GROUP_WORDS = 128 * 64, // threads of shaders/compute/sweep.glsl, and words for each
   PACK_ACROSS = 16,
   PACK_DOWN = 8,
+  CENSUS_GROUPS = 512,
 };
 
 static const tg_program *use_utility(tg_compute *compute, tg_utility utility, tg_error *error) {
@@ -18,6 +19,7 @@ static const tg_program *use_utility(tg_compute *compute, tg_utility utility, tg
       [TG_UTILITY_SCAN] = {"compute/sweep.glsl", "SCAN"},
       [TG_UTILITY_PACK_FLOAT] = {"compute/pack.glsl", "AS_FLOAT"},
       [TG_UTILITY_PACK_UINT] = {"compute/pack.glsl", "AS_UINT"},
+      [TG_UTILITY_CENSUS] = {"compute/census.glsl", "CENSUS"},
   };
   tg_program *program = &compute->utilities[utility];
   if (!program->id) {
@@ -69,6 +71,16 @@ static bool read_scratch(tg_compute *compute, int first_word, int words, void *o
   const size_t bytes = 4 * (size_t)words;
   return tg_storage_download(&compute->storage, compute->scratch, 4 * (size_t)first_word, bytes, bytes, 1,
                              out, error);
+}
+
+bool tg_compute_count_processors(tg_compute *compute, int *count, tg_error *error) {
+  const GladGLES2Context *gl = &compute->device->gl;
+  if (!use_utility(compute, TG_UTILITY_CENSUS, error)) return false;
+  gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, compute->scratch);
+  gl->DispatchCompute(CENSUS_GROUPS, 1, 1);
+  const bool ok = read_scratch(compute, 1, 1, count, error);
+  tg_compute_zero_scratch(compute, 0, TG_SCRATCH_DIGESTS);
+  return ok;
 }
 
 bool tg_compute_check_legs(tg_compute *compute, tg_error *error) {

@@ -119,6 +119,8 @@ static void try_stream(search *s, tg_shape shape, double leftover_cost) {
 }
 
 static void try_streams(search *s) {
+  // Unrolling spares the moves that shift the rows along, which only a light rule would notice.
+  const int unroll = s->run->operations > 48 ? 1 : 2;
   for (int i = 0; round_counts[i] <= 16 && round_counts[i] <= s->rounds; i++) {
     const int left = s->rounds % round_counts[i];
     const double leftover_cost = left ? best_tile(s->compute, s->run, left).cost : 0;
@@ -131,8 +133,8 @@ static void try_streams(search *s) {
                             .columns = columns,
                             .rows = 1,
                             .shuffles = true,
-                            .unroll = 2,
-                            .ahead = 2},
+                            .unroll = unroll,
+                            .ahead = unroll},
                  leftover_cost);
   }
 }

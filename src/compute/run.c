@@ -14,7 +14,8 @@ static int larger(int a, int b) { return a > b ? a : b; }
 
 typedef struct rewrite {
   const tg_model *model;
-  int size[2];
+  const tg_size *sizes; // of every grid
+  int size[2];          // of the run's
 } rewrite;
 
 static tg_value beyond_axis(tg_builder *builder, const rewrite *how, int axis, int offset) {
@@ -50,6 +51,10 @@ static tg_value replace(tg_builder *builder, const tg_instruction *instruction, 
   const int dx = instruction->dx, dy = instruction->dy;
   if (instruction->op == TG_OP_LOAD)
     return load_on_torus(builder, how, (int)instruction->index, 1, (int[]){dx, dy});
+  if (instruction->op == TG_OP_WIDTH)
+    return tg_ir_uint(builder, (uint32_t)how->sizes[instruction->index].width);
+  if (instruction->op == TG_OP_HEIGHT)
+    return tg_ir_uint(builder, (uint32_t)how->sizes[instruction->index].height);
   if (instruction->op == TG_OP_BEYOND) {
     const tg_value across = beyond_axis(builder, how, 0, dx), down = beyond_axis(builder, how, 1, dy);
     return !dy ? across : !dx ? down : tg_ir_binary(builder, TG_OP_OR, across, down);
@@ -69,7 +74,8 @@ static bool rewrite_kernel(tg_compute *compute, const tg_stage *stage, tg_kernel
   tg_builder builder;
   bool done = (tg_builder_init(&builder) && values) || tg_fail_memory(error);
   if (done) {
-    tg_ir_inline(&builder, kernel, values, replace, &(rewrite){compute->model, {size.width, size.height}});
+    tg_ir_inline(&builder, kernel, values, replace,
+                 &(rewrite){compute->model, compute->sizes, {size.width, size.height}});
     for (int i = 0; i < kernel->output_count; i++)
       outputs[i] = (tg_output){kernel->outputs[i].target, values[kernel->outputs[i].value]};
     done = tg_builder_finish(&builder, outputs, kernel->output_count, &compute->arena, result, error);

@@ -33,7 +33,7 @@ static inline int tg_most_rounds(const tg_shape *shape) {
 typedef struct tg_machine {
   int subgroup;   // threads that can trade by shuffles, or 0
   int processors; // multiprocessors, or their like
-  bool counted;   // that is the driver's own count, and not a guess
+  bool counted;   // that is measured, and not a guess
 } tg_machine;
 
 // For tuning and tests: from now on, a compute executor fuses every run in this shape, and a dispatch fails

@@ -70,7 +70,7 @@ static bool add_levels(pipeline *p, const tg_run *run) {
 // Each field is loaded as late as its readers allow, and each window is as deep as they need.
 static void size_windows(pipeline *p, const tg_run *run) {
   int youngest[MAX_WINDOWS];
-  for (int w = 0; w < p->window_count; w++) youngest[w] = INT32_MAX;
+  for (int w = 0; w < MAX_WINDOWS; w++) youngest[w] = INT32_MAX;
   for (int level = 0; level < p->level_count; level++) {
     const tg_kernel *kernel = &run->kernels[level % run->count];
     for (int i = 0; i < kernel->length; i++) {
@@ -206,7 +206,7 @@ void tg_stream_write(tg_draft *draft, const tg_run *run, const tg_shape *shape) 
   tg_fused_write_start(draft, run, shape);
   tg_shader_include(out, "compute/stream.glsl");
   write_windows(&self);
-  tg_text_printf(out, "void tg_compute_row(bool tg_edges) {\n");
+  tg_text_printf(out, "void tg_compute_row(bvec2 tg_edges) {\n");
   for (int w = 0; w < p->window_count; w++) write_shifts(&self, w);
   for (int level = 0; level < p->level_count; level++) write_level(&self, level);
   for (int field = 0; field < TG_MAX_FIELDS; field++) {

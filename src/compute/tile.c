@@ -174,7 +174,7 @@ static void write_stage(tile *self, int k) {
     tg_format(y, sizeof y, "tg_y[%d]", row);
     tg_site site = {.round = "tg_round",
                     .y = y,
-                    .edges = "true",
+                    .edges = "bvec2(true)",
                     .row = row,
                     .rows = self->run->size.height % shape->rows ? 0 : shape->rows,
                     .write_tap = write_tap,

@@ -27,7 +27,8 @@ def test_bench_chooses_a_model_and_a_length(twingrid):
 
 
 def test_bench_times_a_frame(twingrid):
-    frame = twingrid.json("bench", "life", "--size", "16x16", "--steps", 1, "--samples", 1, "--frame", "40x30")["frame"]
+    options = ("--size", "16x16", "--steps", 1, "--samples", 1, "--frame", "40x30")
+    frame = twingrid.json("bench", "life", *options)["frame"]
     assert (frame["width"], frame["height"]) == (40, 30)
     assert frame["steps"] >= 1 and 0 < frame["shortest"] <= frame["seconds"] <= frame["longest"]
 
@@ -40,7 +41,8 @@ def test_bench_refuses_what_it_cannot_time(twingrid):
 
 
 def check_with_numpy(twingrid, rule):
-    worker = [sys.executable, "-B", SPEED / "worker.py", "NumPy", rule, twingrid.build, twingrid.folder, "", "0"]
+    worker = [sys.executable, "-B", SPEED / "worker.py", "NumPy", rule,
+              twingrid.build, twingrid.folder, "", "0"]
     return subprocess.run(worker, input="", capture_output=True, text=True)
 
 
@@ -62,8 +64,8 @@ def test_a_peer_with_another_rule_is_refused(twingrid):
 
 def test_peers_writes_a_table_and_a_plot(twingrid):
     out = twingrid.folder
-    subprocess.run([sys.executable, twingrid.root / "tools" / "peers", "--quick", "--suite", "cpu", "--suite", "mesa",
-                    "--build", twingrid.build, "--out", out], check=True)
+    subprocess.run([sys.executable, twingrid.root / "tools" / "peers", "--quick", "--suite", "cpu",
+                    "--suite", "mesa", "--build", twingrid.build, "--out", out], check=True)
     rows = json.loads((out / "results.json").read_text())["rows"]
     assert {name for row in rows for name, peer in row["peers"].items() if peer["rate"] > 0} == \
         {"C loop", "NumPy", "plain pass"}

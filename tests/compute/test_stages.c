@@ -1,4 +1,5 @@
 // Single stages, storage within a device's limits, and the calls that inspect fields.
+#include "compute/compute.h"
 #include "compute/rig.h"
 
 #include <stdlib.h>
@@ -181,6 +182,19 @@ TEST(an_infinity_in_the_state_is_found_until_a_reset) {
   rig_close(&r);
 }
 
+TEST(the_census_finds_some_processors_but_not_one_for_every_group) {
+  tg_error error;
+  int count = 0;
+  const rig r = rig_open(*state, nine_fields, (tg_size){3, 5}, &plain);
+  assert_ok(tg_sim_enter(r.gpu, &error) &&
+                tg_compute_count_processors((tg_compute *)r.gpu->executor, &count, &error),
+            error);
+  tg_sim_leave(r.gpu);
+  assert_in_range(count, 1, 255);
+  assert_false(rig_nonfinite(&r));
+  rig_close(&r);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(reductions_follow_the_fixed_tree),
@@ -191,6 +205,7 @@ int main(void) {
       cmocka_unit_test(a_grid_that_does_not_fit_is_refused),
       cmocka_unit_test(a_failed_allocation_or_read_is_an_error),
       cmocka_unit_test(more_uniform_values_than_fit_are_computed_in_the_shader),
+      cmocka_unit_test(the_census_finds_some_processors_but_not_one_for_every_group),
       cmocka_unit_test(digest_and_pack_see_every_cell),
       cmocka_unit_test(an_infinity_in_the_state_is_found_until_a_reset),
   };

@@ -38,7 +38,8 @@ class Race:
 
 GPU_PEERS = ("JAX", "torch.compile", "CUDA")
 RACES = [
-    *(Race("gpu", rule, side, "compute", GPU_PEERS, target) for rule in ("gray-scott", "wave", "fitzhugh-nagumo")
+    *(Race("gpu", rule, side, "compute", GPU_PEERS, target)
+      for rule in ("gray-scott", "wave", "fitzhugh-nagumo")
       for side, target in ((256, 4), (1024, 2), (4096, 3), (8192, 3))),
     Race("gpu", "smoke", 1024, "compute", ("JAX",), 1.5),
     Race("gpu", "water", 4096, "compute", ("JAX",), 1.5),
@@ -55,7 +56,8 @@ RACES = [
 def water_model() -> str:
     """The shipped rain model without its `every` blocks, and with water already on the ground."""
     source = (ROOT / "models" / "rain.tg").read_text()
-    for pattern, replacement in ((r"^every [^\n]*\{\n.*?^\}\n", ""), (r"^field depth = 0\b", "field depth = 0.05"),
+    for pattern, replacement in ((r"^every [^\n]*\{\n.*?^\}\n", ""),
+                                 (r"^field depth = 0\b", "field depth = 0.05"),
                                  (r"^param drainage = on", "param drainage = off")):
         source, count = re.subn(pattern, replacement, source, flags=re.MULTILINE | re.DOTALL)
         if not count:
@@ -71,15 +73,16 @@ class Twingrid:
 
     def __call__(self, command: str, rule: str, side: int, *options: object, **environment: str) -> Record:
         """The program's JSON, with its wall time and its peak memory."""
-        words = [self.build / "twingrid", command, self.models.get(rule, rule), *RULES[rule].options,
-                 "--size", f"{side}x{side}", "--json", *options]
+        words = list(map(str, [self.build / "twingrid", command, self.models.get(rule, rule),
+                               *RULES[rule].options, "--size", f"{side}x{side}", "--json", *options]))
         started = time.perf_counter()
-        with subprocess.Popen(list(map(str, words)), stdout=subprocess.PIPE, env=os.environ | environment) as child:
+        with subprocess.Popen(words, stdout=subprocess.PIPE, env=os.environ | environment) as child:
             output = child.stdout.read() if child.stdout else b""
             _, status, usage = os.wait4(child.pid, 0)
         if status:
-            sys.exit(f"this failed: {' '.join(map(str, words))}")
-        return {**json.loads(output), "wall": time.perf_counter() - started, "peak_bytes": 1024 * usage.ru_maxrss}
+            sys.exit(f"this failed: {' '.join(words)}")
+        wall = time.perf_counter() - started
+        return {**json.loads(output), "wall": wall, "peak_bytes": 1024 * usage.ru_maxrss}
 
     def save_states(self, rule: str, side: int) -> None:
         """Two states BATCH steps apart, from the CPU back end, for the peers to start from and arrive at."""
@@ -144,7 +147,8 @@ def race_in_chromium(twingrid: Twingrid, shrink: int) -> Record:
     timed = json.loads(subprocess.run(list(map(str, command)), stdout=subprocess.PIPE, check=True).stdout)
     if not timed["difference"] <= 1e-4:
         sys.exit("in Chromium, the plain pass does not compute twingrid's gray-scott")
-    ours, plain = (timing([race.side ** 2 * steps / s for s in timed[name]]) for name in ("twingrid", "plain"))
+    ours, plain = (timing([race.side ** 2 * steps / seconds for seconds in timed[name]])
+                   for name in ("twingrid", "plain"))
     ours |= {"cell_steps_per_second": ours.pop("rate"), "device": timed["device"]}
     return {**asdict(race), "twingrid": ours, "peers": {"plain pass": plain}}
 
@@ -153,7 +157,7 @@ def gpu_figures(twingrid: Twingrid, shrink: int) -> dict[str, str]:
     def median_seconds(command: str, backend: str) -> tuple[float, float]:
         runs = [twingrid(command, "gray-scott", 1024 // shrink, "--steps", 1000, "--backend", backend)
                 for _ in range(3)]
-        return statistics.median(run["seconds"] for run in runs), statistics.median(run["wall"] for run in runs)
+        return sorted(run["seconds"] for run in runs)[1], sorted(run["wall"] for run in runs)[1]
 
     checked, alone = median_seconds("--readback-compare", "compute"), median_seconds("run", "cpu")
     side = 4096 // shrink
@@ -174,8 +178,10 @@ def gpu_figures(twingrid: Twingrid, shrink: int) -> dict[str, str]:
 
 
 def memory_figure(twingrid: Twingrid, side: int, *options: str) -> str:
-    small, large = ([twingrid("run", "gray-scott", n, "--steps", 4, *options) for _ in range(2)][-1]["peak_bytes"]
-                    for n in (side // 8, side))
+    def peak(n: int) -> int:  # the lesser of two runs, since the first may be compiling shaders
+        return min(int(twingrid("run", "gray-scott", n, "--steps", 4, *options)["peak_bytes"]) for _ in "12")
+
+    small, large = peak(side // 8), peak(side)
     return f"{(large - small) / (16 * (side * side - (side // 8) ** 2)):.2f}"
 
 
@@ -194,7 +200,7 @@ def mesa_figures(twingrid: Twingrid, shrink: int) -> dict[str, str]:
         figures[f"Launch to exit with one step of {rule}, {side}², compute on Mesa (target: under 0.3 s)"] = \
             f"{warm:.2f} s; {cold:.2f} s with no shader cache"
     for backend in ("compute", "fragment"):
-        figures[f"Memory over two copies of the state, {backend} back end on Mesa, 4096² (target: at most 1.25)"] = \
+        figures[f"Memory over two copies of the state, {backend} on Mesa, 4096² (target: at most 1.25)"] = \
             memory_figure(twingrid, 4096 // shrink, "--backend", backend, "--device", SOFTWARE)
     return figures
 
@@ -230,7 +236,8 @@ def measure(twingrid: Twingrid, options: argparse.Namespace) -> Record:
             os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
             os.environ["LP_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "2"
         races = [replace(race, side=race.side // shrink) for race in RACES if race.suite == suite]
-        results["rows"] += run_races(twingrid, races, options.quick) if races else [race_in_chromium(twingrid, shrink)]
+        results["rows"] += (run_races(twingrid, races, options.quick) if races else
+                            [race_in_chromium(twingrid, shrink)])
         (options.out / "results.json").write_text(json.dumps(results, indent=1))  # kept, should the rest fail
         if suite in FIGURES:
             results["figures"] |= FIGURES[suite](twingrid, shrink)
@@ -244,8 +251,8 @@ def main(description: str) -> None:
                         help="repeats; default: gpu if there is one, and otherwise the rest")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
     parser.add_argument("--out", type=Path, help="where the results go; default: BUILD/peers")
-    parser.add_argument("--redraw", type=Path, metavar="RESULTS.json", help="only remake the table and the plot")
-    parser.add_argument("--quick", action="store_true", help="tiny grids, to see that it works; the figures mean nothing")
+    parser.add_argument("--redraw", type=Path, metavar="RESULTS.json", help="only remake the table and plot")
+    parser.add_argument("--quick", action="store_true", help="tiny grids, only to see that it works")
     options = parser.parse_args()
     options.out = options.out or options.build / "peers"
     if not options.redraw and not (options.build / "twingrid-plain-pass.so").exists():

@@ -83,7 +83,7 @@ def plot(results: Record, path: Path) -> None:
     widths = [len(rows) for rows in panels.values()]
     figure = Figure(figsize=(max(6.0, 0.62 * sum(widths) + 0.65 * len(widths)), 4.2), layout="constrained")
     all_axes = figure.subplots(1, len(panels), squeeze=False, gridspec_kw={"width_ratios": widths})[0]
-    legend = {}
+    legend: dict[str, Any] = {}
     for axes, (title, rows) in zip(all_axes, panels.items()):
         draw_panel(axes, title, rows)
         bars, names = axes.get_legend_handles_labels()

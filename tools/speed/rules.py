@@ -20,7 +20,7 @@ class Arrays:
     def around(self, z: Array, edges: str) -> State:
         """The neighbours to the left, to the right, above and below."""
         if edges == "wrap" and self.rolls:
-            return self.xp.roll(z, 1, 1), self.xp.roll(z, -1, 1), self.xp.roll(z, 1, 0), self.xp.roll(z, -1, 0)
+            return tuple([self.xp.roll(z, shift, axis) for axis in (1, 0) for shift in (1, -1)])
         p = self.pad(z, edges)
         return p[1:-1, :-2], p[1:-1, 2:], p[:-2, 1:-1], p[2:, 1:-1]
 
@@ -64,7 +64,8 @@ def wave(o: Arrays, state: State) -> State:
 
 def fitzhugh_nagumo(o: Arrays, state: State) -> State:
     u, v = state
-    return (u + 0.2 * (o.laplacian(u, "clamp") + u * (1 - u) * (u - 0.1) - v), v + 0.2 * (0.01 * (0.5 * u - v)))
+    return (u + 0.2 * (o.laplacian(u, "clamp") + u * (1 - u) * (u - 0.1) - v),
+            v + 0.2 * (0.01 * (0.5 * u - v)))
 
 
 def water(o: Arrays, state: State) -> State:
@@ -148,7 +149,7 @@ def smoke(o: Arrays, state: State) -> State:
     walls = o.around(solid, "clamp")
     blocked = (walls[0], walls[1], walls[2] | (y == 0), walls[3] | (y == height - 1))
     beyond = o.around(u, "clamp")[:2] + o.around(v, "clamp")[2:]
-    out = [xp.where(wall, 0, 0.5 * (here + there)) for wall, here, there in zip(blocked, (u, u, v, v), beyond)]
+    out = [xp.where(wall, 0, 0.5 * (a + b)) for wall, a, b in zip(blocked, (u, u, v, v), beyond)]
     divergence = xp.where(solid, 0, out[1] - out[0] + out[3] - out[2])
 
     def sides(p: Array) -> list[Array]:

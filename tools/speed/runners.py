@@ -106,7 +106,8 @@ def torch_runners(rule: str, first: State, place: Place) -> Iterator[Runner]:
 
         def cells(self, z: Array) -> tuple[Array, Array]:
             height, width = z.shape
-            return torch.arange(width, device=z.device)[None, :], torch.arange(height, device=z.device)[:, None]
+            x, y = torch.arange(width, device=z.device), torch.arange(height, device=z.device)
+            return x[None, :], y[:, None]
 
     def make(unroll: int) -> Runner:
         def body(state: State) -> State:
@@ -166,8 +167,8 @@ def cuda_runners(rule: str, first: State, place: Place) -> Iterator[Runner]:
                 graph.launch(stream)
             stream.synchronize()
 
-        return Runner(f"{columns} x {rows} cells a thread, {across} x {down} threads, CUDA graph", BATCH, start,
-                      advance, lambda: tuple(copies[0].get()))
+        way = f"{columns} x {rows} cells a thread, {across} x {down} threads, CUDA graph"
+        return Runner(way, BATCH, start, advance, lambda: tuple(copies[0].get()))
 
     def start() -> None:
         copies[0][...] = on_device

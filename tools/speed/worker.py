@@ -62,7 +62,8 @@ def measure(runners: list[Runner], side: int, seconds: float) -> dict[str, Any]:
 
     runner = min(runners, key=seconds_a_step)
     steps = steps_for(runner, seconds)
-    return {**timing([side * side * steps / seconds_for(runner, steps) for _ in range(SAMPLES)]), "way": runner.way}
+    rates = [side * side * steps / seconds_for(runner, steps) for _ in range(SAMPLES)]
+    return {**timing(rates), "way": runner.way}
 
 
 def main() -> None:

@@ -66,7 +66,9 @@ async function race({ module, shader, side, steps }: Task): Promise<object> {
     }
     gl.readPixels(0, 0, side, side, gl.RGBA, gl.FLOAT, texels);
     if (run === 0) {
-      b.forEach((value, i) => (difference = Math.max(difference, Math.abs(value - Number(texels[4 * i + 1])))));
+      b.forEach(
+        (value, i) => (difference = Math.max(difference, Math.abs(value - Number(texels[4 * i + 1])))),
+      );
     } else {
       seconds.twingrid.push((between - started) / 1000);
       seconds.plain.push((performance.now() - between) / 1000);
