@@ -201,8 +201,8 @@ void tg_plot_paint(const tg_view *view, const tg_view_values *values, const floa
   axis(&s, false, m.first, m.last, 1);
   axis(&s, true, m.low, m.high, 0);
   s.clip = (box){s.frame.left, 0.5f * s.frame.top, s.frame.right, fminf(s.frame.bottom + 2 * s.unit, height)};
-  for (int c = 0; c < values->components; c++)
+  for (int c = 0; c < values->components && c < TG_COUNT(curve_colours); c++)
     wash(&s, &m, values->component[c], values->width, curve_colours[c]);
-  for (int c = values->components - 1; c >= 0; c--)
-    curve(&s, &m, values->component[c], values->width, curve_colours[c]);
+  for (int c = TG_COUNT(curve_colours) - 1; c >= 0; c--)
+    if (c < values->components) curve(&s, &m, values->component[c], values->width, curve_colours[c]);
 }
