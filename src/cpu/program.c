@@ -4,7 +4,7 @@
 
 #include "ir/builder.h"
 
-enum { REGISTER_BYTES = 20 * 1024, SHORTEST_STRIP = 128, LONGEST_STRIP = 1024, NONE = -1 };
+enum { REGISTER_BYTES = 20 * 1024, SHORTEST_STRIP = 128, LONGEST_STRIP = 512, NONE = -1 };
 
 typedef struct node {
   tg_cpu_action action; // its inputs are values here, and become slots when it is emitted
@@ -141,7 +141,8 @@ static void use(compiler *c, node *input) {
 static void place(compiler *c, node *self, tg_cpu_action *action) {
   if (self->output == NONE && self->occupies == NONE) self->occupies = take_register(c);
   action->spare = self->output == NONE ? self->occupies : self->output;
-  action->result = action->kind == TG_CPU_LOAD || action->may_borrow ? c->program->slot_count++ : action->spare;
+  action->result =
+      action->kind == TG_CPU_LOAD || action->may_borrow ? c->program->slot_count++ : action->spare;
   self->slot = action->result;
 }
 

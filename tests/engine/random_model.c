@@ -21,6 +21,7 @@ typedef struct writer {
   tg_text text;
   uint64_t random;
   bool stencil; // only what back ends can fuse
+  bool small;   // one short pass: quick to compile, and the likeliest to be fused
   bool guarded;
   int reach;
   field fields[MOST_FIELDS];
@@ -171,7 +172,7 @@ static void assignment(writer *w, int index) {
       : chance(w, 50) && f->scale[1] == '\0' ? "modest"
                                              : "finite");
   if (chance(w, 60)) PUT(w, "0.6 * f%d + %s * ", index, f->scale); // so that one step's fault lasts
-  expression(w, 1 + below(w, 3));
+  expression(w, 1 + below(w, w->small ? 2 : 3));
   PUT(w, ")\n");
   f->assigned = true;
 }
@@ -179,7 +180,7 @@ static void assignment(writer *w, int index) {
 static void pass(writer *w, int number) {
   w->grid = number == 0 ? 0 : w->fields[pick_field(w, -1)].grid;
   PUT(w, "pass p%d%s {\n", number, grid_clauses[w->grid]);
-  for (const int lets = below(w, 3); w->lets < lets; w->lets++)
+  for (const int lets = below(w, w->small ? 2 : 3); w->lets < lets; w->lets++)
     PUT(w, "  let t%d = ", w->lets), expand(w, "$e\n", 2);
   assignment(w, pick_field(w, w->grid));
   for (int i = 0; i < w->field_count; i++)
@@ -192,7 +193,7 @@ static void pass(writer *w, int number) {
 
 static void passes(writer *w) {
   static const char *const blocks[] = {"repeat 2", "repeat 3", "repeat 5", "repeat 9", "every 2", "every 3"};
-  for (int number = 0, count = 1 + below(w, 3); number < count; number++) {
+  for (int number = 0, count = w->small ? 1 : 1 + below(w, 3); number < count; number++) {
     const bool block = chance(w, w->stencil ? 12 : 30);
     if (block) PUT(w, "%s {\n", PICK(w, blocks));
     pass(w, number);
@@ -211,16 +212,16 @@ static void grid(writer *w, const char *name, int longest) {
   PUT(w, "grid %s%d x %d, edges %s\n", name, side[0], side[1], PICK(w, edges));
 }
 
-// Initial values come from few formulas, so that the driver can reuse their compiled shaders.
 static void fields(writer *w) {
   static const char *const scales[] = {"1", "1", "1", "1", "1", "1", "1e-37", "1e-19", "3e38"};
-  w->field_count = chance(w, 10) ? 5 + below(w, MOST_FIELDS - 4) : 1 + below(w, 4);
+  w->field_count = w->small        ? 1 + below(w, 2)
+                   : chance(w, 20) ? 5 + below(w, MOST_FIELDS - 4)
+                                   : 1 + below(w, 4);
   for (int i = 0; i < w->field_count; i++) {
     field *f = &w->fields[i];
     f->grid = i > 0 && !w->stencil && chance(w, 40) ? 1 + chance(w, 30) : 0;
     f->scale = PICK(w, scales);
-    PUT(w, "param size%d = %s\nfield f%d%s = (random() - 0.4) * size%d\n", i, f->scale, i,
-        grid_clauses[f->grid], i);
+    PUT(w, "field f%d%s = (random() - 0.4) * %s\n", i, grid_clauses[f->grid], f->scale);
     if (!chance(w, 15)) continue;
     PUT(w, "edges f%d: ", i);
     expand(w, chance(w, 50) ? "left $w, right $w, top $w, bottom $w\n" : "left wrap, top $w, bottom $w\n", 0);
@@ -230,9 +231,10 @@ static void fields(writer *w) {
 random_model random_model_make(uint64_t seed) {
   writer state = {.random = seed}, *w = &state;
   w->stencil = chance(w, 50);
+  w->small = chance(w, 72);
   w->guarded = chance(w, 92);
   w->reach = chance(w, 65) ? 1 : 2 + below(w, 3);
-  w->costly = 1 + below(w, 2);
+  w->costly = w->small ? 1 : 2;
   const int steps = w->stencil ? 5 + below(w, 20) : 2 + below(w, 4);
 
   PUT(w, "steps %d\n", steps);

@@ -1,5 +1,6 @@
 // The back ends share a front end, so they could share a bug. Here each is held against plain C loops,
 // written from the language's description. Values stay far from underflow, where C would differ.
+#include "sim/sim.h"
 #include "support/sims.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
 
 typedef enum edge { WRAP, CLAMP, MIRROR, FIXED, EDGE_COUNT } edge;
 static const char *const edge_names[] = {"wrap", "clamp", "mirror", "fixed"};
-static const int sizes[][2] = {{1, 1}, {1, 19}, {19, 1}, {2, 3}, {37, 23}, {257, 129}};
+static const int sizes[][2] = {{37, 23}, {1, 1}, {1, 19}, {257, 129}, {19, 1}, {2, 3}};
 
 enum {
   FIELDS = 9,
@@ -60,10 +61,22 @@ static void pass(world *w, void (*rule)(world *w, int x, int y, float given), fl
 #define F(field, dx, dy) cell(w, field, x + (dx), y + (dy))
 #define SET(field, value) assign(w, field, x, y, value)
 
-// Runs `passes` over fields f0, f1, ... of random values, everywhere, and compares them with `step`.
-static void compare(const char *passes, int fields, int steps, void (*step)(world *)) {
+static void check(const tg_sim_desc *desc, const world *start, const world *end) {
+  tg_error error;
+  tg_sim *sim = tg_sim_create_with(desc, (tg_sim_options){.deferred = true}, &error);
+  assert_ok(sim, error);
+  const tg_field *fields = desc->model->fields;
+  for (int i = 0; i < desc->model->state_count; i++) test_write(sim, fields[i].name, start->now[i]);
+  test_step(sim, (uint64_t)end->step);
+  for (int i = 0; i < desc->model->state_count; i++) test_expect_field(sim, fields[i].name, end->now[i]);
+  tg_sim_destroy(sim);
+}
+
+// Runs `passes` over fields f0, f1, ... of random values, with every edge and size, and compares them with
+// `step`. Each size costs a GPU its own shaders, so GPUs take only the first `gpu_sizes`.
+static void compare(const char *passes, int fields, int steps, int gpu_sizes, void (*step)(world *)) {
   static world start, end;
-  char declarations[512] = "", name[16];
+  char declarations[512] = "";
   for (int i = 0; i < fields; i++) snprintf(declarations + strlen(declarations), 32, "field f%d = 0\n", i);
   uint64_t seed = 1;
   for (int i = 0; i < FIELDS * MOST_CELLS; i++) start.now[i % FIELDS][i / FIELDS] = test_random_unit(&seed);
@@ -74,20 +87,15 @@ static void compare(const char *passes, int fields, int steps, void (*step)(worl
       start.width = sizes[size][0];
       start.height = sizes[size][1];
       for (end = start; end.step < steps; end.step++) step(&end);
-      // In place of "auto", the CPU runs a second time, in reverse.
-      for (tg_backend backend = TG_BACKEND_AUTO; backend <= TG_BACKEND_COMPUTE; backend++) {
-        tg_sim *sim = test_sim((tg_sim_desc){.model = model,
-                                             .width = start.width,
-                                             .height = start.height,
-                                             .backend = backend ? backend : TG_BACKEND_CPU,
-                                             .reverse = !backend});
-        for (int i = 0; i < fields; i++)
-          snprintf(name, sizeof name, "f%d", i), test_write(sim, name, start.now[i]);
-        test_step(sim, (uint64_t)steps);
-        for (int i = 0; i < fields; i++)
-          snprintf(name, sizeof name, "f%d", i), test_expect_field(sim, name, end.now[i]);
-        tg_sim_destroy(sim);
-      }
+      tg_sim_desc desc = {
+          .model = model, .width = start.width, .height = start.height, .backend = TG_BACKEND_CPU};
+      check(&desc, &start, &end);
+      desc.reverse = true;
+      check(&desc, &start, &end);
+      desc.device = test_shared_device();
+      for (desc.backend = TG_BACKEND_FRAGMENT; size < gpu_sizes && desc.backend <= TG_BACKEND_COMPUTE;
+           desc.backend++)
+        check(&desc, &start, &end);
     }
     tg_model_destroy(model);
   }
@@ -127,7 +135,7 @@ TEST(nine_fields_in_three_passes_of_reach_four) {
           "  f3' = (f3 + x - y * 0.5) / (width + height + f8[-3, 0])\n"
           "}\n"
           "pass local { f6' = min(f6, f2) + step * f7 }",
-          FIELDS, 5, stencil_step);
+          FIELDS, 3, 4, stencil_step);
 }
 
 // ---- Repeats, long enough to be fused ----
@@ -144,7 +152,7 @@ TEST(repeated_and_occasional_passes) {
   compare("repeat 11 { pass relax { f0' = 0.25 * (f0[-1, 0] + f0[1, 0] + f0[0, -1] + f0[0, 1]) + iteration * "
           "f1 } }\n"
           "every 2 { pass shift { f1' = f1[1, -1] - 0.01 * f0 } }",
-          2, 3, repeat_step);
+          2, 3, 1, repeat_step);
 }
 
 // ---- Sums ----
@@ -172,7 +180,7 @@ static void sum_step(world *w) {
 TEST(sums_minima_and_maxima) {
   compare("pass total { f0' = f0 + mean(f0 - f1[1, 0] * 0.9) }\n"
           "pass range { f1' = f1 + (minimum(f0 + 3) + maximum(f1 - 9)) }",
-          2, 2, sum_step);
+          2, 2, 2, sum_step);
 }
 
 // ---- Sampling and deposits ----
@@ -198,7 +206,7 @@ static void sampling_step(world *w) { pass(w, fetch, 0); }
 TEST(sampling_on_and_off_the_grid) {
   compare(
       "pass fetch { let p = vec2(x + 40 * f1 - 20, y - 30 * f0 + 15); f0' = sample(f0, p); f1' = at(f1, p) }",
-      2, 2, sampling_step);
+      2, 2, 2, sampling_step);
 }
 
 static void deposit_step(world *w) {
@@ -220,7 +228,7 @@ TEST(deposits_from_a_second_grid) {
           "  let chance = at(f1, cell)\n"
           "  deposit(f0, vec2(x * 3.5 - 4, chance * 9 - 2), chance * 400 - 50)\n"
           "}",
-          2, 2, deposit_step);
+          2, 2, 1, deposit_step);
 }
 
 TEST(one_deposit_saturates_at_two_to_the_24) {

@@ -4,6 +4,7 @@
 //   engine.random_models show SEED               print one model
 #include "cpu/ops.h"
 #include "engine/random_model.h"
+#include "gl/fragment/fragment.h"
 #include "sim/sim.h"
 #include "support/sims.h"
 
@@ -50,14 +51,20 @@ static bool same_state(tg_sim *reference, tg_sim *sim, tg_error *error) {
   return same;
 }
 
-// The verifier sees each dispatch, but stops at a NaN, so a model that may make one is compared at its end.
+// The verifier sees each dispatch, but it needs more shaders and stops at a NaN, so only some models go
+// through it.
 static bool run(tg_sim *sim, const random_model *model, tg_error *error) {
-  if (!model->guarded || sim->backend == TG_BACKEND_CPU)
+  if (!model->guarded || sim->seed % 5 != 0 || sim->backend == TG_BACKEND_CPU)
     return tg_sim_step(sim, (uint64_t)model->steps, error);
   tg_verifier *verifier = tg_verifier_create(sim, &(tg_verifier_desc){.check_every = 1000}, error);
   const bool ok = verifier && tg_verifier_step(verifier, (uint64_t)model->steps, error);
   tg_verifier_destroy(verifier);
   return ok;
+}
+
+static bool has_fused(const tg_sim *sim) {
+  if (sim->backend != TG_BACKEND_FRAGMENT) return sim->steps_per_dispatch > 1;
+  return ((const tg_fragment *)sim->executor)->model->grid_count > sim->model->grid_count; // a grid of blocks
 }
 
 static int count_instruction_sets(void) {
@@ -66,12 +73,31 @@ static int count_instruction_sets(void) {
   return sets;
 }
 
+// Compiling is most of this test's time, so only some seeds work out their initial values on each back end.
+// The rest copy them from `initial`.
+static tg_sim *create(const tg_sim_desc *desc, tg_sim *initial, tg_error *error) {
+  const bool copies = desc->device && desc->seed % 8 != 0;
+  tg_sim *sim = tg_sim_create_with(desc, (tg_sim_options){.deferred = copies}, error);
+  if (!sim) return NULL;
+  if (desc->backend == TG_BACKEND_CPU)
+    test_use_cpu_ops(sim, (int)(desc->seed / 2) % count_instruction_sets());
+  // Left to itself, the fragment back end fuses steps only in a long run.
+  if (desc->backend == TG_BACKEND_FRAGMENT && desc->seed % 3 != 0)
+    ((tg_fragment *)sim->executor)->block_after = 0;
+  for (int field = 0; copies && field < desc->model->state_count; field++) {
+    float *values = test_read(initial, desc->model->fields[field].name);
+    test_write(sim, desc->model->fields[field].name, values);
+    free(values);
+  }
+  return sim;
+}
+
 static void try_seed(uint64_t seed, tally *total) {
   const random_model generated = random_model_make(seed);
   assert_non_null(generated.source);
   tg_model *model = test_model("%s", generated.source);
   tg_sim_desc desc = {.model = model, .seed = (uint32_t)seed, .backend = TG_BACKEND_CPU, .threads = 1};
-  tg_sim *reference = test_sim(desc);
+  tg_sim *initial = test_sim(desc), *reference = test_sim(desc);
   test_step(reference, (uint64_t)generated.steps);
   total->lively += is_lively(reference, generated.source);
 
@@ -82,10 +108,9 @@ static void try_seed(uint64_t seed, tally *total) {
   for (; desc.backend <= TG_BACKEND_COMPUTE; desc.backend++) {
     tg_error error;
     desc.device = desc.backend == TG_BACKEND_CPU ? NULL : test_shared_device();
-    tg_sim *sim = tg_sim_create(&desc, &error);
-    if (sim && !desc.device) test_use_cpu_ops(sim, (int)(seed / 2 % (uint64_t)count_instruction_sets()));
+    tg_sim *sim = create(&desc, initial, &error);
     if (sim && run(sim, &generated, &error) && same_state(reference, sim, &error)) {
-      total->fused[desc.backend] += sim->steps_per_dispatch > 1;
+      total->fused[desc.backend] += has_fused(sim);
     } else {
       printf("seed %llu, %s back end: %s\n", (unsigned long long)seed, tg_backend_name(desc.backend),
              error.message);
@@ -95,6 +120,7 @@ static void try_seed(uint64_t seed, tally *total) {
     tg_sim_destroy(sim);
   }
   total->differing += differs;
+  tg_sim_destroy(initial);
   tg_sim_destroy(reference);
   tg_model_destroy(model);
   free(generated.source);
@@ -104,7 +130,7 @@ TEST(the_back_ends_agree_on_random_models) {
   tally total = {0};
   for (uint64_t seed = first_seed; seed < first_seed + count; seed++) try_seed(seed, &total);
   print_message(
-      "%s: %llu models from seed %llu; %llu differ; %llu end finite and not uniform; steps were fused in "
+      "%s: %llu models from seed %llu; %llu differ; %llu end finite and not uniform; loops were fused in "
       "%llu on the fragment back end and %llu on the compute one\n",
       tg_device_name(test_shared_device()), (unsigned long long)count, (unsigned long long)first_seed,
       (unsigned long long)total.differing, (unsigned long long)total.lively,
@@ -113,7 +139,7 @@ TEST(the_back_ends_agree_on_random_models) {
   assert_int_equal(total.differing, 0);
   if (count < 100) return; // too few for shares to mean anything
   assert_true(total.lively * 100 >= count * 80);
-  assert_true(total.fused[TG_BACKEND_COMPUTE] > 0);
+  assert_true(total.fused[TG_BACKEND_FRAGMENT] > 0 && total.fused[TG_BACKEND_COMPUTE] > 0);
 }
 
 int main(int argc, char **argv) {
