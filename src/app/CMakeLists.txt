@@ -1,5 +1,5 @@
 add_executable(twingrid
-  main.c help.c option_table.c options.c output.c progress.c
+  main.c help.c option_table.c options.c paths.c output.c progress.c
   job.c rasters.c drive.c results.c stats.c
   run.c check.c expected.c ledger_list.c ledger_write.c describe.c probe.c)
 target_sources(twingrid PRIVATE bench.c compare.c side.c scan.c scan_chart.c)

@@ -38,11 +38,11 @@ static bool keep_field(comparison *c, int named, tg_error *error) {
 
 // Pairs the two sides' fields, in order, under a model's names if there is one.
 static bool pair_fields(comparison *c, tg_error *error) {
-  const int named = c->sides[0].is_model == c->sides[1].is_model ? c->states[1].count > c->states[0].count
-                                                                 : c->sides[1].is_model;
+  const bool has_names[2] = {c->sides[0].job.model, c->sides[1].job.model};
+  const int named = has_names[0] == has_names[1] ? c->states[1].count > c->states[0].count : has_names[1];
   tg_state *names = &c->states[named], *other = &c->states[!named];
   if (c->options->field && !keep_field(c, named, error)) return false;
-  const bool dump_of_model = c->sides[named].is_model && !c->sides[!named].is_model;
+  const bool dump_of_model = has_names[named] && !has_names[!named];
   const int count = names->count < other->count ? names->count : other->count;
   if (names->count != other->count && !dump_of_model)
     return tg_fail(error, TG_ERROR_INPUT, "'%s' has %d fields and '%s' has %d; choose one with --field",
@@ -66,7 +66,7 @@ static bool pair_fields(comparison *c, tg_error *error) {
 }
 
 static const tg_model *either_model(const comparison *c) {
-  return c->sides[0].is_model ? c->sides[0].job.model : c->sides[1].job.model;
+  return c->sides[0].is_model ? c->sides[0].job.model : c->sides[1].is_model ? c->sides[1].job.model : NULL;
 }
 
 static void explain(comparison *c, bool consecutive) {
@@ -90,7 +90,10 @@ static bool compare_at(comparison *c, uint64_t step, tg_error *error) {
   const int first = c->sides[0].is_model; // a dump goes first, to give a model its size
   if (!app_side_state(&c->sides[first], c->options, step, (tg_size){0}, &c->states[first], error))
     return false;
-  const tg_size size = c->sides[first].is_model ? (tg_size){0} : c->states[first].planes[0].size;
+  const tg_sim *sim = c->sides[first].sim;
+  const tg_size size = c->sides[first].is_model ? (tg_size){0}
+                       : sim                    ? sim->sizes[0]
+                                                : c->states[first].planes[0].size;
   if (!app_side_state(&c->sides[!first], c->options, step, size, &c->states[!first], error) ||
       !pair_fields(c, error) ||
       !tg_report_compare(&c->report, &c->states[0], &c->states[1], c->options->tolerance, error))
@@ -135,12 +138,28 @@ static bool compare_series(comparison *c, tg_error *error) {
   return true;
 }
 
+// The step at which single states stand: as given, or else a checkpoint's, or else a model's default.
+static uint64_t last_step(const comparison *c) {
+  const app_side *a = &c->sides[0], *b = &c->sides[1];
+  if (a->is_checkpoint && b->is_checkpoint && tg_sim_steps(a->sim) != tg_sim_steps(b->sim))
+    fprintf(stderr, "twingrid: '%s' is at step %llu, but '%s' is at step %llu\n", a->name,
+            (unsigned long long)tg_sim_steps(a->sim), b->name, (unsigned long long)tg_sim_steps(b->sim));
+  if (c->options->steps.given) return c->options->steps.value;
+  if (a->is_checkpoint || b->is_checkpoint) return tg_sim_steps(a->is_checkpoint ? a->sim : b->sim);
+  return either_model(c) ? (a->is_model ? a : b)->job.steps : 0;
+}
+
 static bool compare_sides(comparison *c, tg_error *error) {
+  const app_options *options = c->options;
   const bool a_is_model = c->sides[0].is_model, b_is_model = c->sides[1].is_model;
-  // Against a model, the dump is the one to turn over; between two dumps, the second is.
-  c->sides[b_is_model ? 0 : 1].flipped = c->options->y_up;
+  if (!either_model(c) &&
+      (options->preset || options->sets.count || options->loads.count || options->seed.given))
+    return tg_fail(error, TG_ERROR_INPUT,
+                   "--preset, --set, --load and --seed are for a model, and neither side is one");
+  // Against a model or a checkpoint, the dump is the one to turn over; between two dumps, the second is.
+  c->sides[c->sides[1].job.model ? 0 : 1].flipped = options->y_up;
   if (c->sides[0].is_series || c->sides[1].is_series) return compare_series(c, error);
-  const uint64_t last = either_model(c) ? c->sides[!a_is_model].job.steps : c->options->steps.value;
+  const uint64_t last = last_step(c);
   for (uint64_t step = a_is_model && b_is_model ? 0 : last; !c->report.finding; step++) {
     if (!compare_at(c, step, error)) return false;
     if (step == last) break;

@@ -9,10 +9,10 @@ typedef struct app_drive {
   app_job *job;
   tg_sim *sim;
   tg_verifier *verifier;
-  bool last; // no other back end follows this one, unless it fails: its results are the ones to keep
-  uint64_t first_step;    // not 0 after --resume
-  uint64_t done;          // steps run so far, of job->steps
-  double seconds;         // spent on them
+  bool last;           // no other back end follows this one or has failed: its results are the ones to keep
+  uint64_t first_step; // not 0 after --resume
+  uint64_t done;       // steps run so far, of job->steps
+  double seconds;      // spent on them
   uint64_t warm_up_steps; // the first piece of both, which holds the compiling of shaders
   double warm_up_seconds;
 } app_drive;

@@ -1,6 +1,7 @@
 // The program: parse, run a command, and turn its error into a message and an exit status.
 #include "app/commands.h"
 #include "app/output.h"
+#include "app/paths.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -35,7 +36,8 @@ static int run(const app_options *options, tg_error *error) {
   else if (options->version)
     printf(options->json ? "{\"version\":\"%s\"}\n" : "twingrid %s\n", tg_version());
   else
-    return app_command_find(options->command)->run(options, error);
+    return app_check_paths(options, error) ? app_command_find(options->command)->run(options, error)
+                                           : APP_EXIT_USAGE;
   return APP_EXIT_OK;
 }
 

@@ -36,7 +36,7 @@ static bool parse_count(const app_option *option, const char *text, app_count *c
   char *end;
   errno = 0;
   *count = (app_count){true, strtoull(text, &end, 10)};
-  if (*end == 'e' || *end == 'E') { // 1e6
+  if (*end && strchr(".eE", *end)) { // 2.5e6
     const double value = tg_parse_double(text, (const char **)&end);
     if (value > 0x1p53 || value != floor(value)) errno = ERANGE;
     if (!errno && value >= 0) count->value = (uint64_t)value;

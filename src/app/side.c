@@ -8,6 +8,7 @@
 #include <ctype.h>
 #include <glob.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void series_path(const char *name, uint64_t step, char *path, size_t size) {
@@ -41,12 +42,32 @@ static bool list_series(app_side *side, app_series p, tg_error *error) {
   return side->step_count || tg_fail(error, TG_ERROR_INPUT, "no file matches the series '%s'", side->name);
 }
 
+// A pipe is left unread, since it could not be read again.
+static bool is_zip(const char *path) {
+  struct stat status;
+  FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+  char start[4];
+  const bool zip =
+      file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, "PK\3\4", sizeof start) == 0;
+  if (file) fclose(file);
+  return zip;
+}
+
+static bool open_checkpoint(app_side *side, tg_error *error) {
+  side->job.model = tg_checkpoint_model(side->name, error);
+  const tg_sim_desc desc = {.model = side->job.model, .backend = TG_BACKEND_CPU};
+  side->sim = desc.model ? tg_checkpoint_resume(side->name, &desc, error) : NULL;
+  return side->sim;
+}
+
 bool app_side_open(app_side *side, const char *name, const app_options *options, tg_error *error) {
   *side = (app_side){.name = name};
   const bool exists = access(name, F_OK) == 0;
   app_series p;
   side->is_series = !exists && app_series_find(name, &p);
   if (side->is_series) return list_series(side, p, error);
+  side->is_checkpoint = is_zip(name);
+  if (side->is_checkpoint) return open_checkpoint(side, error);
   side->is_model = tg_path_has_extension(name, ".tg") || (!exists && !strpbrk(name, "./"));
   if (!side->is_model) return true;
   if (!app_job_open(&side->job, options, name, error)) return false;
@@ -85,6 +106,7 @@ static bool model_state(app_side *side, const app_options *options, uint64_t ste
 bool app_side_state(app_side *side, const app_options *options, uint64_t step, tg_size size, tg_state *state,
                     tg_error *error) {
   if (side->is_model) return model_state(side, options, step, size, state, error);
+  if (side->is_checkpoint) return tg_state_read(state, side->sim, error);
   char path[4096];
   if (side->is_series) series_path(side->name, step, path, sizeof path);
   tg_dump dump = {0};

@@ -1,4 +1,4 @@
-// One side of `twingrid compare`: a dump, a numbered series of dumps, or a model.
+// One side of `twingrid compare`: a dump, a numbered series of dumps, a checkpoint or a model.
 #pragma once
 
 #include "app/job.h"
@@ -6,11 +6,11 @@
 
 typedef struct app_side {
   const char *name;
-  bool is_model, is_series, flipped;
+  bool is_model, is_series, is_checkpoint, flipped;
   uint64_t *steps; // a series' numbers, ascending
   int step_count;
-  app_job job;
-  tg_sim *sim; // made by the first app_side_state
+  app_job job; // job.model names the fields of a model or a checkpoint, and is otherwise NULL
+  tg_sim *sim; // a checkpoint's, or a model's once app_side_state has made it
 } app_side;
 
 // End with app_side_close, whether or not this succeeds.

@@ -81,7 +81,7 @@ static bool is_raw(const char *path) {
 
 static bool shape_raw_dump(size_t size, int width, int height, tg_dump *dump, tg_error *error) {
   if (!width || !height)
-    return tg_fail(error, TG_ERROR_INPUT, "raw floats have no size of their own; give one");
+    return tg_fail(error, TG_ERROR_INPUT, "raw floats have no size of their own; give it as --size WxH");
   if (!tg_raster_check_size(width, height, error)) return false;
   const uint64_t channel_bytes = (uint64_t)width * (uint64_t)height * sizeof(float);
   if (size == 0 || size % channel_bytes || size / channel_bytes > 4)

@@ -71,8 +71,11 @@ static bool end_round(tg_cursor *cursor, tg_executor *executor, tg_error *error)
   float changed = 1;
   if (converges && !executor->ops->read(executor, block->until, 0, 1, &changed, error)) return false;
   if (converges && changed != 0 && frame->round + 1 == frame->rounds)
-    return tg_fail(error, TG_ERROR_STATE, "'repeat until stable' was still changing after %llu rounds",
-                   (unsigned long long)frame->rounds);
+    return tg_fail(
+        error, TG_ERROR_STATE,
+        "in step %llu, the 'repeat until stable' of pass '%s' was still changing after %llu rounds",
+        (unsigned long long)cursor->step + cursor->counts_steps, block->name,
+        (unsigned long long)frame->rounds);
   frame->next = 0;
   return (++frame->round < frame->rounds && changed != 0) || leave_block(cursor, block, error);
 }

@@ -10,7 +10,10 @@ static int64_t rank(float value) {
   return bits & TG_SIGN_BIT ? -distance : distance;
 }
 
-uint64_t tg_ulps(float a, float b) { return (uint64_t)llabs(rank(a) - rank(b)); }
+// A user's shader can leave a subnormal, which has the rank of zero and yet differs from it.
+uint64_t tg_ulps(float a, float b) {
+  return rank(a) == rank(b) ? a != b : (uint64_t)llabs(rank(a) - rank(b));
+}
 
 // Counts the cells that differ, and gives the first of them.
 static size_t compare_planes(tg_report *report, const tg_plane *expected, const tg_plane *actual,

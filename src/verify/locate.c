@@ -106,7 +106,21 @@ static bool search_step(tg_verifier *verifier, scene *s, tg_error *error) {
                  (unsigned long long)until);
 }
 
+// Goes over the steps since healthy_step one by one, until an invariant breaks or the state is not finite.
+static bool search_invariants(tg_verifier *verifier, tg_error *error) {
+  tg_sim *sim = verifier->watched;
+  const uint64_t last = tg_sim_steps(sim);
+  bool nonfinite = false, ok = tg_history_rewind(&verifier->history, sim, verifier->healthy_step, error);
+  while (ok && !nonfinite && !verifier->report.finding && tg_sim_steps(sim) < last)
+    ok = tg_sim_step(sim, 1, error) && tg_has_nonfinite(sim, &nonfinite, error) &&
+         (nonfinite || tg_check_invariants(verifier, error));
+  return ok;
+}
+
 bool tg_locate_nonfinite(tg_verifier *verifier, tg_error *error) {
+  // A bound most often breaks on the way to an overflow, and that is then the first fault.
+  if (verifier->watched->model->invariant_count && !search_invariants(verifier, error)) return false;
+  if (verifier->report.finding) return true;
   scene s = {0};
   const bool ok = rewind_to_finite(verifier, error) && search_step(verifier, &s, error);
   scene_free(&s);
@@ -114,13 +128,10 @@ bool tg_locate_nonfinite(tg_verifier *verifier, tg_error *error) {
 }
 
 bool tg_locate_invariant(tg_verifier *verifier, tg_error *error) {
-  const uint64_t broken = verifier->report.step;
-  if (broken - verifier->healthy_step <= 1) return true;
-  if (!tg_history_rewind(&verifier->history, verifier->watched, verifier->healthy_step, error)) return false;
+  if (verifier->report.step - verifier->healthy_step <= 1) return true;
   const tg_report latest = verifier->report; // it has no map to free
   tg_report_clear(&verifier->report);
-  while (!verifier->report.finding && tg_sim_steps(verifier->watched) < broken)
-    if (!tg_sim_step(verifier->watched, 1, error) || !tg_check_invariants(verifier, error)) return false;
+  if (!search_invariants(verifier, error)) return false;
   if (!verifier->report.finding) verifier->report = latest;
   return true;
 }

@@ -109,3 +109,15 @@ def test_what_cannot_be_compared_is_refused(twingrid):
                          ("none%03d.npy", "no file matches"), ("absent.npy", "absent.npy")]:
         assert cause in twingrid("compare", "a.npy", other, status=2).stderr
     twingrid("compare", "a.npy", "one.npy", "--field", "g")
+
+
+def test_a_checkpoint_is_a_side_with_named_fields_and_a_step(twingrid):
+    run = ["run", "gray-scott", "--size", "12x9", "--steps", 7, "--backend", "cpu"]
+    twingrid(*run, "--checkpoint", "one.npz", "--save", "b=b.npy")
+    twingrid(*run, "--checkpoint", "two.any", "--set", "kill=0.03")
+    assert twingrid.json("compare", "gray-scott", "one.npz")["steps"] == 7
+    twingrid("compare", "b.npy", "one.npz", "--field", "b")
+    fault = twingrid.json("compare", "one.npz", "two.any", status=1)["first_mismatch"]
+    assert (fault["step"], fault["field"]) == (7, "a")
+    twingrid("compare", "two.any", "gray-scott", "--set", "kill=0.03")
+    assert "neither side" in twingrid("compare", "one.npz", "two.any", "--set", "kill=0.03", status=2).stderr

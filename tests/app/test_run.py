@@ -117,6 +117,37 @@ def test_invariants_break_at_their_first_step(twingrid, command):
     assert twingrid.json(*command, total, "--steps", 20, status=1)["first_mismatch"]["step"] == 11
 
 
+@pytest.mark.parametrize("command", [["run"], ["--readback-compare"]])
+@pytest.mark.parametrize("bound, kind, step", [("h < 100", "invariant", 3), ("h > 0", "nonfinite", 7)])
+def test_an_overflow_does_not_hide_an_invariant_that_broke_before_it(twingrid, command, bound, kind, step):
+    model = write(twingrid, f"grid 70 x 70\nfield h = 2\npass p {{ h' = h * h }}\ninvariant bound: {bound}")
+    fault = twingrid.json(*command, model, status=1)["first_mismatch"]
+    assert (fault["kind"], fault["step"]) == (kind, step)
+
+
+def test_a_fault_on_one_back_end_does_not_stop_the_check_of_the_next(twingrid):
+    model = write(twingrid, "grid 2 x 2\nfield h = 2\npass p { h' = h * h }")
+    result = twingrid.json("--readback-compare", model, "--stats", "s.csv", status=1)
+    assert [(run["backend"], run["verdict"]) for run in result["runs"]] == [("fragment", "fail"), ("compute", "fail")]
+    assert result["backend"] == "fragment"
+    assert "fragment" in (twingrid.folder / "s.csv").read_text()
+
+
+def test_a_repeat_that_never_settles_is_placed(twingrid):
+    model = write(twingrid, "grid 2 x 2\nfield h = 0\nrepeat 5 until stable { pass p { h' = h + (step == 3) } }")
+    assert "in step 4, the 'repeat until stable' of pass 'p'" in twingrid("run", model, status=1).stderr
+
+
+def test_a_count_may_have_an_exponent(twingrid):
+    assert twingrid.json("run", "impulse", "--backend", "cpu", "--steps", "2.5e1")["steps"] == 25
+
+
+def test_a_subnormal_from_a_shader_is_not_called_equal(twingrid):
+    shader = twingrid("emit", "impulse").stdout.replace("= v_new;", "= t5 ? uintBitsToFloat(tg_zero + 1u) : v_new;")
+    result = twingrid.json("--readback-compare", "--shader", "wave=" + write(twingrid, shader, "w.frag"), status=1)
+    assert result["first_mismatch"]["ulps"] == 1
+
+
 def test_statistics_come_from_both_sides(twingrid):
     twingrid("--readback-compare", "impulse", "--steps", 3, "--stats", "s.csv", "--stats-every", 2)
     rows = list(csv.reader((twingrid.folder / "s.csv").open()))
@@ -152,6 +183,9 @@ def test_statistics_come_from_both_sides(twingrid):
     ("run impulse --save v=nowhere/v.npy", "nowhere/v.npy"),
     ("run impulse --image nowhere/h.png", "nowhere/h.png"),
     ("run impulse --image h.jpg", ".png"),
+    ("run impulse --save h=twice.npy --save v=twice.npy", "--save and --save both name 'twice.npy'"),
+    ("run bad.tg --checkpoint ./bad.tg", "the input and --checkpoint"),
+    ("--readback-compare --expect two.npy --save h=two.npy", "--expect and --save"),
     ("run impulse --tolerance 1", "does not apply to run"),
     ("--readback-compare --backend cpu", "nothing to compare"),
     ("--readback-compare --shader wave=bad.tg --backend compute", "fragment"),

@@ -42,6 +42,25 @@ void main() {
 }
 """
 
+GLOBALS = """varying vec2 vUv;
+uniform sampler2D tSource;
+uniform float screenWidth, screenHeight, gain;
+#define UNUSED \\
+  float a = 1.0;
+#ifdef NEVER
+float absent = 1.0;
+#endif
+const highp float two = 2.0;
+float near(const vec2 offset) { return texture2D(tSource, vUv + offset).r; }
+highp float across = 1.0 / screenWidth, spare, // a comment; with a semicolon
+            down = max(0.0, 1.0 / screenHeight), table;
+vec2 right = vec2(two * across, 0);
+void main() {
+  float a = near(right) + gain * texture2D(tSource, vUv - vec2(0, two * down)).g + floor(gl_FragCoord.y);
+  gl_FragColor = vec4(a, near(vec2(-across, down)) - texture2D(tSource, vUv).g, 0, 1);
+}
+"""
+
 COMPUTATION_RENDERER = """uniform int gain;
 void main() {
   vec2 uv = gl_FragCoord.xy / resolution.xy, texel = 1.0 / resolution;
@@ -91,7 +110,8 @@ def test_the_wrong_way_up_is_a_mismatch(check):
     assert check(SHADERTOY, status=1)["first_mismatch"]["step"] == 1
 
 
-@pytest.mark.parametrize("shader", [WEBGL1, COMPUTATION_RENDERER, MODERN], ids=["webgl1", "three", "modern"])
+@pytest.mark.parametrize("shader", [WEBGL1, GLOBALS, COMPUTATION_RENDERER, MODERN],
+                         ids=["webgl1", "globals", "three", "modern"])
 def test_other_dialects_load_unedited(check, shader):
     assert check(shader, "--set", "gain=3")["verdict"] == "pass"
 
@@ -106,6 +126,7 @@ def test_a_compile_error_points_at_the_users_own_line(check):
     message = check(SHADERTOY.replace("floor(iResolution.y", "floor(iResolutoin.y"), status=2)
     assert "my.frag:6:14: error:" in message
     assert "  a += floor(iResolutoin.y - fragCoord.y);\n             ^~~~~~~~~~~" in message
+    assert "my.frag:13:25: error:" in check(GLOBALS.replace("two * across", "two * acros"), status=2)
 
 
 @pytest.mark.parametrize("old, new, words", [

@@ -57,7 +57,9 @@ static bool is_type(word w) {
   return is(w, "float") || is(w, "int") || is(w, "bool") || is(w, "void") || is(w, "sampler2D");
 }
 
-static bool same(word a, word b) { return a.length == b.length && strncmp(a.text, b.text, (size_t)a.length) == 0; }
+static bool same(word a, word b) {
+  return a.length == b.length && strncmp(a.text, b.text, (size_t)a.length) == 0;
+}
 
 // The ways in which a shader can give a name a meaning.
 enum { GLOBAL = 1, LOCAL = 2, MACRO = 4 };
@@ -68,7 +70,8 @@ static bool declares_word(const char *source, word name, int ways) {
     in_list = is(s.token, "uniform") || (in_list && !is(s.token, ";"));
     if (!same(s.token, name)) continue;
     if (is(s.previous, "define") && ways & MACRO) return true;
-    if ((is_type(s.previous) || (in_list && is(s.previous, ","))) && ways & (s.depth ? LOCAL : GLOBAL)) return true;
+    if ((is_type(s.previous) || (in_list && is(s.previous, ","))) && ways & (s.depth ? LOCAL : GLOBAL))
+      return true;
   }
   return false;
 }
@@ -79,7 +82,8 @@ static bool declares(const char *source, const char *name, int ways) {
 
 tg_source_place tg_dialect_find(const char *source, const char *name) {
   scanner s = {.at = source};
-  while (next(&s) && !is(s.token, name)) {}
+  while (next(&s) && !is(s.token, name)) {
+  }
   if (!s.token.text || !is(s.token, name)) return (tg_source_place){0};
   tg_source_place place = {1, 1, (size_t)(s.token.text - source)};
   for (const char *c = source; c < s.token.text; c++) {
@@ -113,30 +117,41 @@ static int lift_directives(char *source, tg_text *extensions) {
 
 // Shaders that serve two versions of GLSL define some of these for themselves.
 static void yield_macros(const char *source, tg_text *out) {
-  static const char *const macros[] = {"texture2D", "texture2DLodEXT", "textureLod", "texelFetch", "varying", "mediump", "lowp"};
+  static const char *const macros[] = {"texture2D", "texture2DLodEXT", "textureLod", "texelFetch",
+                                       "varying",   "mediump",         "lowp"};
   for (int i = 0; i < TG_COUNT(macros); i++)
     if (declares(source, macros[i], MACRO)) tg_text_printf(out, "#undef %s\n", macros[i]);
 }
 
 static void rename_newer_words(const char *source, tg_text *out) {
   static const char *const words[] = {
-      "texture", "sample", "filter", "active", "common", "partition", "patch", "resource", "smooth", "flat", "layout",
-      "centroid", "round", "trunc", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "isnan", "isinf", "inverse",
-      "transpose", "determinant", "modf"};
+      "texture", "sample", "filter",   "active", "common",  "partition", "patch",       "resource", "smooth",
+      "flat",    "layout", "centroid", "round",  "trunc",   "sinh",      "cosh",        "tanh",     "asinh",
+      "acosh",   "atanh",  "isnan",    "isinf",  "inverse", "transpose", "determinant", "modf"};
   for (int i = 0; i < TG_COUNT(words); i++)
-    if (declares(source, words[i], GLOBAL | LOCAL)) tg_text_printf(out, "#define %s " TG_RENAMED "%s\n", words[i], words[i]);
+    if (declares(source, words[i], GLOBAL | LOCAL))
+      tg_text_printf(out, "#define %s " TG_RENAMED "%s\n", words[i], words[i]);
 }
 
 // What Shadertoy and three.js's GPUComputationRenderer declare for their shaders.
 static void declare_implied(const char *source, tg_text *out) {
   static const struct {
     const char *type, *name, *size;
-  } implied[] = {
-      {"vec3", "iResolution", ""}, {"float", "iTime", ""}, {"float", "iTimeDelta", ""}, {"float", "iFrameRate", ""},
-      {"int", "iFrame", ""}, {"vec4", "iMouse", ""}, {"vec4", "iDate", ""}, {"float", "iSampleRate", ""},
-      {"float", "iChannelTime", "[4]"}, {"vec3", "iChannelResolution", "[4]"}, {"sampler2D", "iChannel0", ""},
-      {"sampler2D", "iChannel1", ""}, {"sampler2D", "iChannel2", ""}, {"sampler2D", "iChannel3", ""},
-      {"vec2", "resolution", ""}};
+  } implied[] = {{"vec3", "iResolution", ""},
+                 {"float", "iTime", ""},
+                 {"float", "iTimeDelta", ""},
+                 {"float", "iFrameRate", ""},
+                 {"int", "iFrame", ""},
+                 {"vec4", "iMouse", ""},
+                 {"vec4", "iDate", ""},
+                 {"float", "iSampleRate", ""},
+                 {"float", "iChannelTime", "[4]"},
+                 {"vec3", "iChannelResolution", "[4]"},
+                 {"sampler2D", "iChannel0", ""},
+                 {"sampler2D", "iChannel1", ""},
+                 {"sampler2D", "iChannel2", ""},
+                 {"sampler2D", "iChannel3", ""},
+                 {"vec2", "resolution", ""}};
   for (int i = 0; i < TG_COUNT(implied); i++)
     if (mentions(source, implied[i].name) && !declares(source, implied[i].name, GLOBAL | MACRO))
       tg_text_printf(out, "uniform %s %s%s;\n", implied[i].type, implied[i].name, implied[i].size);
@@ -144,18 +159,21 @@ static void declare_implied(const char *source, tg_text *out) {
   word added[8];
   int count = 0;
   for (scanner s = {.at = source}; next(&s) && count < TG_COUNT(added);) {
-    if (!is(s.before, "texture2D") || s.token.length <= 7 || strncmp(s.token.text, "texture", 7) != 0) continue;
+    if (!is(s.before, "texture2D") || s.token.length <= 7 || strncmp(s.token.text, "texture", 7) != 0)
+      continue;
     bool known = false;
     for (int i = 0; i < count; i++) known |= same(added[i], s.token);
     if (known) continue;
     added[count++] = s.token;
-    if (!declares_word(source, s.token, GLOBAL | LOCAL | MACRO)) tg_text_printf(out, "uniform sampler2D %.*s;\n", s.token.length, s.token.text);
+    if (!declares_word(source, s.token, GLOBAL | LOCAL | MACRO))
+      tg_text_printf(out, "uniform sampler2D %.*s;\n", s.token.length, s.token.text);
   }
 }
 
 static void declare_outputs(const char *source, int target_count, tg_text *out) {
   if (mentions(source, "gl_FragData"))
-    tg_text_printf(out, "layout(location = 0) out vec4 tg_data[%d];\n#define gl_FragData tg_data\n", target_count);
+    tg_text_printf(out, "layout(location = 0) out vec4 tg_data[%d];\n#define gl_FragData tg_data\n",
+                   target_count);
   else if (mentions(source, "gl_FragColor") && !declares(source, "gl_FragColor", MACRO))
     tg_text_printf(out, "layout(location = 0) out vec4 tg_colour;\n#define gl_FragColor tg_colour\n");
 }
@@ -170,15 +188,85 @@ static char *write_vertex(const char *source, int version, tg_error *error) {
       tg_text_printf(&text, "out vec2 %.*s;\n", s.token.length, s.token.text);
       tg_text_printf(&assignments, "  %.*s = tg_uv;\n", s.token.length, s.token.text);
     }
-    const bool continues = is(s.token, "vec2") || is(s.token, "highp") || is(s.token, "mediump") || is(s.token, "lowp");
+    const bool continues =
+        is(s.token, "vec2") || is(s.token, "highp") || is(s.token, "mediump") || is(s.token, "lowp");
     is_input = s.depth == 0 && (is(s.token, "varying") || is(s.token, "in") || (is_input && continues));
   }
   tg_text_printf(&text, "#define uv tg_uv\n#define main tg_cover\n");
   tg_shader_include(&text, "gl/cover.vert");
-  tg_text_printf(&text, "#undef uv\n#undef main\nvoid main() {\n  tg_cover();\n%s}\n", assignments.size ? assignments.data : "");
+  tg_text_printf(&text, "#undef uv\n#undef main\nvoid main() {\n  tg_cover();\n%s}\n",
+                 assignments.size ? assignments.data : "");
   text.failed |= assignments.failed;
   tg_text_free(&assignments);
   return tg_text_take(&text, error);
+}
+
+/* ---- Globals that WebGL1 lets start from a uniform ---- */
+
+// Moves past a preprocessor line, and gives the change in the nesting of #if.
+static int skip_directive(scanner *s) {
+  scanner ahead = *s;
+  next(&ahead);
+  do s->at += strcspn(s->at, "\n");
+  while (*s->at && (s->at[-1] == '\\' || (s->at[-1] == '\r' && s->at[-2] == '\\')) && ++s->at);
+  return (strncmp(ahead.token.text, "if", 2) == 0) - is(ahead.token, "endif");
+}
+
+// From a type, reads "a = 1.0, b;" and lists its names. False for a function, an array, or no initialiser.
+static bool read_initialised(scanner *s, tg_text *names) {
+  bool initialised = false, wants_name = true;
+  while (next(s) && !is(s->token, ";") && !is(s->token, "#")) {
+    if (wants_name) {
+      tg_text_printf(names, "%s %.*s", names->size ? "," : "", s->token.length, s->token.text);
+      if (!next(s) || !strchr("=,;", *s->token.text)) return false;
+      if (is(s->token, ";")) break;
+      initialised |= is(s->token, "=");
+    }
+    wants_name = s->depth == 0 && is(s->token, ",");
+  }
+  return initialised && is(s->token, ";");
+}
+
+// GLSL ES 3 wants a constant there, so "float a = e;" becomes "float a; void tg_start0() { a = e; }" on the
+// same line. Those within an #if are left alone. Appends the source, and gives the number of such functions.
+static int defer_initialisers(const char *source, tg_text *out) {
+  const char *copied = source;
+  int count = 0, conditions = 0;
+  bool constant = false;
+  for (scanner s = {.at = source}; next(&s);) {
+    if (is(s.token, "#")) conditions += skip_directive(&s);
+    constant =
+        is(s.token, "const") || is(s.token, "uniform") || (constant && s.depth == 0 && !is(s.token, ";"));
+    if (s.depth || conditions || constant || !is_type(s.token)) continue;
+    scanner end = s;
+    tg_text names = {0};
+    if (read_initialised(&end, &names) && !names.failed) {
+      tg_text_printf(out, "%.*s%s; void tg_start%d() {%.*s }", (int)(s.at - copied), copied, names.data,
+                     count++, (int)(end.at - s.at), s.at);
+      copied = end.at;
+      s = end;
+    }
+    out->failed |= names.failed;
+    tg_text_free(&names);
+  }
+  tg_text_printf(out, "%s", copied);
+  return count;
+}
+
+static void write_body(const char *source, int version, tg_text *out) {
+  tg_text body = {0};
+  const int deferred = version < 300 ? defer_initialisers(source, &body) : 0;
+  if (deferred) tg_text_printf(out, "#define main tg_main\n");
+  tg_text_printf(out, "#line 1\n%s\n", deferred && !body.failed ? body.data : source);
+  if (mentions(source, "mainImage") && !declares(source, "main", GLOBAL))
+    tg_shader_include(out, "user/shadertoy.glsl");
+  if (deferred) {
+    tg_text_printf(out, "#undef main\nvoid main() {\n");
+    for (int i = 0; i < deferred; i++) tg_text_printf(out, "  tg_start%d();\n", i);
+    tg_text_printf(out, "  tg_main();\n}\n");
+  }
+  out->failed |= body.failed;
+  tg_text_free(&body);
 }
 
 bool tg_dialect_translate(const tg_dialect_desc *desc, char **vertex, char **fragment, tg_error *error) {
@@ -191,15 +279,16 @@ bool tg_dialect_translate(const tg_dialect_desc *desc, char **vertex, char **fra
   const unsigned fixed = desc->fixed_sides;
 
   tg_shader_prelude(&text, version, extensions.size ? extensions.data : NULL);
-  tg_text_printf(&text, "#define TG_FIXED_SIDES ivec4(%u, %u, %u, %u)\n", fixed & 1, fixed >> 1 & 1, fixed >> 2 & 1, fixed >> 3 & 1);
+  tg_text_printf(&text, "#define TG_FIXED_SIDES ivec4(%u, %u, %u, %u)\n", fixed & 1, fixed >> 1 & 1,
+                 fixed >> 2 & 1, fixed >> 3 & 1);
   tg_shader_include(&text, "user/sampling.glsl");
   yield_macros(source, &text);
   if (given < 300) rename_newer_words(source, &text);
-  if (!declares(source, "texture", GLOBAL | LOCAL | MACRO)) tg_text_printf(&text, "#define texture tg_texture\n");
+  if (!declares(source, "texture", GLOBAL | LOCAL | MACRO))
+    tg_text_printf(&text, "#define texture tg_texture\n");
   declare_implied(source, &text);
   declare_outputs(source, desc->target_count, &text);
-  tg_text_printf(&text, "#line 1\n%s\n", source);
-  if (mentions(source, "mainImage") && !declares(source, "main", GLOBAL)) tg_shader_include(&text, "user/shadertoy.glsl");
+  write_body(source, given, &text);
   text.failed |= extensions.failed;
 
   *fragment = tg_text_take(&text, error);

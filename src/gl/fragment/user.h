@@ -10,6 +10,7 @@ typedef struct tg_user_input {
     TG_FROM_OURS, // one of tg_named_uniforms, under its own name
     TG_FROM_PARAM,
     TG_FROM_RESOLUTION,
+    TG_FROM_HEIGHT,
     TG_FROM_CHANNEL_RESOLUTIONS,
     TG_FROM_TEXEL_SIZE,
     TG_FROM_FRAME,
@@ -26,7 +27,7 @@ typedef struct tg_user_pass {
   const tg_shader *shader;
   int grid;
   tg_program program;
-  tg_user_input *inputs; // for each of the program's uniforms
+  tg_user_input *inputs;                   // for each of the program's uniforms
   int sheets[TG_MAX_COLOURS], sheet_count; // as tg_layout_targets gives them
   tg_target_cache cache;
   GLuint samplers[TG_MAX_UNITS]; // in the order of the sampler uniforms
@@ -43,7 +44,8 @@ void tg_user_pass_free(tg_fragment *self, tg_user_pass *pass);
 bool tg_user_inputs_bind(tg_fragment *self, tg_user_pass *pass, tg_error *error);
 
 // The value of uniform `index`, which is neither a sheet nor one of ours.
-tg_uniform tg_user_input_value(const tg_fragment *self, tg_user_pass *pass, int index, const tg_uniforms *uniforms);
+tg_uniform tg_user_input_value(const tg_fragment *self, tg_user_pass *pass, int index,
+                               const tg_uniforms *uniforms);
 
 // Appends "file:line:column: error: ...", then that line of the shader and a caret, as far as they are known.
 void tg_user_complain(tg_text *out, const tg_shader *shader, tg_log_line complaint, int length);

@@ -30,7 +30,9 @@ static const char *name_in_source(const tg_program_uniform *uniform) {
 static bool refuse(const tg_user_pass *pass, const char *name, const char *message, tg_error *error) {
   const tg_source_place place = tg_dialect_find(pass->shader->source, name);
   tg_text text = {0};
-  tg_user_complain(&text, pass->shader, (tg_log_line){place.line, place.column, message, (int)strlen(message), false}, (int)strlen(name));
+  tg_user_complain(&text, pass->shader,
+                   (tg_log_line){place.line, place.column, message, (int)strlen(message), false},
+                   (int)strlen(name));
   tg_error_set(error, TG_ERROR_INPUT, "%s", text.failed ? message : text.data);
   tg_text_free(&text);
   if (error) {
@@ -76,7 +78,10 @@ static bool bind_sampler(tg_fragment *self, tg_user_pass *pass, int index, tg_er
   const char *name = name_in_source(uniform);
   char message[400];
   if (uniform->type != GL_SAMPLER_2D || uniform->size != 1) {
-    tg_format(message, sizeof message, "the uniform '%s' has a type that cannot be bound; the state comes as one sampler2D for each four fields", name);
+    tg_format(message, sizeof message,
+              "the uniform '%s' has a type that cannot be bound; the state comes as one sampler2D for each "
+              "four fields",
+              name);
     return refuse(pass, name, message, error);
   }
   int sheet = sheet_named(&self->layout, name);
@@ -84,14 +89,17 @@ static bool bind_sampler(tg_fragment *self, tg_user_pass *pass, int index, tg_er
   pass->inputs[index] = (tg_user_input){.kind = TG_FROM_SHEET, .index = sheet};
   if (sheet >= 0) return true;
   const int count = self->layout.state_sheet_count;
-  tg_format(message, sizeof message, "there is no texture for the sampler '%s': the model's fields fill only %d, four to a texture", name, count);
+  tg_format(message, sizeof message,
+            "there is no texture for the sampler '%s': the model's fields fill only %d, four to a texture",
+            name, count);
   return refuse(pass, name, message, error);
 }
 
 /* ---- Numbers ---- */
 
 static bool is_ours(const char *name) {
-  static const char *const names[] = {"tg_zero", "tg_size", "tg_seed", "tg_step", "tg_step_words", "tg_iteration"};
+  static const char *const names[] = {"tg_zero", "tg_size",       "tg_seed",
+                                      "tg_step", "tg_step_words", "tg_iteration"};
   for (int i = 0; i < TG_COUNT(names); i++)
     if (strcmp(name, names[i]) == 0) return true;
   return false;
@@ -112,12 +120,26 @@ static bool find_built_in(const char *name, tg_user_input *input) {
   static const struct {
     const char *name;
     int kind;
-  } table[] = {
-      {"iresolution", TG_FROM_RESOLUTION}, {"resolution", TG_FROM_RESOLUTION}, {"texturesize", TG_FROM_RESOLUTION},
-      {"ichannelresolution", TG_FROM_CHANNEL_RESOLUTIONS}, {"texelsize", TG_FROM_TEXEL_SIZE}, {"texel", TG_FROM_TEXEL_SIZE},
-      {"iframe", TG_FROM_FRAME}, {"frame", TG_FROM_FRAME}, {"itime", TG_FROM_TIME}, {"time", TG_FROM_TIME},
-      {"itimedelta", TG_FROM_FRAME_TIME}, {"iframerate", TG_FROM_FRAME_RATE}, {"imouse", TG_FROM_ZERO},
-      {"idate", TG_FROM_ZERO}, {"ichanneltime", TG_FROM_ZERO}, {"isamplerate", TG_FROM_ZERO}};
+  } table[] = {{"iresolution", TG_FROM_RESOLUTION},
+               {"resolution", TG_FROM_RESOLUTION},
+               {"texturesize", TG_FROM_RESOLUTION},
+               {"width", TG_FROM_RESOLUTION},
+               {"screenwidth", TG_FROM_RESOLUTION},
+               {"height", TG_FROM_HEIGHT},
+               {"screenheight", TG_FROM_HEIGHT},
+               {"ichannelresolution", TG_FROM_CHANNEL_RESOLUTIONS},
+               {"texelsize", TG_FROM_TEXEL_SIZE},
+               {"texel", TG_FROM_TEXEL_SIZE},
+               {"iframe", TG_FROM_FRAME},
+               {"frame", TG_FROM_FRAME},
+               {"itime", TG_FROM_TIME},
+               {"time", TG_FROM_TIME},
+               {"itimedelta", TG_FROM_FRAME_TIME},
+               {"iframerate", TG_FROM_FRAME_RATE},
+               {"imouse", TG_FROM_ZERO},
+               {"idate", TG_FROM_ZERO},
+               {"ichanneltime", TG_FROM_ZERO},
+               {"isamplerate", TG_FROM_ZERO}};
   for (int i = 0; i < TG_COUNT(table); i++) {
     if (strcmp(plain(name).text, table[i].name) != 0) continue;
     input->kind = table[i].kind;
@@ -126,7 +148,8 @@ static bool find_built_in(const char *name, tg_user_input *input) {
   return false;
 }
 
-static bool refuse_unknown(const tg_fragment *self, const tg_user_pass *pass, const char *name, tg_error *error) {
+static bool refuse_unknown(const tg_fragment *self, const tg_user_pass *pass, const char *name,
+                           tg_error *error) {
   tg_error why;
   TG_FIND("parameter", name, self->model->params, self->model->param_count, &why);
   tg_error_prefix(&why, "nothing sets the uniform '%s': ", name);
@@ -137,12 +160,14 @@ static bool bind_number(tg_fragment *self, tg_user_pass *pass, int index, tg_err
   const tg_program_uniform *uniform = &pass->program.uniforms[index];
   const char *name = name_in_source(uniform);
   tg_user_input *input = &pass->inputs[index];
-  *input = (tg_user_input){.kind = is_ours(name) ? TG_FROM_OURS : TG_FROM_PARAM, .index = param_named(self, name)};
+  *input =
+      (tg_user_input){.kind = is_ours(name) ? TG_FROM_OURS : TG_FROM_PARAM, .index = param_named(self, name)};
   if (input->kind == TG_FROM_OURS) return true;
   if (input->index < 0) return find_built_in(name, input) || refuse_unknown(self, pass, name, error);
   if (uniform->size == 1 && tg_uniform_shape_of(uniform->type).components == 1) return true;
   char message[256];
-  tg_format(message, sizeof message, "the parameter '%s' is one number, so declare it as 'uniform float'", name);
+  tg_format(message, sizeof message, "the parameter '%s' is one number, so declare it as 'uniform float'",
+            name);
   return refuse(pass, name, message, error);
 }
 
@@ -156,7 +181,9 @@ bool tg_user_inputs_bind(tg_fragment *self, tg_user_pass *pass, tg_error *error)
   return true;
 }
 
-static double side(tg_size size, int component) { return component == 0 ? size.width : component == 1 ? size.height : 1; }
+static double side(tg_size size, int component) {
+  return component == 0 ? size.width : component == 1 ? size.height : 1;
+}
 
 // Frame 0 is the one in which a Shadertoy buffer draws its initial state, so the first step is frame 1.
 static double number_of(const tg_fragment *self, const tg_user_pass *pass, const tg_user_input *input,
@@ -165,8 +192,11 @@ static double number_of(const tg_fragment *self, const tg_user_pass *pass, const
   switch (input->kind) {
   case TG_FROM_PARAM: return uniforms->params[input->index];
   case TG_FROM_RESOLUTION: return side(self->sizes[pass->grid], component);
+  case TG_FROM_HEIGHT: return self->sizes[pass->grid].height;
   case TG_FROM_CHANNEL_RESOLUTIONS:
-    return element < self->layout.state_sheet_count ? side(self->sizes[self->layout.sheets[element].grid], component) : 0;
+    return element < self->layout.state_sheet_count
+               ? side(self->sizes[self->layout.sheets[element].grid], component)
+               : 0;
   case TG_FROM_TEXEL_SIZE: return 1 / side(self->sizes[pass->grid], component);
   case TG_FROM_FRAME: return frame;
   case TG_FROM_TIME: return frame / FRAME_RATE;
@@ -182,13 +212,16 @@ static uint32_t bits_for(const tg_program_uniform *uniform, GLenum scalar, doubl
   return (uint32_t)(number < INT32_MIN ? INT32_MIN : number > INT32_MAX ? INT32_MAX : (int32_t)number);
 }
 
-tg_uniform tg_user_input_value(const tg_fragment *self, tg_user_pass *pass, int index, const tg_uniforms *uniforms) {
+tg_uniform tg_user_input_value(const tg_fragment *self, tg_user_pass *pass, int index,
+                               const tg_uniforms *uniforms) {
   const tg_program_uniform *uniform = &pass->program.uniforms[index];
   const tg_uniform_shape shape = tg_uniform_shape_of(uniform->type);
   tg_user_input *input = &pass->inputs[index];
   const int fits = TG_COUNT(input->values) / shape.components;
   const int count = shape.components * (uniform->size < fits ? uniform->size : fits);
   for (int i = 0; i < count; i++)
-    input->values[i] = bits_for(uniform, shape.scalar, number_of(self, pass, input, uniforms, i / shape.components, i % shape.components));
+    input->values[i] =
+        bits_for(uniform, shape.scalar,
+                 number_of(self, pass, input, uniforms, i / shape.components, i % shape.components));
   return (tg_uniform){uniform->name, shape.scalar, input->values, count};
 }
