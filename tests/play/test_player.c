@@ -103,6 +103,7 @@ TEST(the_history_replays_any_session_to_the_same_hash) {
         test_sim((tg_sim_desc){.model = player->model, .backend = TG_BACKEND_CPU, .seed = history->seed});
     uint64_t done = 0;
     for (size_t i = 0; i < history->inputs.count; i++) {
+      assert_in_range(history->inputs.items[i].step, done, history->steps);
       test_step(replay, history->inputs.items[i].step - done);
       done = history->inputs.items[i].step;
       assert_ok(tg_sim_apply(replay, &history->inputs.items[i], &error), error);
