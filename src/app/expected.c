@@ -63,7 +63,12 @@ static bool parse_comment(const char *line, app_job *job, const app_options *opt
   if (strncmp(line, "version:", 8) == 0 && strtol(line + 8, NULL, 10) != VERSION)
     return tg_fail(error, TG_ERROR_INPUT, "this twingrid reads only version %d of the table", VERSION);
   if (strncmp(line, "steps:", 6) != 0) return true;
-  job->steps = strtoull(line + 6, NULL, 10);
+  const char *number = line + 6 + strspn(line + 6, " \t");
+  const size_t digits = strspn(number, "0123456789");
+  if (digits == 0 || digits > 19 || !strchr(" \t,;", number[digits]))
+    return tg_fail(error, TG_ERROR_INPUT, "the steps must be a whole number, in digits, not '%.100s'",
+                   number);
+  job->steps = strtoull(number, NULL, 10);
   return !options->steps.given || options->steps.value == job->steps ||
          tg_fail(error, TG_ERROR_INPUT, "the table holds step %llu, but --steps is %llu",
                  (unsigned long long)job->steps, (unsigned long long)options->steps.value);
@@ -197,7 +202,31 @@ static void put_table(const columns *c, const int *matching, bool json, tg_text 
   }
 }
 
-static void blame_table(const columns *c, const row *r, int index, int wrong_rows, tg_verifier *verifier) {
+static bool is_wrong(const columns *c, const row *r, int index) {
+  return !tg_values_agree(r->values[index], value_at(c, r, CPU, index), c->tolerance) ||
+         !tg_values_agree(r->values[index], value_at(c, r, GPU, index), c->tolerance);
+}
+
+// Reports the first wrong value by field, y and x, whatever order the table is in.
+static void blame_table(const columns *c, tg_verifier *verifier) {
+  const app_expected *table = c->expected;
+  const row *r = NULL;
+  int index = 0;
+  size_t in_field = 0, in_all = 0;
+  for (int i = 0; i < table->field_count; i++) {
+    const row *first = NULL;
+    size_t wrong = 0;
+    for (const row *at = table->rows; at < table->rows + table->row_count; at++) {
+      if (!is_wrong(c, at, i)) continue;
+      if (wrong++ == 0 || at->y < first->y || (at->y == first->y && at->x < first->x)) first = at;
+    }
+    in_all += wrong;
+    if (!first || (r && table->fields[index] <= table->fields[i])) continue;
+    r = first;
+    index = i;
+    in_field = wrong;
+  }
+  if (!r) return;
   tg_report *report = &verifier->report;
   report->finding = TG_FOUND_MISMATCH;
   report->step = tg_sim_steps(verifier->subject);
@@ -205,7 +234,8 @@ static void blame_table(const columns *c, const row *r, int index, int wrong_row
   report->y = r->y;
   report->expected = value_at(c, r, CPU, index);
   report->actual = value_at(c, r, GPU, index);
-  report->cells_differing = report->values_differing = (size_t)wrong_rows;
+  report->cells_differing = in_field;
+  report->values_differing = in_all;
   report->cells = (size_t)c->expected->row_count;
   tg_format(report->field, sizeof report->field, "%s", c->sides[CPU].planes[c->expected->fields[index]].name);
   tg_format(report->note, sizeof report->note,
@@ -222,15 +252,10 @@ bool app_expected_check(const app_expected *expected, tg_verifier *verifier, boo
   const bool ok = tg_state_read(&c.sides[CPU], verifier->reference, error) &&
                   tg_state_read(&c.sides[GPU], verifier->subject, error);
   int matching[COLUMNS] = {0};
-  for (int column = CPU; ok && column <= GPU; column++) {
+  for (int column = CPU; ok && column <= GPU; column++)
     for (int i = 0; i < expected->row_count; i++)
       matching[column] += first_wrong(&c, &expected->rows[i], column) < 0;
-    for (int i = 0; i < expected->row_count && !verifier->report.finding; i++) {
-      const int index = first_wrong(&c, &expected->rows[i], column);
-      if (index >= 0)
-        blame_table(&c, &expected->rows[i], index, expected->row_count - matching[column], verifier);
-    }
-  }
+  if (ok && !verifier->report.finding) blame_table(&c, verifier);
   if (ok) put_table(&c, matching, json, out);
   tg_state_free(&c.sides[CPU]);
   tg_state_free(&c.sides[GPU]);

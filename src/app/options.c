@@ -138,6 +138,7 @@ static bool take_word(const char *word, bool may_be_command, app_options *option
     options->command = app_command_table[i].command;
     return true;
   }
+  if (may_be_command && strcmp(word, "help") == 0) return options->help = true;
   if (options->operand_count == TG_COUNT(options->operands))
     return tg_fail(error, TG_ERROR_INPUT, "unexpected argument '%.100s'; see twingrid --help", word);
   options->operands[options->operand_count++] = word;

@@ -138,6 +138,24 @@ def test_a_repeat_that_never_settles_is_placed(twingrid):
     assert "in step 4, the 'repeat until stable' of pass 'p'" in twingrid("run", model, status=1).stderr
 
 
+def test_a_table_is_blamed_in_the_order_of_mismatches_and_its_steps_are_checked(twingrid):
+    table = write(twingrid, "x,y,v,h\n3,1,9,0\n1,3,0,7\n3,2,0.25,7\n", "t.csv")
+    fault = twingrid.json("--readback-compare", "--expect", table, status=1)["first_mismatch"]
+    assert [fault[key] for key in ("field", "x", "y", "cells_differing", "values_differing")] == ["h", 3, 2, 2, 3]
+    write(twingrid, "# steps: 1e3\nx,y,h\n0,0,0\n", table)
+    assert "t.csv:1: the steps must be" in twingrid("--readback-compare", "--expect", table, status=2).stderr
+
+
+def test_run_sees_a_nan_that_a_shader_makes_and_then_heals(twingrid):
+    write(twingrid, "uniform float tg_step;\nvoid main() { gl_FragColor = vec4(1.0 / (tg_step - 2.0)); }", "w.frag")
+    fault = twingrid.json("run", "impulse", "--steps", 9, "--shader", "wave=w.frag", status=1)["first_mismatch"]
+    assert (fault["kind"], fault["step"]) == ("nonfinite", 3)
+
+
+def test_help_is_a_command_too(twingrid):
+    assert twingrid("help", "run").stdout == twingrid("run", "--help").stdout
+
+
 def test_a_count_may_have_an_exponent(twingrid):
     assert twingrid.json("run", "impulse", "--backend", "cpu", "--steps", "2.5e1")["steps"] == 25
 

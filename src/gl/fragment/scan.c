@@ -1,10 +1,12 @@
 // Questions about whole fields that are answered on the device, a block of cells to a fragment.
 #include "gl/fragment/loop.h"
+#include "gl/fragment/user.h"
 
 #include <stdlib.h>
 
 static tg_size blocks_of(tg_size size) {
-  return (tg_size){(size.width + TG_SCAN_BLOCK - 1) / TG_SCAN_BLOCK, (size.height + TG_SCAN_BLOCK - 1) / TG_SCAN_BLOCK};
+  return (tg_size){(size.width + TG_SCAN_BLOCK - 1) / TG_SCAN_BLOCK,
+                   (size.height + TG_SCAN_BLOCK - 1) / TG_SCAN_BLOCK};
 }
 
 // Makes a surface with `lanes` texels for each block of any grid.
@@ -36,7 +38,8 @@ static bool scan(tg_fragment *self, tg_tool tool, int sheet, tg_draw_desc draw, 
 }
 
 // Reads a rectangle, and sums its even texels and its odd ones, channel by channel.
-static bool sum_texels(tg_fragment *self, const tg_target *target, tg_rect rect, tg_digest sums[4], tg_error *error) {
+static bool sum_texels(tg_fragment *self, const tg_target *target, tg_rect rect, tg_digest sums[4],
+                       tg_error *error) {
   const size_t count = (size_t)rect.width * (size_t)rect.height;
   uint32_t(*texels)[4] = malloc(count * sizeof *texels);
   const bool ok = texels ? tg_target_read(self->device, target, rect, texels, error) : tg_fail_memory(error);
@@ -46,7 +49,8 @@ static bool sum_texels(tg_fragment *self, const tg_target *target, tg_rect rect,
   return ok;
 }
 
-bool tg_fragment_digest(tg_executor *executor, const int *fields, int count, tg_digest *digests, tg_error *error) {
+bool tg_fragment_digest(tg_executor *executor, const int *fields, int count, tg_digest *digests,
+                        tg_error *error) {
   tg_fragment *self = (tg_fragment *)executor;
   if (!tg_loop_settle(self, error) || !ensure_blocks(self, &self->digests, 2, error)) return false;
   bool done[TG_MAX_FIELDS] = {false};
@@ -56,10 +60,12 @@ bool tg_fragment_digest(tg_executor *executor, const int *fields, int count, tg_
     done[sheet] = true;
     const tg_draw_desc draw = {.target = &self->digests.target, .viewport = rect_of(self, sheet, 2)};
     tg_digest sums[4] = {0};
-    if (!scan(self, TG_TOOL_DIGEST, sheet, draw, error) || !sum_texels(self, draw.target, draw.viewport, sums, error))
+    if (!scan(self, TG_TOOL_DIGEST, sheet, draw, error) ||
+        !sum_texels(self, draw.target, draw.viewport, sums, error))
       return false;
     for (int k = i; k < count; k++)
-      if (self->layout.places[fields[k]].sheet == sheet) digests[k] = sums[self->layout.places[fields[k]].channel];
+      if (self->layout.places[fields[k]].sheet == sheet)
+        digests[k] = sums[self->layout.places[fields[k]].channel];
   }
   return true;
 }
@@ -71,11 +77,18 @@ bool tg_fragment_mark(tg_fragment *self, int sheet, bool only_healing, tg_error 
       any = exponents[channel] = TG_EXPONENT_BITS;
   if (!any) return true;
   const tg_uniform uniform = {"exponents", GL_UNSIGNED_INT, exponents, 4};
-  const tg_draw_desc draw = {.target = &self->marks.target, .viewport = rect_of(self, sheet, 1), .uniforms = &uniform, .uniform_count = 1};
+  const tg_draw_desc draw = {.target = &self->marks.target,
+                             .viewport = rect_of(self, sheet, 1),
+                             .uniforms = &uniform,
+                             .uniform_count = 1};
   return ensure_blocks(self, &self->marks, 1, error) && scan(self, TG_TOOL_NONFINITE, sheet, draw, error);
 }
 
 bool tg_fragment_watch(tg_fragment *self, const tg_stage *stage, tg_error *error) {
+  // What heals is known from the model's rule, which a user's shader need not follow.
+  const tg_user_pass *user = self->stages[stage->id].user;
+  for (int i = 0; user && i < user->sheet_count; i++)
+    if (user->sheets[i] >= 0 && !tg_fragment_mark(self, user->sheets[i], false, error)) return false;
   for (int i = 0, last = -1; i < stage->kernel.output_count; i++) {
     const int field = stage->kernel.outputs[i].target;
     if (field < 0 || field >= self->model->state_count || !self->model->fields[field].heals) continue;
