@@ -91,7 +91,7 @@ void tg_refuse_name(tg_compiler *c, const tg_token *name, bool wants_field) {
     tg_refuse(c, name->span, "'%s' is a grid; its size is %s.width by %s.height", word, word, word);
   const char *advice = wants_field ? NULL
                        : spells_derivative(c, name)
-                           ? "derivatives in space are written ddx(u), ddx(ddx(u)) or laplacian(u)"
+                           ? "on this side a derivative is one in space: ddx(u), ddx(ddx(u)) or laplacian(u)"
                            : tg_advice_for(word, false);
   if (advice) tg_refuse(c, name->span, "no %s named '%s'; %s", kind, word, advice);
 

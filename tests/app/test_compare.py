@@ -49,7 +49,8 @@ def test_the_report_places_and_measures_a_difference(twingrid):
     fault = compare(twingrid, state, "--difference-map", "map.png")["first_mismatch"]
     assert (fault["field"], fault["x"], fault["y"], fault["ulps"]) == ("g", 2, 6, 3)
     assert (fault["cells_differing"], fault["values_differing"]) == (2, 3)
-    assert np.float32(fault["gpu"]) == state[6, 2, 1] and int(fault["cpu_bits"], 16) == GOOD.view("<u4")[6, 2, 1]
+    assert np.float32(fault["gpu"]) == state[6, 2, 1]
+    assert int(fault["cpu_bits"], 16) == GOOD.view("<u4")[6, 2, 1]
     picture = np.asarray(Image.open(twingrid.folder / "map.png"))
     assert np.argwhere(picture[..., 0] != picture[..., 2]).tolist() == [[6, 2], [7, 0]]
 

@@ -18,7 +18,8 @@ def test_failures_are_recorded_too(twingrid):
     record(twingrid)
     record(twingrid, "--set", "k=1e30", "--steps", 5, status=1)
     passed, failed = twingrid.json("ledger", "l.jsonl")["entries"]
-    assert (passed["verdict"], passed["stale"], failed["verdict"], failed["stale"]) == ("pass", False, "fail", False)
+    assert (passed["verdict"], passed["stale"]) == ("pass", False)
+    assert (failed["verdict"], failed["stale"]) == ("fail", False)
     assert failed["first_mismatch"]["step"] == 2 and failed["settings"] == "--steps 5 --set k=1e30"
     assert passed["revision"] and passed["driver"] and passed["device"]
     assert changes(twingrid, "--set", "k=1e30", "--steps", 5) == [["settings"], []]
@@ -37,7 +38,8 @@ def test_an_edit_makes_an_entry_stale(twingrid, role, name):
     assert f"(changed: {role})" in twingrid("ledger", "l.jsonl").stdout
 
 
-@pytest.mark.parametrize("key, reason", [("revision", "revision"), ("renderer", "device"), ("driver", "driver")])
+@pytest.mark.parametrize("key, reason",
+                         [("revision", "revision"), ("renderer", "device"), ("driver", "driver")])
 def test_another_build_or_device_makes_it_stale(twingrid, key, reason):
     record(twingrid)
     ledger = twingrid.folder / "l.jsonl"

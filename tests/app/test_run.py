@@ -92,16 +92,19 @@ def first_overflow():
 @pytest.mark.parametrize("command", [["run", "--backend", b] for b in BACKENDS] + [["--readback-compare"]])
 def test_an_overflow_fails_with_its_step_and_cell(twingrid, command):
     write(twingrid, "good", "h.npy")
-    result = twingrid.json(*command, write(twingrid, CHECKERBOARD), "--steps", 9000, "--save", "h=h.npy", status=1)
+    model = write(twingrid, CHECKERBOARD)
+    result = twingrid.json(*command, model, "--steps", 9000, "--save", "h=h.npy", status=1)
     fault = result["first_mismatch"]
-    assert (fault["step"], fault["pass"], fault["field"], fault["x"], fault["y"]) == (first_overflow(), "wave", "h", 0, 0)
+    place = [fault[key] for key in ("step", "pass", "field", "x", "y")]
+    assert place == [first_overflow(), "wave", "h", 0, 0]
     assert fault.get("value", fault.get("gpu")) in ("inf", "-inf")
     assert (twingrid.folder / "h.npy").read_text() == "good"
 
 
 @pytest.mark.parametrize("command", [["run", "--backend", b] for b in BACKENDS] + [["--readback-compare"]])
 def test_a_nan_that_heals_still_fails(twingrid, command):
-    model = write(twingrid, "grid 70 x 70\nfield h = 0\npass p { h' = step == 76 && x == 3 && y == 4 ? sqrt(-1 - h) : 0 }")
+    model = write(twingrid, "grid 70 x 70\nfield h = 0\n"
+                  "pass p { h' = step == 76 && x == 3 && y == 4 ? sqrt(-1 - h) : 0 }")
     fault = twingrid.json(*command, model, "--steps", 200, status=1)["first_mismatch"]
     assert (fault["kind"], fault["step"], fault["x"], fault["y"]) == ("nonfinite", 77, 3, 4)
 
@@ -128,27 +131,31 @@ def test_an_overflow_does_not_hide_an_invariant_that_broke_before_it(twingrid, c
 def test_a_fault_on_one_back_end_does_not_stop_the_check_of_the_next(twingrid):
     model = write(twingrid, "grid 2 x 2\nfield h = 2\npass p { h' = h * h }")
     result = twingrid.json("--readback-compare", model, "--stats", "s.csv", status=1)
-    assert [(run["backend"], run["verdict"]) for run in result["runs"]] == [("fragment", "fail"), ("compute", "fail")]
+    assert [run["backend"] for run in result["runs"] if run["verdict"] == "fail"] == ["fragment", "compute"]
     assert result["backend"] == "fragment"
     assert "fragment" in (twingrid.folder / "s.csv").read_text()
 
 
 def test_a_repeat_that_never_settles_is_placed(twingrid):
-    model = write(twingrid, "grid 2 x 2\nfield h = 0\nrepeat 5 until stable { pass p { h' = h + (step == 3) } }")
+    model = write(twingrid, "grid 2 x 2\nfield h = 0\n"
+                  "repeat 5 until stable { pass p { h' = h + (step == 3) } }")
     assert "in step 4, the 'repeat until stable' of pass 'p'" in twingrid("run", model, status=1).stderr
 
 
 def test_a_table_is_blamed_in_the_order_of_mismatches_and_its_steps_are_checked(twingrid):
     table = write(twingrid, "x,y,v,h\n3,1,9,0\n1,3,0,7\n3,2,0.25,7\n", "t.csv")
     fault = twingrid.json("--readback-compare", "--expect", table, status=1)["first_mismatch"]
-    assert [fault[key] for key in ("field", "x", "y", "cells_differing", "values_differing")] == ["h", 3, 2, 2, 3]
+    assert [fault[key] for key in ("field", "x", "y")] == ["h", 3, 2]
+    assert (fault["cells_differing"], fault["values_differing"]) == (2, 3)
     write(twingrid, "# steps: 1e3\nx,y,h\n0,0,0\n", table)
     assert "t.csv:1: the steps must be" in twingrid("--readback-compare", "--expect", table, status=2).stderr
 
 
 def test_run_sees_a_nan_that_a_shader_makes_and_then_heals(twingrid):
-    write(twingrid, "uniform float tg_step;\nvoid main() { gl_FragColor = vec4(1.0 / (tg_step - 2.0)); }", "w.frag")
-    fault = twingrid.json("run", "impulse", "--steps", 9, "--shader", "wave=w.frag", status=1)["first_mismatch"]
+    write(twingrid, "uniform float tg_step;\n"
+          "void main() { gl_FragColor = vec4(1.0 / (tg_step - 2.0)); }", "w.frag")
+    result = twingrid.json("run", "impulse", "--steps", 9, "--shader", "wave=w.frag", status=1)
+    fault = result["first_mismatch"]
     assert (fault["kind"], fault["step"]) == ("nonfinite", 3)
 
 
@@ -161,8 +168,9 @@ def test_a_count_may_have_an_exponent(twingrid):
 
 
 def test_a_subnormal_from_a_shader_is_not_called_equal(twingrid):
-    shader = twingrid("emit", "impulse").stdout.replace("= v_new;", "= t5 ? uintBitsToFloat(tg_zero + 1u) : v_new;")
-    result = twingrid.json("--readback-compare", "--shader", "wave=" + write(twingrid, shader, "w.frag"), status=1)
+    shader = twingrid("emit", "impulse").stdout.rstrip("}\n")
+    write(twingrid, shader + "if (gl_FragCoord.x < 1.0) next0.g = uintBitsToFloat(tg_zero + 1u); }", "w.frag")
+    result = twingrid.json("--readback-compare", "--shader", "wave=w.frag", status=1)
     assert result["first_mismatch"]["ulps"] == 1
 
 
@@ -241,7 +249,8 @@ def test_probe_proves_each_stage_and_tests_the_shipped_models(twingrid):
     assert {"attach", "completeness", "render", "read-back", "fusing", "underflow"} <= set(stages)
     assert "fail" not in stages.values() and result["verdict"] == "pass"
     shipped = [model["name"] for model in twingrid.json("list")["models"]]
-    assert [(test["name"], test["result"]) for test in result["self_test"]] == [(name, "pass") for name in shipped]
+    results = [(test["name"], test["result"]) for test in result["self_test"]]
+    assert results == [(name, "pass") for name in shipped]
     block = twingrid("probe", "--quick").stdout
     assert block.startswith("```\n") and block.endswith("```\n") and "EXT_color_buffer_float" in block
 
@@ -256,7 +265,8 @@ def test_list_emit_and_help(twingrid):
 
 def test_a_long_run_shows_progress_on_a_terminal_and_stops_on_ctrl_c(twingrid):
     ours, theirs = pty.openpty()
-    with subprocess.Popen([twingrid.path, "run", "life", "--backend", "cpu", "--steps", "1e15"], stderr=theirs) as run:
+    command = [twingrid.path, "run", "life", "--backend", "cpu", "--steps", "1e15"]
+    with subprocess.Popen(command, stderr=theirs) as run:
         os.close(theirs)
         shown = b""
         while b"left" not in shown:

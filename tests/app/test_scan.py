@@ -29,11 +29,15 @@ def test_five_point_diffusion_is_stable_below_a_quarter(twingrid):
 
 
 def test_two_parameters_give_a_table_and_a_picture(twingrid):
-    scan(twingrid, "--sweep", "dt=0.1..0.3:3", "--sweep", "kill=0.062,0.2", "--table", "t.csv", "--image", "s.png")
-    rows = [(row["dt"], row["kill"], row["outcome"]) for row in csv.DictReader((twingrid.folder / "t.csv").open())]
-    assert rows[1::3] == [("0.2", "0.062", "bounded"), ("0.2", "0.2", "died out")] and rows[5][2] == "diverged"
+    scan(twingrid, "--sweep", "dt=0.1..0.3:3", "--sweep", "kill=0.062,0.2",
+         "--table", "t.csv", "--image", "s.png")
+    table = csv.DictReader((twingrid.folder / "t.csv").open())
+    rows = [(row["dt"], row["kill"], row["outcome"]) for row in table]
+    assert rows[1::3] == [("0.2", "0.062", "bounded"), ("0.2", "0.2", "died out")]
+    assert rows[5][2] == "diverged"
     picture = np.asarray(Image.open(twingrid.folder / "s.png").convert("RGB"))
-    orange, grey = (np.argwhere((picture == colour).all(axis=-1)) for colour in [(232, 100, 44), (93, 100, 112)])
+    orange, grey = (np.argwhere((picture == colour).all(axis=-1))
+                    for colour in [(232, 100, 44), (93, 100, 112)])
     # Diverged is the right-hand column, and died out the upper row's other two tiles.
     assert np.median(orange[:, 1]) > np.median(grey[:, 1]) and np.median(grey[:, 0]) < np.median(orange[:, 0])
 

@@ -8,9 +8,11 @@ def orders(errors):
     return np.log2(np.array(errors[:-1]) / errors[1:])
 
 
-@pytest.mark.parametrize("head, factor", [("", 1.5), ("by midpoint", 1.625), ("by", 1.5), ("by by midpoint", 1.625)])
+@pytest.mark.parametrize("head, factor",
+                         [("", 1.5), ("by midpoint", 1.625), ("by", 1.5), ("by by midpoint", 1.625)])
 def test_equations_need_no_name(simulate, head, factor):
-    assert simulate(f"grid 1 x 1\ntimestep 0.5\nfield u = 1\nequations {head} {{ du/dt = u }}", 1)["u"] == factor
+    state = simulate(f"grid 1 x 1\ntimestep 0.5\nfield u = 1\nequations {head} {{ du/dt = u }}", 1)
+    assert state["u"] == factor
 
 
 @pytest.mark.parametrize("method, order, steps", [("euler", 1, 64), ("midpoint", 2, 32), ("rk4", 4, 8)])
