@@ -62,12 +62,14 @@ def test_a_peer_with_another_rule_is_refused(twingrid):
     assert "does not compute twingrid's wave" in check_with_numpy(twingrid, "wave").stderr
 
 
-def test_peers_writes_a_table_and_a_plot(twingrid):
+@pytest.mark.parametrize("suite, peers", [("cpu", {"C loop", "NumPy"}), ("mesa", {"plain pass"})])
+def test_peers_writes_a_table_and_a_plot(twingrid, suite, peers):
+    if suite == "mesa" and b"__asan_init" in (twingrid.build / "twingrid-plain-pass.so").read_bytes():
+        pytest.skip("Python cannot load a library built with AddressSanitizer")
     out = twingrid.folder
-    subprocess.run([sys.executable, twingrid.root / "tools" / "peers", "--quick", "--suite", "cpu",
-                    "--suite", "mesa", "--build", twingrid.build, "--out", out], check=True)
+    subprocess.run([sys.executable, twingrid.root / "tools" / "peers", "--quick", "--suite", suite,
+                    "--build", twingrid.build, "--out", out], check=True)
     rows = json.loads((out / "results.json").read_text())["rows"]
-    assert {name for row in rows for name, peer in row["peers"].items() if peer["rate"] > 0} == \
-        {"C loop", "NumPy", "plain pass"}
+    assert {name for row in rows for name, peer in row["peers"].items() if peer["rate"] > 0} == peers
     assert (out / "table.md").read_text().count("| gray-scott |") == len(rows)
     assert (out / "plot.png").read_bytes().startswith(b"\x89PNG")
