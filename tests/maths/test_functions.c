@@ -68,7 +68,7 @@ static const function functions[] = {
 static double error_in_ulps(float result, double exact) {
   if (isnan(exact) || isnan(result)) return isnan(exact) && isnan(result) ? 0 : INFINITY;
   if (result != 0 && (result < 0) != (exact < 0)) return INFINITY;
-  const double got = fmin(fmax(fabsf(result), FLT_MIN), 0x1p128),
+  const double got = fmin((double)fmaxf(fabsf(result), FLT_MIN), 0x1p128),
                wanted = fmin(fmax(fabs(exact), FLT_MIN), 0x1p128);
   return ldexp(fabs(got - wanted), 23 - ilogb(fmin(wanted, FLT_MAX)));
 }
