@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-// A shipped model's description.
+// A shipped model's description, for the build to list in the gallery.
 TG_EXPORT const char *tg_web_describe(tg_session *session, const char *name, tg_error *error) {
   const tg_embedded *file = tg_embedded_find(tg_embedded_models, name);
   tg_model *model = tg_model_compile(file->text, file->size, name, error);

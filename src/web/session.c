@@ -30,9 +30,16 @@ tg_executor *tg_compute_create(const tg_executor_desc *desc, tg_error *error) {
   return NULL;
 }
 
+// The clock starts a few dispatches in, so that probing the device and compiling a small model are free.
 static bool past_deadline(void *context) {
-  const tg_session *session = context;
-  return session->deadline > 0 && tg_seconds() > session->deadline;
+  enum { FREE_DISPATCHES = 16 };
+  tg_session *session = context;
+  if (session->patience <= 0) return false;
+  if (session->dispatches < FREE_DISPATCHES) {
+    session->dispatches++;
+    session->started = tg_seconds();
+  }
+  return tg_seconds() - session->started > session->patience;
 }
 
 tg_sim_desc tg_web_sim_desc(tg_session *session, const tg_model *model, const tg_request *request) {
@@ -82,7 +89,8 @@ TG_EXPORT bool tg_web_attach(tg_session *session, tg_error *error) {
 }
 
 TG_EXPORT void tg_web_allow(tg_session *session, double seconds) {
-  session->deadline = seconds > 0 ? tg_seconds() + seconds : 0;
+  session->patience = seconds;
+  session->dispatches = 0;
 }
 
 TG_EXPORT const char *tg_web_shipped_source(const char *name, tg_error *error) {
@@ -172,7 +180,9 @@ TG_EXPORT bool tg_web_step(tg_session *session, double steps, tg_error *error) {
          tg_sim_finish(session->player->sim, error);
 }
 
-TG_EXPORT double tg_web_steps(const tg_session *session) { return (double)tg_sim_steps(session->player->sim); }
+TG_EXPORT double tg_web_steps(const tg_session *session) {
+  return (double)tg_sim_steps(session->player->sim);
+}
 
 const char *tg_web_reply_hash(tg_session *session, tg_sim *sim, tg_error *error) {
   uint64_t hash;
@@ -225,7 +235,8 @@ TG_EXPORT const char *tg_web_status(tg_session *session, tg_error *error) {
                  sim->sizes[0].height, sim->seed, player->brush);
   tg_web_put_member(&text, "backend", tg_backend_name(sim->backend));
   tg_web_put_member(&text, "device", tg_sim_device_name(sim));
-  if (sim->backend == TG_BACKEND_CPU && sim->passed_over) tg_web_put_member(&text, "fallback", sim->passed_over);
+  if (sim->backend == TG_BACKEND_CPU && sim->passed_over)
+    tg_web_put_member(&text, "fallback", sim->passed_over);
   if (sim->backend == TG_BACKEND_FRAGMENT && sim->device->traits.state_format == GL_RGBA32UI)
     tg_web_put_member(&text, "fallback", "this device has no float render targets, so integer ones stand in");
   tg_web_put_member(&text, "view", player->view->decl->name);

@@ -24,7 +24,9 @@ typedef struct tg_session {
   tg_player *player; // NULL until a model is opened
   tg_fit fit;
   bool guarded;    // refuse work that could hang the tab
-  double deadline; // for the call in progress, on tg_seconds' clock; 0 for none
+  double patience; // the seconds that the call in progress may take; 0 for no limit
+  double started;  // when its clock started
+  int dispatches;  // that it has made, counted until then
   tg_snapshot snapshot;
   char *reply;
 } tg_session;

@@ -3,10 +3,14 @@ import { build, type BuildOptions, type Metafile, type Plugin } from "esbuild";
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, parse } from "node:path";
+import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import ts from "typescript";
+import type { Description } from "../src/engine/types.js";
+import { Engine, type Build } from "../src/engine/wasm.js";
 import { ENGINE, PACKAGE, ROOT, SITE, WEB } from "./paths.js";
 
+const FEATURED = ["pool", "flow", "gray-scott", "rain", "smoke", "physarum"];
 const GALLERY = join(ROOT, "docs", "images", "gallery");
 const PLAYGROUND = join(WEB, "src", "playground");
 const ASSETS = join(SITE, "assets");
@@ -15,6 +19,25 @@ const read = (...path: string[]): string => readFileSync(join(...path), "utf8");
 const pictures = (existsSync(GALLERY) ? readdirSync(GALLERY) : []).filter(file =>
   existsSync(join(ROOT, "models", `${parse(file).name}.tg`)),
 );
+
+async function describeGallery(): Promise<object[]> {
+  const { default: start } = (await import(pathToFileURL(join(ENGINE, "full.mjs")).href)) as {
+    default: Build["start"];
+  };
+  const full = await Engine.start({
+    start,
+    compile: () => WebAssembly.compile(readFileSync(join(ENGINE, "full.wasm"))),
+  });
+  const session = full.call("tg_web_create");
+  const shipped = full.list("tg_shipped_model");
+  return [...new Set([...FEATURED, ...shipped])]
+    .filter(name => shipped.includes(name))
+    .map(name => {
+      const { title, about } = full.json<Description>("tg_web_describe", session, name);
+      return { name, title: title || name, about };
+    });
+}
+const gallery = await describeGallery();
 
 // The modules that src/engine/builds.d.ts declares.
 const engine: Plugin = {
@@ -26,6 +49,7 @@ const engine: Plugin = {
       "engine:full": () => read(ENGINE, "full.mjs"),
       "engine:core-packed": () =>
         exporting(gzipSync(readFileSync(join(ENGINE, "core.wasm")), { level: 9 }).toString("base64")),
+      "engine:gallery": () => exporting(gallery),
       "engine:pictures": () => exporting(Object.fromEntries(pictures.map(file => [parse(file).name, file]))),
     };
     bundler.onResolve({ filter: /^engine:/ }, ({ path }) => ({ path, namespace: "engine" }));

@@ -24,6 +24,7 @@ test("several elements share a page, each with its own model and settings", asyn
      <twingrid-sim id=a model="gray-scott" size="32x24" seed="2" preset="chaos" warmup="10"></twingrid-sim>
      <twingrid-sim id=b src="own.tg" params="gain = 2.5, mode=1" warmup="4"></twingrid-sim>
      ${inline("id=c warmup=4")}
+     <twingrid-sim id=still model="impulse"></twingrid-sim>
      <twingrid-sim id=d src="absent.tg"></twingrid-sim>
      <twingrid-sim id=e>grid 2 x 2\nfield h = &lt;b></twingrid-sim>`,
   );
@@ -34,6 +35,7 @@ test("several elements share a page, each with its own model and settings", asyn
   );
   assert.equal(await ask(page, "#b", "hash"), await hashOf(file, "--set", "gain=2.5", "--steps", 4));
   assert.equal(await ask(page, "#c", "hash"), await hashOf(file, "--steps", 4));
+  assert.equal((await ask(page, "#still", "status")).steps, 4);
   await page.locator('#d[state="error"]').getByText("absent.tg: HTTP status 404").waitFor();
   await page.locator('#e[state="error"] p').getByText("field h = <b>").waitFor();
 
@@ -107,6 +109,20 @@ test("it pauses off screen, in a hidden tab, for reduced motion and on request",
     await reaches(page, "playing");
     await page.waitForFunction(before => document.querySelector("#a").simulation.player.steps > before, held);
   }
+});
+
+test("it shows its poster while the context is lost, and then goes on", async t => {
+  const page = await embedding(t, inline('id=a warmup=9 poster="data:,"'));
+  await reaches(page, "paused");
+  const hash = await ask(page, "#a", "hash");
+  const loser = await page
+    .locator("canvas")
+    .evaluateHandle(each => each.getContext("webgl2").getExtension("WEBGL_lose_context"));
+  await loser.evaluate(each => each.loseContext());
+  await reaches(page, "poster");
+  await loser.evaluate(each => each.restoreContext());
+  await reaches(page, "paused");
+  assert.equal(await ask(page, "#a", "hash"), hash);
 });
 
 test("without WebGL2 it shows a poster: yours, the model's, or a still from the CPU", async t => {

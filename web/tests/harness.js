@@ -30,6 +30,8 @@ function launch() {
   const args = [
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
+    "--disable-gpu-compositing",
+    "--disable-gpu-rasterization",
     "--disable-background-networking",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   ];
@@ -42,20 +44,34 @@ after(async () => {
   rmSync(scratch, { recursive: true });
 });
 
-/**
- * Opens `url` with storage of its own. The test fails if the page throws, or if WebGL reports an error.
- * Motion is reduced unless asked for, so a model stays at step 0.
- */
-export async function visit(t, url, { init, ...options } = {}) {
-  const defaults = { viewport: { width: 640, height: 400 }, reducedMotion: "reduce" };
-  const context = await (await launch()).newContext({ ...defaults, ...options });
+async function newContext(options) {
+  const permissions = ["clipboard-read", "clipboard-write"];
+  const context = await (await launch()).newContext({ permissions, ...options });
   context.setDefaultTimeout(Number(process.env.WEB_TIMEOUT ?? 120_000));
+  return context;
+}
+
+// A new context costs Chromium a new window, so tests share one, which a blank page keeps open.
+let shared;
+const sharedContext = () =>
+  (shared ??= newContext().then(async context => (await context.newPage()).context()));
+
+/**
+ * Opens `url` with empty storage. The test fails if the page throws, or if WebGL reports an error. Motion is
+ * reduced unless asked for, so a model stays at step 0. `device` gives options for a context of its own.
+ */
+export async function visit(t, url, { init, device, viewport, reducedMotion = "reduce" } = {}) {
+  const context = await (device ? newContext(device) : sharedContext());
   const page = Object.assign(await context.newPage(), { requested: [], faults: [] });
-  context.on("request", request => page.requested.push(request.url()));
+  await page.setViewportSize(viewport ?? { width: 640, height: 400 });
+  await page.emulateMedia({ reducedMotion });
+  const session = await context.newCDPSession(page);
+  await session.send("Storage.clearDataForOrigin", { origin, storageTypes: "local_storage,file_systems" });
+  page.on("request", request => page.requested.push(request.url()));
   page.on("pageerror", error => page.faults.push(error.stack));
   page.on("console", message => /INVALID_|GL_OUT/.test(message.text()) && page.faults.push(message.text()));
   t.after(async () => {
-    await context.close();
+    await (device ? context : page).close();
     assert.deepEqual(page.faults, []);
   });
   if (init) await page.addInitScript(init);

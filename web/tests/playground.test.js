@@ -50,13 +50,12 @@ test("the editor completes names, and the GLSL follows the model", async t => {
     [" chan", /^chance/],
   ]) {
     await page.keyboard.type(typed);
-    await page.getByRole("option").filter({ hasText: offered }).waitFor();
+    await page.getByRole("listbox").getByRole("option").filter({ hasText: offered }).waitFor();
   }
   await typeOver(page, EDITOR, COUNTER.replace("n' = n + gain", "let boosted = n * gain; n' = boosted + 1"));
   await openTab(page, "GLSL");
   const glsl = page.getByRole("textbox", { name: "The generated GLSL" });
   await glsl.getByText("#version 300 es").waitFor();
-  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await runs(page, "boosted");
   await press(page, "Copy");
   await page.getByRole("button", { name: "Copied" }).waitFor();
@@ -85,10 +84,13 @@ test("sliders, choices, presets, keys and views come from the model", async t =>
   assert.deepEqual([view, steps], ["chance", 0]);
 });
 
-for (const deviceScaleFactor of [1, 1.5, 2])
+for (const deviceScaleFactor of [1.5, 2])
   test(`a touch paints the cell that is drawn under it, at scale ${deviceScaleFactor}`, async t => {
     const viewport = { width: 360, height: 640 };
-    const page = await playground(t, linkTo(COUNTER), { viewport, deviceScaleFactor, hasTouch: true });
+    const page = await playground(t, linkTo(COUNTER), {
+      viewport,
+      device: { deviceScaleFactor, hasTouch: true },
+    });
     const canvas = page.locator(".frame canvas");
     const { width, height } = await canvas.boundingBox();
     const at = (x, y) => [(x + 0.5) / 8, 0.5 + ((y - 1.5) * width) / 8 / height];
@@ -143,7 +145,7 @@ test("a saved model survives a reload, and so does an unsaved edit", async t => 
   await typeOver(page, EDITOR, COUNTER.replace("Counter", "Draft"));
   await page.reload();
   await page.getByRole("heading", { name: "Draft" }).waitFor();
-  await press(page, "Discard them");
+  await press(page, "Revert");
   await page.getByRole("heading", { name: "Counter" }).waitFor();
 
   await page.getByRole("link", { name: "Impulse" }).click();

@@ -113,10 +113,7 @@ test("a long check leaves the page alive, and ends with no verdict if cancelled 
 });
 
 test("the probe gives a report to copy", async t => {
-  const page = await playground(t, "#model=impulse", {
-    ...WIDE,
-    permissions: ["clipboard-read", "clipboard-write"],
-  });
+  const page = await playground(t, "#model=impulse", WIDE);
   await openTab(page, "Device");
   await page.getByText("This device is exact").waitFor();
   await assertAccessible(page);

@@ -13,6 +13,7 @@ const STYLE = `
   img { object-fit: cover }
   p { padding: 1em; overflow: auto; color: #ffb4b4; font: 14px/1.4 monospace; white-space: pre-wrap }`;
 
+const STILL_SECONDS = 2;
 const RESTARTING = ["model", "src", "size", "seed", "preset", "warmup", "view", "fit", "backend"];
 
 // So that the module can be imported where there is no document, as when a server renders a page.
@@ -140,7 +141,7 @@ export class TwingridElement extends Base {
     const simulation = (this.simulation = new Simulation(core));
     const hasDevice = await simulation.run(player => player.gl !== null);
     if (!hasDevice && this.poster()) throw new TwingridError("device", "WebGL2 is not available here");
-    await simulation.load(source, {
+    const model = await simulation.load(source, {
       ...(this.hasAttribute("src") && { name: this.attribute("src") }),
       size: this.attribute("size"),
       seed: Number(this.attribute("seed") ?? 0),
@@ -151,6 +152,11 @@ export class TwingridElement extends Base {
       backend: this.attribute("backend") as LoadOptions["backend"],
       ...this.given?.options,
     });
+    // Step 0 of a shipped model can be blank, which will not do for a picture that never moves.
+    const isStill = this.hasAttribute("model") && this.calm.matches;
+    await simulation.step(
+      Number(this.attribute("warmup") ?? (isStill ? Math.ceil(STILL_SECONDS * model.speed) : 0)),
+    );
     await this.show(simulation, hasDevice, signal);
     this.dispatchEvent(new Event("load"));
     return simulation;
@@ -158,7 +164,6 @@ export class TwingridElement extends Base {
 
   // Without WebGL2 and without a poster, the CPU paints one still picture.
   private async show(simulation: Simulation, hasDevice: boolean, signal: AbortSignal): Promise<void> {
-    await simulation.step(Number(this.attribute("warmup") ?? 0));
     signal.throwIfAborted();
     const { canvas } = simulation;
     if (!canvas) return;

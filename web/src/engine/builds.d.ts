@@ -16,6 +16,12 @@ declare module "engine:full" {
   export default start;
 }
 
+declare module "engine:gallery" {
+  /** The shipped models. The playground opens with the first. */
+  const gallery: { name: string; title: string; about: string }[];
+  export default gallery;
+}
+
 declare module "engine:pictures" {
   /** The file in posters/ for each shipped model that has one. */
   const pictures: Record<string, string | undefined>;

@@ -1,5 +1,6 @@
 // Opening, editing and saving the document, and keeping it and the simulation in step.
 import { batch } from "@preact/signals";
+import gallery from "engine:gallery";
 import { messageOf, TwingridError } from "../engine/error.js";
 import type { Player } from "../engine/player.js";
 import { rasterAt } from "../engine/raster.js";
@@ -132,14 +133,11 @@ function showDocument(fragment: string, name: string, source: string): void {
 
 async function resolve(fragment: string): Promise<{ project: Project; fragment: string }> {
   const route = parseFragment(fragment);
+  await simulation.run(() => undefined); // the editor takes its words from the engine
   if (route.kind === "shared") return { project: route.project, fragment };
   if (route.kind === "saved") return { project: await openProject(route.name), fragment };
   return simulation.run(({ engine }) => {
-    const shipped = engine.list("tg_shipped_model");
-    const name =
-      "name" in route
-        ? route.name
-        : ([...state.FEATURED, ...shipped].find(each => shipped.includes(each)) ?? "");
+    const name = "name" in route ? route.name : (gallery[0]?.name ?? "");
     const source = engine.text("tg_web_shipped_source", name);
     return { project: { name, source, seed: 0, params: {} }, fragment: namedFragment("model", name) };
   });
@@ -153,6 +151,7 @@ export async function navigate(): Promise<void> {
     opened = await resolve(location.hash);
   } catch (error) {
     const action = { label: "Open the gallery", run: () => (state.dialog.value = "gallery") };
+    if (!simulation.player?.opened) waiting ??= { name: "untitled", source: "", seed: 0, params: {} };
     state.notice.value = { tone: "bad", title: "This link cannot be opened", text: messageOf(error), action };
     return;
   }
@@ -306,6 +305,7 @@ export function watchSimulation(): void {
   });
   simulation.addEventListener("contextrestored", () => {
     state.notice.value = null;
+    if (waiting) return void start(waiting);
     refresh();
     state.toast.value = { text: `The graphics context is back. Resumed at step ${state.steps.value}.` };
   });

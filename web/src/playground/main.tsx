@@ -4,7 +4,6 @@ import { render } from "preact";
 import { dragPointer, fitToBox } from "../engine/canvas.js";
 import { messageOf } from "../engine/error.js";
 import type { Simulation } from "../engine/simulation.js";
-import type { Description } from "../engine/types.js";
 import { navigate, refreshSaved, watchSimulation } from "./document.js";
 import { openFiles } from "./files/open.js";
 import { onKey } from "./keys.js";
@@ -21,23 +20,6 @@ declare global {
 }
 
 const { simulation, canvas } = state;
-
-// Compiling a model takes a few milliseconds, so the titles come in one to a task.
-async function fillGallery(): Promise<void> {
-  const names = await simulation.models();
-  const rank = (name: string): number =>
-    state.FEATURED.includes(name) ? state.FEATURED.indexOf(name) : names.length;
-  names.sort((a, b) => rank(a) - rank(b));
-  state.gallery.value = names.map(name => ({ name, title: name, about: "" }));
-  for (const name of names) {
-    await new Promise(resolve => setTimeout(resolve));
-    const { player } = simulation;
-    if (!player) return;
-    const { title, about } = player.engine.json<Description>("tg_web_describe", player.session, name);
-    const entry = { name, title: title || name, about };
-    state.gallery.value = state.gallery.value.map(each => (each.name === name ? entry : each));
-  }
-}
 
 function acceptDrops(): void {
   const hasFiles = (event: DragEvent): boolean => event.dataTransfer?.types.includes("Files") ?? false;
@@ -73,7 +55,7 @@ canvas.setAttribute("role", "img");
 document.body.replaceChildren();
 render(<App />, document.body);
 void navigate();
-fillGallery().catch((error: unknown) => {
+simulation.models().catch((error: unknown) => {
   state.notice.value = { tone: "bad", title: "twingrid could not start", text: messageOf(error) };
 });
 if (canSave()) state.attempt("Could not list the saved models", refreshSaved);

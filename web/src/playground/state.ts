@@ -14,21 +14,11 @@ export interface Message {
   action?: { label: string; run: () => unknown };
 }
 
-export interface GalleryEntry {
-  name: string;
-  title: string;
-  about: string;
-}
-
 export type Tab = "model" | "glsl" | "verify" | "data" | "device";
-
-/** These lead the gallery, and the first is what the page opens with. */
-export const FEATURED = ["pool", "flow", "gray-scott", "rain", "smoke"];
 
 export const canvas = document.createElement("canvas");
 export const simulation = new Simulation(full, canvas);
 
-export const gallery = signal<GalleryEntry[]>([]);
 export const savedNames = signal<string[]>([]);
 
 /** The open document: its place in the address bar, its name, its text, and its text as it was opened. */

@@ -22,7 +22,7 @@ const theme = EditorView.theme(
     "&.cm-focused": { outline: "none" },
     ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.6" },
     ".cm-content": { padding: "12px 0" },
-    ".cm-line": { padding: "0 12px 0 calc(6px + 4ch)", textIndent: "-4ch" },
+    ".cm-line": { padding: "0 12px 0 10px" },
     ".cm-gutters": { border: "none", background: "var(--panel)", color: "#7a859d", paddingLeft: "6px" },
     ".cm-activeLine": { background: "none" },
     "&.cm-focused .cm-activeLine": { background: "#ffffff08" },
@@ -51,7 +51,6 @@ function common(label: string): Extension {
     highlightActiveLine(),
     highlightSelectionMatches(),
     syntaxHighlighting(highlighting),
-    EditorView.lineWrapping,
     EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
     keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
   ];

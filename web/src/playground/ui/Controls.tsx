@@ -159,13 +159,13 @@ export function Controls(): JSX.Element {
       </div>
       {model.presets.length > 0 && <Presets model={model} now={now} />}
       {model.brushes.length > 0 && <Brushes model={model} now={now} />}
-      <Readouts />
       <div class="params">
         {model.parameters.map(each => (
           <Slider key={each.name} parameter={each} value={now.params[each.name] ?? each.value} />
         ))}
       </div>
       {model.keys.length > 0 && <Keys model={model} />}
+      <Readouts />
     </section>
   );
 }

@@ -11,7 +11,7 @@ import { Button, CopyButton } from "./parts.js";
 
 type Line = Probe["stages"][number];
 
-const SELF_TEST = { size: "32x24", steps: 4 };
+const SELF_TEST = { size: "45x31", steps: 9 };
 
 const probe = signal<Probe | null>(null);
 const failure = signal("");

@@ -1,3 +1,4 @@
+import gallery from "engine:gallery";
 import pictures from "engine:pictures";
 import { FilePlus, Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
@@ -5,13 +6,13 @@ import { useState } from "preact/hooks";
 import { openText, refreshSaved } from "../document.js";
 import { namedFragment } from "../link.js";
 import starter from "../starter.tg";
-import { dialog, fragment, gallery, savedNames, type GalleryEntry } from "../state.js";
+import { dialog, fragment, savedNames } from "../state.js";
 import { deleteProject } from "../storage.js";
 import { Button, Dialog } from "./parts.js";
 
 const close = (): void => void (dialog.value = null);
 
-function Card({ entry, long }: { entry: GalleryEntry; long: boolean }): JSX.Element {
+function Card({ entry, long }: { entry: (typeof gallery)[number]; long: boolean }): JSX.Element {
   const href = namedFragment("model", entry.name);
   const picture = pictures[entry.name];
   return (
@@ -29,7 +30,7 @@ export function Rail(): JSX.Element {
   return (
     <nav class="rail" aria-label="Models">
       <ul>
-        {gallery.value.map(entry => (
+        {gallery.map(entry => (
           <Card key={entry.name} entry={entry} long={false} />
         ))}
       </ul>
@@ -65,8 +66,8 @@ export function GalleryDialog(): JSX.Element {
   return (
     <Dialog title="Gallery" class="gallery">
       <p class="lead">
-        Each of these is one short text file. It gives the same bits on this GPU, on any other, and on the
-        CPU.
+        Each of these is one short text file. Edit it as it runs, and check that your GPU gives the same bits
+        as the CPU.
       </p>
       <h3>Yours</h3>
       <ul class="saved">
@@ -79,10 +80,13 @@ export function GalleryDialog(): JSX.Element {
       </ul>
       <h3>Shipped</h3>
       <ul class="cards">
-        {gallery.value.map(entry => (
+        {gallery.map(entry => (
           <Card key={entry.name} entry={entry} long />
         ))}
       </ul>
+      <p class="fine">
+        <a href="workbench.html">Reference workbench</a> · <a href="licences.txt">Licences</a>
+      </p>
     </Dialog>
   );
 }

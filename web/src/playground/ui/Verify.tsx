@@ -169,7 +169,7 @@ export function VerifyTab(): JSX.Element {
     <div class="form">
       <p class="lead">
         Runs this model from step 0 in WebGL2 and on the CPU reference, with your settings and data, and
-        compares every cell after every pass.
+        compares every cell as it goes.
       </p>
       <div class="row">
         <Field label="Steps" value={settings.value.steps} onInput={steps => change({ steps })} />
