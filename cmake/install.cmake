@@ -26,7 +26,7 @@ file(RELATIVE_PATH include_from_lib "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INST
 configure_file(cmake/twingrid.pc.in "${generated}/twingrid.pc" @ONLY)
 install(FILES "${generated}/twingrid.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
-install(FILES LICENSE README.md TYPE DOC OPTIONAL)
+install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 install(DIRECTORY models DESTINATION "${CMAKE_INSTALL_DATADIR}/twingrid")
 if(TARGET twingrid)

@@ -21,7 +21,8 @@ static bool run(tg_sim *sim, tg_error *error) {
 int main(void) {
   tg_error error;
   tg_model *model = tg_model_open("gray-scott", &error);
-  const tg_sim_desc desc = {.model = model, .width = SIDE, .height = SIDE, .preset = "coral"};
+  const tg_sim_desc desc = {
+      .model = model, .width = SIDE, .height = SIDE, .preset = "coral", .backend = TG_BACKEND_FRAGMENT};
   tg_sim *sim = model ? tg_sim_create(&desc, &error) : NULL;
   const bool ok = sim && run(sim, &error);
   if (!ok) fprintf(stderr, "%s\n", error.message);

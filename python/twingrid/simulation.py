@@ -3,6 +3,8 @@ from __future__ import annotations
 
 import ctypes
 import json
+import os
+import tempfile
 import threading
 import time
 import weakref
@@ -112,6 +114,7 @@ class Simulation:
                  shaders: Mapping[str, str] | None = None, backend: str = "auto",
                  device: int | str | None = None, threads: int = 0) -> None:
         self.model = model if isinstance(model, Model) else Model(model)
+        self._lock = threading.RLock()
         desc = self._describe(preset, params or {}, backend, threads)
         desc.seed = whole(seed, "the seed", 0, 2**32 - 1)
         if size is not None:
@@ -132,6 +135,7 @@ class Simulation:
                backend: str = "auto", device: int | str | None = None, threads: int = 0) -> Simulation:
         """Goes on from a checkpoint, with the model that it holds."""
         self = cls.__new__(cls)
+        self._lock = threading.RLock()
         self.model = Model._from_handle(call(lib.tg_checkpoint_model, text(path)))
         desc = self._describe(preset, params or {}, backend, threads)
         self._create(desc, device, lambda: call(lib.tg_checkpoint_resume, text(path), desc))
@@ -153,7 +157,7 @@ class Simulation:
         except Exception:
             lib.tg_device_destroy(desc.device)
             raise
-        self._lock = threading.RLock()
+        self._device_choice, self._may_move = device, desc.backend == BACKENDS.index("auto")
         self._finalizer = weakref.finalize(self, _release, self._handle, desc.device, self.model)
         self._finalizer.atexit = False  # another thread may still be stepping
 
@@ -193,9 +197,20 @@ class Simulation:
 
     def compare(self, steps: int, *, tolerance: float = 0, lock_step: bool = False) -> Report:
         """Runs steps beside the CPU reference, and stops at the first cell that differs."""
-        if self.backend == "cpu":
+        if self.backend == "cpu" and not self._may_move:
             raise InputError("this simulation runs on the CPU, so there is nothing to compare it with")
+        if self.backend == "cpu":
+            self._move_to_gpu()
         return self._verify(steps, CVerifierDesc(tolerance=tolerance, lock_step=lock_step))
+
+    def _move_to_gpu(self) -> None:
+        """`auto` prefers the CPU to a software renderer, which can still be compared."""
+        with self._lock, tempfile.TemporaryDirectory() as folder:
+            path, release_old = os.path.join(folder, "run.npz"), self._finalizer
+            self.checkpoint(path)
+            desc = self._describe(None, {}, "fragment", 0)
+            self._create(desc, self._device_choice, lambda: call(lib.tg_checkpoint_resume, text(path), desc))
+            release_old()
 
     def check(self, steps: int = 0) -> Report:
         """Runs steps, and stops at the first NaN, infinity or broken invariant."""

@@ -118,7 +118,9 @@ def test_a_bad_model_or_device_raises():
 
 def test_a_comparison_passes_and_finds_a_planted_fault(twingrid):
     report = tg.Simulation("impulse").compare(50)
-    assert report and report.details["verdict"] == "pass"
+    assert report and report.details["verdict"] == "pass" and report.details["backend"] != "cpu"
+    moved = tg.Simulation("impulse").step(7)
+    assert moved.compare(3) and moved.hash == tg.Simulation("impulse", backend="cpu").step(10).hash
     faulty = (ROOT / "models/impulse.tg").read_text().replace("4 * h", "3 * h")
     (twingrid.folder / "faulty.tg").write_text(faulty)
     shader = twingrid("emit", "faulty.tg").stdout
