@@ -68,7 +68,9 @@ static inline int tg_cpu_min(int a, int b) { return a < b ? a : b; }
 static inline int tg_cpu_max(int a, int b) { return a > b ? a : b; }
 
 // Where part `part` of `parts` nearly equal ones starts.
-static inline int tg_cpu_share(int total, int part, int parts) { return (int)((int64_t)total * part / parts); }
+static inline int tg_cpu_share(int total, int part, int parts) {
+  return (int)((int64_t)total * part / parts);
+}
 
 // A stage's program, with memory for every field that it touches. NULL on failure.
 const tg_cpu_program *tg_cpu_prepare(tg_cpu *cpu, const tg_stage *stage, tg_error *error);

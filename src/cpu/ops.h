@@ -11,8 +11,8 @@ enum { TG_CPU_BLOCK = 64 };
 
 // Values are bits, and a bool is all ones or all zeros. Bit 0, 1 or 2 of `uniform` says that a, b or c is the
 // same in every cell, and so holds only one block. `out` may be one of the operands.
-typedef void tg_cpu_op(uint32_t *out, const uint32_t *a, const uint32_t *b, const uint32_t *c, unsigned uniform,
-                       int count);
+typedef void tg_cpu_op(uint32_t *out, const uint32_t *a, const uint32_t *b, const uint32_t *c,
+                       unsigned uniform, int count);
 
 // second(first(a, b), c) in one loop, which saves a store and a load. Each still rounds.
 typedef struct tg_cpu_chain {
@@ -24,7 +24,7 @@ typedef struct tg_cpu_chain {
 typedef struct tg_cpu_ops {
   const char *name;
   bool hardware_flush;
-  int block; // what these loops round a count up to; it divides TG_CPU_BLOCK
+  int block;                  // what these loops round a count up to; it divides TG_CPU_BLOCK
   tg_cpu_op *op[TG_OP_COUNT]; // from ADD on
   tg_cpu_op *copy;
   const tg_cpu_chain *chains;

@@ -18,8 +18,8 @@ typedef enum tg_cpu_action_kind {
   TG_CPU_Y,
 } tg_cpu_action_kind;
 
-// Values are named by slots, each of which points to a strip. A program's slots are its outputs, its uniforms,
-// and then, in any order, its registers and the results of loads and patches.
+// Values are named by slots, each of which points to a strip. A program's slots are its outputs, its
+// uniforms, and then, in any order, its registers and the results of loads and patches.
 typedef struct tg_cpu_action {
   tg_cpu_action_kind kind;
   int result, spare, input[3];

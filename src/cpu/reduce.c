@@ -79,7 +79,8 @@ static uint32_t *partials_of(const tg_cpu *cpu, const reduction *r, int output) 
 static void reduce_tile(tg_cpu *cpu, tg_cpu_worker *worker, const reduction *r, int x, int y) {
   const tg_cpu_program *program = r->job->program;
   const tg_size grid = program->size;
-  const tg_size size = {tg_cpu_min(r->tile.width, grid.width - x), tg_cpu_min(r->tile.height, grid.height - y)};
+  const tg_size size = {tg_cpu_min(r->tile.width, grid.width - x),
+                        tg_cpu_min(r->tile.height, grid.height - y)};
   uint32_t *tiles[TG_MAX_FIELDS];
   find_tiles(worker, r->job, tiles);
   const int rows = size.width == grid.width ? size.height : 1; // that are consecutive cells
@@ -89,7 +90,8 @@ static void reduce_tile(tg_cpu *cpu, tg_cpu_worker *worker, const reduction *r, 
   }
   for (int i = 0; i < program->kernel.output_count; i++) {
     tg_size left = size;
-    for (int level = 0; level < TILE_LEVELS && tg_cpu_cells(left) > 1; level++) left = halve(r, tiles[i], left);
+    for (int level = 0; level < TILE_LEVELS && tg_cpu_cells(left) > 1; level++)
+      left = halve(r, tiles[i], left);
     uint32_t *to = partials_of(cpu, r, i) + (y / TILE_SIDE * r->partial.width + x / TILE_SIDE);
     for (int row = 0; row < left.height; row++)
       memcpy(to + row * r->partial.width, tiles[i] + row * left.width, (size_t)left.width * sizeof *to);
@@ -157,11 +159,13 @@ static void count_quanta(tg_cpu *cpu, void *context, int part, int parts) {
   uint32_t *column = cpu->workers[part].tile.data, *row = column + TILE_CELLS, *quanta = row + TILE_CELLS;
   for (int first = tg_cpu_share(cells, part, parts); first < end; first += TILE_CELLS) {
     const int count = tg_cpu_min(TILE_CELLS, end - first);
-    tg_cpu_run(cpu, &cpu->workers[part], job, first, first + count, (uint32_t *[]){column, row, quanta}, first);
+    tg_cpu_run(cpu, &cpu->workers[part], job, first, first + count, (uint32_t *[]){column, row, quanta},
+               first);
     for (int i = 0; i < count; i++) {
       const uint32_t amount = (uint32_t)tg_from_bits(quanta[i]);
       if (amount == 0) continue;
-      uint32_t *cell = &target->next[(int)tg_from_bits(row[i]) * target->size.width + (int)tg_from_bits(column[i])];
+      uint32_t *cell =
+          &target->next[(int)tg_from_bits(row[i]) * target->size.width + (int)tg_from_bits(column[i])];
       if (parts > 1)
         __atomic_fetch_add(cell, amount, __ATOMIC_RELAXED);
       else
@@ -177,7 +181,8 @@ bool tg_cpu_scatter(tg_cpu *cpu, const tg_cpu_job *job, tg_error *error) {
   uint32_t *counts = target->next;
   memset(counts, 0, (size_t)cells * sizeof *counts);
   tg_cpu_parallel(cpu, threads, count_quanta, (void *)&job);
-  for (int i = 0; i < cells; i++) counts[i] = tg_bits((float)(counts[i] < MAX_QUANTA ? (int)counts[i] : MAX_QUANTA));
+  for (int i = 0; i < cells; i++)
+    counts[i] = tg_bits((float)(counts[i] < MAX_QUANTA ? (int)counts[i] : MAX_QUANTA));
   tg_cpu_swap(target);
   return true;
 }

@@ -71,7 +71,8 @@ static bool open_library(tg_egl *egl, tg_error *error) {
 static void list_devices(tg_egl *egl) {
   const char *extensions = egl->QueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
   if (!extensions || !strstr(extensions, "EGL_EXT_platform_device")) return;
-  const PFNEGLQUERYDEVICESEXTPROC query = (PFNEGLQUERYDEVICESEXTPROC)egl->GetProcAddress("eglQueryDevicesEXT");
+  const PFNEGLQUERYDEVICESEXTPROC query =
+      (PFNEGLQUERYDEVICESEXTPROC)egl->GetProcAddress("eglQueryDevicesEXT");
   egl->QueryDeviceString = (PFNEGLQUERYDEVICESTRINGEXTPROC)egl->GetProcAddress("eglQueryDeviceStringEXT");
   egl->GetPlatformDisplay = (PFNEGLGETPLATFORMDISPLAYEXTPROC)egl->GetProcAddress("eglGetPlatformDisplayEXT");
   if (!query || !egl->QueryDeviceString || !egl->GetPlatformDisplay ||
@@ -106,14 +107,16 @@ void tg_egl_free(tg_egl *egl) {
 int tg_egl_device_count(const tg_egl *egl) { return egl->device_count ? egl->device_count : 1; }
 
 bool tg_egl_is_software(const tg_egl *egl, int device) {
-  const char *extensions = egl->device_count ? egl->QueryDeviceString(egl->devices[device], EGL_EXTENSIONS) : NULL;
+  const char *extensions =
+      egl->device_count ? egl->QueryDeviceString(egl->devices[device], EGL_EXTENSIONS) : NULL;
   return extensions && strstr(extensions, "EGL_MESA_device_software");
 }
 
 bool tg_egl_open(tg_egl *egl, int device, tg_error *error) {
   close_context(egl);
-  egl->display = egl->device_count ? egl->GetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, egl->devices[device], NULL)
-                                   : egl->GetDisplay(EGL_DEFAULT_DISPLAY);
+  egl->display = egl->device_count
+                     ? egl->GetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, egl->devices[device], NULL)
+                     : egl->GetDisplay(EGL_DEFAULT_DISPLAY);
   if (!egl->display || !egl->Initialize(egl->display, NULL, NULL))
     return tg_fail(error, TG_ERROR_DEVICE, "EGL found no working driver (error 0x%x)", egl->GetError());
 

@@ -17,7 +17,8 @@ typedef struct pass_list {
 } pass_list;
 
 static bool writes_state(const tg_model *model, const tg_stage *stage) {
-  return stage->kind == TG_STAGE_MAP && stage->kernel.output_count && stage->kernel.outputs->target < model->state_count;
+  return stage->kind == TG_STAGE_MAP && stage->kernel.output_count &&
+         stage->kernel.outputs->target < model->state_count;
 }
 
 static void list_passes(const tg_model *model, const tg_schedule *schedule, pass_list *list) {
@@ -44,7 +45,8 @@ const tg_stage *tg_pass_find(const tg_model *model, const char *pass, tg_error *
   if (!pass && list.count > 1) {
     char names[1024] = "";
     for (int i = 0; i < list.count; i++)
-      tg_format(names + strlen(names), sizeof names - strlen(names), "%s%s", i ? ", " : "", list.items[i].name);
+      tg_format(names + strlen(names), sizeof names - strlen(names), "%s%s", i ? ", " : "",
+                list.items[i].name);
     return tg_fail(error, TG_ERROR_INPUT, "this model has several passes; name one of %s", names), NULL;
   }
   const int index = pass ? TG_FIND("pass", pass, list.items, list.count, error) : 0;
@@ -80,9 +82,14 @@ static char *write_pass(const tg_layout *layout, const tg_stage *stage, tg_arena
   const tg_glsl_name name = tg_glsl_identifier(stage->name);
   tg_format(comment, sizeof comment,
             "// The pass %s, as written by twingrid. Row 0 of each texture is the top of the grid.\n"
-            "// To check an edited copy against the model, give it to --readback-compare with --shader.\n", name.text);
-  return tg_shader_write(&(tg_shader_plan){.layout = layout, .kernel = &kernel, .grid = stage->grid, .comment = comment,
-                                           .target_count = count}, error);
+            "// To check an edited copy against the model, give it to --readback-compare with --shader.\n",
+            name.text);
+  return tg_shader_write(&(tg_shader_plan){.layout = layout,
+                                           .kernel = &kernel,
+                                           .grid = stage->grid,
+                                           .comment = comment,
+                                           .target_count = count},
+                         error);
 }
 
 char *tg_emit_pass(const tg_model *model, const char *pass, tg_error *error) {

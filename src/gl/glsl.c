@@ -76,7 +76,8 @@ static const char *keep(writer *w) {
 static bool may_be_same(const tg_instruction *code, tg_value a, tg_value b, int depth) {
   const tg_instruction *first = &code[a], *second = &code[b];
   if (a == b) return true;
-  if (first->op != second->op || tg_op_operands(first->op) == 0 || first->index != second->index) return false;
+  if (first->op != second->op || tg_op_operands(first->op) == 0 || first->index != second->index)
+    return false;
   if (depth == 0 || first->op == TG_OP_SELECT) return true;
   const tg_value *p = first->operand, *q = second->operand;
   if (tg_op_operands(first->op) == 1) return may_be_same(code, p[0], q[0], depth - 1);
@@ -103,7 +104,8 @@ static const char *operand_text(writer *w, const tg_instruction *instruction, in
   const value *operand = &w->values[index];
   if (must_hide(w, instruction->op, &w->code[index]))
     tg_glsl_float(w->glsl, &w->scratch, tg_from_bits(w->code[index].index));
-  else if (k == 1 && folds_equal_operands(instruction->op) && may_be_same(w->code, instruction->operand[0], index, 3))
+  else if (k == 1 && folds_equal_operands(instruction->op) &&
+           may_be_same(w->code, instruction->operand[0], index, 3))
     tg_glsl_apart(w->glsl, &w->scratch, operand->text);
   else if (operand->infix)
     tg_text_printf(&w->scratch, "(%s)", operand->text);

@@ -1,8 +1,8 @@
 // The spelling of each operation.
 //
 // A GLSL compiler may fuse, reassociate and fold floats as if they were real numbers. So every float result
-// passes through a fence, f32(), and the compiler sees each operation alone, on operands that it knows nothing
-// about. The fence adds an unknown zero: two exclusive-ors would cancel, and two ors would merge.
+// passes through a fence, f32(), and the compiler sees each operation alone, on operands that it knows
+// nothing about. The fence adds an unknown zero: two exclusive-ors would cancel, and two ors would merge.
 #include "gl/glsl_operation.h"
 
 #include "base/bits.h"
@@ -24,7 +24,8 @@ enum {
   SQRT = 1 << 10,
 };
 
-// In `text`, A, B and C stand for the operands. A `fenced` result goes through f32() unless `precise` holds it.
+// In `text`, A, B and C stand for the operands. A `fenced` result goes through f32() unless `precise` holds
+// it.
 typedef struct spelling {
   const char *text;
   uint32_t helpers;

@@ -21,10 +21,11 @@ void tg_probe_note(tg_probe_report *report, tg_shader_kind kind, const char *nam
 static void note_blending(tg_device *device, tg_probe_report *report) {
   tg_error why;
   if (tg_probe_blending(device, &why))
-    tg_probe_note(report, TG_SHADER_FRAGMENT, "blending", TG_PROBE_PASS, "whole numbers add exactly up to 2^24");
+    tg_probe_note(report, TG_SHADER_FRAGMENT, "blending", TG_PROBE_PASS,
+                  "whole numbers add exactly up to 2^24");
   else
-    tg_probe_note(report, TG_SHADER_FRAGMENT, "blending", TG_PROBE_FALLBACK, "%s; deposits are sorted instead",
-                  why.message);
+    tg_probe_note(report, TG_SHADER_FRAGMENT, "blending", TG_PROBE_FALLBACK,
+                  "%s; deposits are sorted instead", why.message);
 }
 
 bool tg_probe(tg_device *device, tg_probe_report *report, tg_error *error) {
@@ -71,8 +72,8 @@ bool tg_probe_float_blend(tg_device *device) {
 bool tg_probe_style(tg_device *device, tg_shader_kind kind, tg_glsl_style *style, tg_error *error) {
   tg_traits *traits = &device->traits;
   if (kind == TG_SHADER_COMPUTE && device->version < 31)
-    return tg_fail(error, TG_ERROR_DEVICE, "compute shaders need OpenGL ES 3.1, and %s offers \"%s\"", device->name,
-                   device->version_text);
+    return tg_fail(error, TG_ERROR_DEVICE, "compute shaders need OpenGL ES 3.1, and %s offers \"%s\"",
+                   device->name, device->version_text);
   if (!traits->has_style[kind]) {
     tg_probe_report report = {0};
     if (!tg_device_enter(device, error)) return false;

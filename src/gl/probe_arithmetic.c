@@ -38,11 +38,13 @@ static bool make_program(prober *p, tg_glsl_style style, tg_program *program, tg
   const bool compute = p->kind == TG_SHADER_COMPUTE;
   tg_glsl glsl = {.style = style};
   tg_text body = {0}, text = {0};
-  tg_glsl_kernel(&glsl, &body,
-                 &(tg_glsl_desc){.kernel = &p->kernel, .indent = 2, .leaf = write_operand, .store = write_result});
+  tg_glsl_kernel(
+      &glsl, &body,
+      &(tg_glsl_desc){.kernel = &p->kernel, .indent = 2, .leaf = write_operand, .store = write_result});
   tg_shader_prelude(&text, style.precise ? 320 : compute ? 310 : 300, NULL);
   tg_glsl_helpers(&glsl, &text);
-  tg_text_printf(&text, "uvec4 evaluate(vec4 operands, int group) {\n  vec4 result = vec4(0);\n%s", body.failed ? "" : body.data);
+  tg_text_printf(&text, "uvec4 evaluate(vec4 operands, int group) {\n  vec4 result = vec4(0);\n%s",
+                 body.failed ? "" : body.data);
   tg_text_printf(&text, "  return floatBitsToUint(result);\n}\n");
   tg_shader_include(&text, compute ? "probe/arithmetic.comp" : "probe/arithmetic.frag");
   text.failed |= body.failed;
@@ -56,8 +58,10 @@ static bool make_program(prober *p, tg_glsl_style style, tg_program *program, tg
 
 static bool run_fragment(prober *p, const tg_program *program, tg_error *error) {
   const tg_binding cases = {.name = "cases", .texture = p->input.id};
-  const tg_draw_desc draw = {.program = program, .target = &p->target, .textures = &cases, .texture_count = 1};
-  return tg_draw(p->device, &draw, error) && tg_target_read(p->device, &p->target, (tg_rect){0}, p->results, error);
+  const tg_draw_desc draw = {
+      .program = program, .target = &p->target, .textures = &cases, .texture_count = 1};
+  return tg_draw(p->device, &draw, error) &&
+         tg_target_read(p->device, &p->target, (tg_rect){0}, p->results, error);
 }
 
 static bool run_compute(prober *p, const tg_program *program, tg_error *error) {
@@ -94,9 +98,10 @@ static void judge_case(prober *p, int index) {
   uint32_t *bits = p->bits;
   for (int i = 0; i < p->kernel.length; i++) {
     const tg_instruction *in = &p->kernel.code[i];
-    bits[i] = in->op == TG_OP_CONST  ? in->index
-              : in->op == TG_OP_LOAD ? operands[in->index]
-                                     : tg_evaluate(in->op, bits[in->operand[0]], bits[in->operand[1]], bits[in->operand[2]]);
+    bits[i] = in->op == TG_OP_CONST ? in->index
+              : in->op == TG_OP_LOAD
+                  ? operands[in->index]
+                  : tg_evaluate(in->op, bits[in->operand[0]], bits[in->operand[1]], bits[in->operand[2]]);
   }
   for (int i = 0; i < TG_PROBE_RESULTS; i++) {
     const uint32_t wanted = tg_canonical_bits(bits[p->kernel.outputs[i].value]);
@@ -104,8 +109,9 @@ static void judge_case(prober *p, int index) {
     if (got == wanted) continue;
     char *fault = p->faults[blame(p->checks[i].topic, operands, wanted, got)];
     if (!*fault)
-      tg_format(fault, sizeof p->faults[0], "%s gives 0x%08x, not 0x%08x, for a, b, c = 0x%08x, 0x%08x, 0x%08x",
-                p->checks[i].formula, got, wanted, operands[0], operands[1], operands[2]);
+      tg_format(fault, sizeof p->faults[0],
+                "%s gives 0x%08x, not 0x%08x, for a, b, c = 0x%08x, 0x%08x, 0x%08x", p->checks[i].formula,
+                got, wanted, operands[0], operands[1], operands[2]);
   }
 }
 
@@ -165,10 +171,18 @@ static const char *method(tg_probe_topic topic, tg_glsl_style style) {
   const bool native = topic == TG_TOPIC_DIVISION ? style.native_divide : style.native_sqrt;
   switch (topic) {
   case TG_TOPIC_PRECISION: return "sums, products and integers keep all 32 bits";
-  case TG_TOPIC_FUSING: return style.precise ? "nothing is fused or reordered, under `precise`" : "nothing is fused or reordered, with fences";
-  case TG_TOPIC_UNDERFLOW: return style.flush ? "our code flushes subnormals" : "the device flushes subnormals";
-  case TG_TOPIC_NAN: return style.native_min_max ? "NaNs and infinities follow the rules" : "NaNs and infinities follow the rules, with our own min and max";
-  default: return native ? "the device's own is correctly rounded" : style.fma ? "correctly rounded, by fused multiply-adds" : "correctly rounded, by integer remainders";
+  case TG_TOPIC_FUSING:
+    return style.precise ? "nothing is fused or reordered, under `precise`"
+                         : "nothing is fused or reordered, with fences";
+  case TG_TOPIC_UNDERFLOW:
+    return style.flush ? "our code flushes subnormals" : "the device flushes subnormals";
+  case TG_TOPIC_NAN:
+    return style.native_min_max ? "NaNs and infinities follow the rules"
+                                : "NaNs and infinities follow the rules, with our own min and max";
+  default:
+    return native      ? "the device's own is correctly rounded"
+           : style.fma ? "correctly rounded, by fused multiply-adds"
+                       : "correctly rounded, by integer remainders";
   }
 }
 
@@ -228,7 +242,8 @@ bool tg_probe_arithmetic(tg_device *device, tg_shader_kind kind, int batches, tg
     while (retreat(p, ran, style));
   }
   if (ran) {
-    if (compute) tg_probe_note(report, kind, "dispatch", TG_PROBE_PASS, "a compute shader runs and is read back");
+    if (compute)
+      tg_probe_note(report, kind, "dispatch", TG_PROBE_PASS, "a compute shader runs and is read back");
     exact = note_results(p, *style, report);
   } else {
     tg_probe_note(report, kind, compute ? "dispatch" : stage_names[0], TG_PROBE_FAIL, "%s", why.message);

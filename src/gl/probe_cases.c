@@ -56,10 +56,13 @@ bool tg_probe_kernel(tg_arena *arena, tg_kernel *kernel, tg_probe_check *checks,
 
 // Every pair of these is tried.
 static const uint32_t landmarks[] = {
-    0x00000000, 0x80000000, 0x7f800000, 0xff800000, 0x7fc00000, 0xffc00001, // zeros, infinities, NaNs
-    0x00800000, 0x00800001, 0x80ffffff, 0x00ffffff, 0x01000000,             // the smallest normals
-    0x3f7fffff, 0x3f7ffffe, 0x3f800000, 0x3f800001, 0x3fffffff, 0x40000000, // with those, the underflow boundary
-    0x3f800008, 0x47c35000, 0xbf000000, 0x4b7fffff, 0x7f7fffff, 0xff000000, // 1 + 2^-20, 100000, the largest
+    0x00000000, 0x80000000, 0x7f800000, 0xff800000, 0x7fc00000,
+    0xffc00001,                                                 // zeros, infinities, NaNs
+    0x00800000, 0x00800001, 0x80ffffff, 0x00ffffff, 0x01000000, // the smallest normals
+    0x3f7fffff, 0x3f7ffffe, 0x3f800000, 0x3f800001, 0x3fffffff,
+    0x40000000, // with those, the underflow boundary
+    0x3f800008, 0x47c35000, 0xbf000000, 0x4b7fffff, 0x7f7fffff,
+    0xff000000, // 1 + 2^-20, 100000, the largest
 };
 
 static uint32_t next_random(uint64_t *state) {
@@ -96,7 +99,8 @@ void tg_probe_cases(int batch, uint32_t (*cases)[4]) {
     } else if (i % 8 == 6) { // a quotient or a product near the underflow boundary
       const tg_op inverse = i % 16 == 6 ? TG_OP_MUL : TG_OP_DIV;
       operands[0] = tg_evaluate(inverse, 0x00800000u, operands[1], 0);
-      operands[0] = tg_flush_bits(operands[0] + next_random(&state) % 3 - ((operands[0] & ~TG_SIGN_BIT) != 0));
+      operands[0] =
+          tg_flush_bits(operands[0] + next_random(&state) % 3 - ((operands[0] & ~TG_SIGN_BIT) != 0));
     }
   }
 }

@@ -16,7 +16,8 @@ typedef struct trial {
   tg_error why;
 } trial;
 
-// The first values defeat half floats, clamping and 24-bit floats; the rest tell every place from every other.
+// The first values defeat half floats, clamping and 24-bit floats; the rest tell every place from every
+// other.
 static void fill_known(uint32_t *known) {
   static const float hard[] = {100000.0f, 1 + 0x1p-20f, -0x1.fffffep127f, 0x1p-126f, 1 - 0x1p-24f, -0.1f};
   for (int i = 0; i < VALUES; i++) known[i] = tg_bits(i < TG_COUNT(hard) ? hard[i] : (float)i / 7);
@@ -28,7 +29,8 @@ static bool holds_known(trial *t, const char *what) {
   for (int i = 0; i < VALUES; i++)
     if (read[i] != t->known[i])
       return tg_fail(&t->why, TG_ERROR_DEVICE, "%s %s came back as %s", what,
-                     tg_float_text(tg_from_bits(t->known[i])).text, tg_float_text(tg_from_bits(read[i])).text);
+                     tg_float_text(tg_from_bits(t->known[i])).text,
+                     tg_float_text(tg_from_bits(read[i])).text);
   return true;
 }
 
@@ -43,7 +45,8 @@ static bool render(trial *t) {
   const uint32_t zeros[VALUES] = {0};
   tg_texture_write(t->device, &t->texture, 0, HEIGHT, zeros);
   const tg_binding bits = {.name = "bits", .texture = t->source.id};
-  const tg_draw_desc draw = {.program = &t->program, .target = &t->target, .textures = &bits, .texture_count = 1};
+  const tg_draw_desc draw = {
+      .program = &t->program, .target = &t->target, .textures = &bits, .texture_count = 1};
   return tg_draw(t->device, &draw, &t->why) && holds_known(t, "a rendered");
 }
 
@@ -79,20 +82,20 @@ static int order_tried(stage s) { return s == RENDER ? READ_BACK : s == READ_BAC
 
 GLenum tg_probe_storage(tg_device *device, tg_probe_report *report) {
   static const char *const names[] = {"extension", "attach", "completeness", "render", "read-back"};
-  static const char *const proofs[] = {NULL, "a texture attaches to a framebuffer", "the framebuffer is complete",
-                                       "a draw keeps every bit of 100000 and 1 + 2^-20",
-                                       "3 x 5 texels come back whole and in order"};
+  static const char *const proofs[] = {
+      NULL, "a texture attaches to a framebuffer", "the framebuffer is complete",
+      "a draw keeps every bit of 100000 and 1 + 2^-20", "3 x 5 texels come back whole and in order"};
   tg_error why_float, why_uint;
   const stage as_float = try_format(device, GL_RGBA32F, &why_float);
   const stage as_uint = as_float == STAGES ? STAGES : try_format(device, GL_RGBA32UI, &why_uint);
   for (stage s = 0; s < STAGES; s++) {
     const tg_shader_kind kind = TG_SHADER_FRAGMENT;
     if (s == as_uint)
-      tg_probe_note(report, kind, names[s], TG_PROBE_FAIL, "%s (RGBA32UI, tried because RGBA32F failed at %s)",
-                    why_uint.message, names[as_float]);
+      tg_probe_note(report, kind, names[s], TG_PROBE_FAIL,
+                    "%s (RGBA32UI, tried because RGBA32F failed at %s)", why_uint.message, names[as_float]);
     else if (s == as_float)
-      tg_probe_note(report, kind, names[s], TG_PROBE_FALLBACK, "%s; RGBA32UI holds the bits instead of RGBA32F",
-                    why_float.message);
+      tg_probe_note(report, kind, names[s], TG_PROBE_FALLBACK,
+                    "%s; RGBA32UI holds the bits instead of RGBA32F", why_float.message);
     else if (order_tried(s) > order_tried(as_uint))
       tg_probe_note(report, kind, names[s], TG_PROBE_SKIPPED, "the %s stage failed", names[as_uint]);
     else if (s == EXTENSION)
@@ -105,28 +108,36 @@ GLenum tg_probe_storage(tg_device *device, tg_probe_report *report) {
   return as_float == STAGES ? GL_RGBA32F : as_uint == STAGES ? GL_RGBA32UI : 0;
 }
 
-static bool add_three_times(tg_device *device, const tg_program *program, const tg_target *target, tg_error *why) {
+static bool add_three_times(tg_device *device, const tg_program *program, const tg_target *target,
+                            tg_error *why) {
   const float start = 0x1p24f - 766;
   float sum[4] = {0};
   tg_clear(device, target, (tg_rect){0}, (const float[4]){start});
   const tg_uniform amount = TG_FLOATS("amount", 255);
-  const tg_draw_desc draw = {.program = program, .target = target, .uniforms = &amount, .uniform_count = 1,
-                             .instance_count = 3, .blend = TG_BLEND_ADD};
+  const tg_draw_desc draw = {.program = program,
+                             .target = target,
+                             .uniforms = &amount,
+                             .uniform_count = 1,
+                             .instance_count = 3,
+                             .blend = TG_BLEND_ADD};
   if (!tg_draw(device, &draw, why) || !tg_target_read(device, target, (tg_rect){0}, sum, why)) return false;
   return sum[0] == start + 3 * 255 ||
-         tg_fail(why, TG_ERROR_DEVICE, "a blended sum of 16777215 came out as %s", tg_float_text(sum[0]).text);
+         tg_fail(why, TG_ERROR_DEVICE, "a blended sum of 16777215 came out as %s",
+                 tg_float_text(sum[0]).text);
 }
 
 bool tg_probe_blending(tg_device *device, tg_error *why) {
   if (!device->float_targets || !device->float_blend)
-    return tg_fail(why, TG_ERROR_DEVICE, "%s is missing", device->float_blend ? "EXT_color_buffer_float" : "EXT_float_blend");
+    return tg_fail(why, TG_ERROR_DEVICE, "%s is missing",
+                   device->float_blend ? "EXT_color_buffer_float" : "EXT_float_blend");
   tg_texture texture = {.format = GL_R32F, .width = 1, .height = 1};
   tg_target target = {0};
   tg_program program = {0};
-  const bool ok = tg_texture_create(device, &texture, NULL, why) &&
-                  tg_target_create(device, &target, &texture, 1, NULL, why) &&
-                  tg_program_load(device, &program, &(tg_program_desc){.fragment = "probe/blend.frag"}, why) &&
-                  add_three_times(device, &program, &target, why);
+  const bool ok =
+      tg_texture_create(device, &texture, NULL, why) &&
+      tg_target_create(device, &target, &texture, 1, NULL, why) &&
+      tg_program_load(device, &program, &(tg_program_desc){.fragment = "probe/blend.frag"}, why) &&
+      add_three_times(device, &program, &target, why);
   tg_program_free(device, &program);
   tg_target_free(device, &target);
   tg_texture_free(device, &texture);

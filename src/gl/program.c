@@ -6,7 +6,8 @@
 // Fails with the log. Its first error's line is quoted, since no file holds the assembled source.
 static bool fail_compile(const char *log, const char *source, tg_error *error) {
   tg_log_line first = {0};
-  for (const char *at = log; tg_log_next(&at, &first) && (first.is_warning || !first.line);) {}
+  for (const char *at = log; tg_log_next(&at, &first) && (first.is_warning || !first.line);) {
+  }
   int length = 0;
   const char *line = tg_shader_line(source, first.line, &length);
   return tg_fail(error, TG_ERROR_DEVICE, "a shader did not compile:\n%.1500s%s%.*s", log,
@@ -38,7 +39,8 @@ static bool list_uniforms(tg_device *device, tg_program *program, tg_error *erro
   if (!program->uniforms) return tg_fail_memory(error);
   for (int i = 0; i < count; i++) {
     tg_program_uniform *uniform = &program->uniforms[program->uniform_count];
-    gl->GetActiveUniform(program->id, i, sizeof uniform->name, NULL, &uniform->size, &uniform->type, uniform->name);
+    gl->GetActiveUniform(program->id, i, sizeof uniform->name, NULL, &uniform->size, &uniform->type,
+                         uniform->name);
     uniform->location = gl->GetUniformLocation(program->id, uniform->name);
     const size_t length = strlen(uniform->name);
     if (length > 3 && strcmp(uniform->name + length - 3, "[0]") == 0) uniform->name[length - 3] = '\0';
@@ -68,8 +70,8 @@ static char *covering_triangle(const char *fragment, tg_error *error) {
   return tg_text_take(&text, error);
 }
 
-bool tg_program_create_logged(tg_device *device, tg_program *program, const char *vertex, const char *fragment,
-                              tg_shader_log *log, tg_error *error) {
+bool tg_program_create_logged(tg_device *device, tg_program *program, const char *vertex,
+                              const char *fragment, tg_shader_log *log, tg_error *error) {
   *program = (tg_program){0};
   log->text[0] = '\0';
   char *cover = vertex ? NULL : covering_triangle(fragment, error);
@@ -92,7 +94,8 @@ bool tg_program_create(tg_device *device, tg_program *program, const char *verte
 bool tg_program_create_compute(tg_device *device, tg_program *program, const char *source, tg_error *error) {
   tg_shader_log log = {""};
   *program = (tg_program){.id = device->gl.CreateProgram()};
-  if (attach(device, program->id, GL_COMPUTE_SHADER, source, &log, error) && link(device, program, &log, error))
+  if (attach(device, program->id, GL_COMPUTE_SHADER, source, &log, error) &&
+      link(device, program, &log, error))
     return true;
   tg_program_free(device, program);
   return false;
@@ -108,7 +111,8 @@ static char *load_source(const char *name, const char *defines, tg_error *error)
 
 bool tg_program_load(tg_device *device, tg_program *program, const tg_program_desc *desc, tg_error *error) {
   *program = (tg_program){0};
-  char *vertex = load_source(desc->vertex ? desc->vertex : "gl/cover.vert", desc->vertex ? desc->defines : NULL, error);
+  char *vertex =
+      load_source(desc->vertex ? desc->vertex : "gl/cover.vert", desc->vertex ? desc->defines : NULL, error);
   char *fragment = load_source(desc->fragment, desc->defines, error);
   const bool ok = vertex && fragment && tg_program_create(device, program, vertex, fragment, error);
   if (!ok) tg_error_prefix(error, "%s: ", desc->fragment);

@@ -36,7 +36,8 @@ typedef struct tg_field {
   const char *help;
   int grid;
   tg_edge edge_x, edge_y;
-  unsigned fixed_sides; // bits 0 to 3: left, right, top, bottom. Only users' shaders need it; kernels say it all
+  unsigned
+      fixed_sides; // bits 0 to 3: left, right, top, bottom. Only users' shaders need it; kernels say it all
   tg_field_use use;
   bool on_demand; // the step never touches it, so it needs no memory until something else does
   bool heals;     // a NaN or infinity in this state field might be gone after a later stage

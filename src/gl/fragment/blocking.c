@@ -22,8 +22,11 @@ bool tg_blocking_init(tg_blocking *blocking, const tg_model *model, const tg_siz
                       bool watch) {
   tg_blocking *b = blocking;
   const tg_size size = sizes[work->stages->grid];
-  *b = (tg_blocking){.model = model, .stages = work->stages, .count = work->count,
-                     .rounds_are_steps = work->rounds_are_steps, .size = {size.width, size.height}};
+  *b = (tg_blocking){.model = model,
+                     .stages = work->stages,
+                     .count = work->count,
+                     .rounds_are_steps = work->rounds_are_steps,
+                     .size = {size.width, size.height}};
   if (b->count > MOST_STAGES || size.width < SMALLEST_SIDE || size.height < SMALLEST_SIDE) return false;
   bool written[TG_MAX_FIELDS] = {false};
   for (const tg_stage *stage = b->stages; stage < b->stages + b->count; stage++) {
@@ -47,7 +50,9 @@ bool tg_blocking_init(tg_blocking *blocking, const tg_model *model, const tg_siz
 }
 
 static int block_cells(const tg_blocking *b) { return b->block[0] * b->block[1]; }
-static int blocks_along(const tg_blocking *b, int axis) { return (b->size[axis] + b->block[axis] - 1) / b->block[axis]; }
+static int blocks_along(const tg_blocking *b, int axis) {
+  return (b->size[axis] + b->block[axis] - 1) / b->block[axis];
+}
 
 int tg_blocking_field_count(const tg_blocking *blocking) {
   return block_cells(blocking) * blocking->carried_count + blocking->watch;
@@ -78,7 +83,9 @@ static int floor_divide(int a, int b) { return (a >= 0 ? a : a - b + 1) / b; }
 static int within(int a, int b) { return a - b * floor_divide(a, b); }
 
 static tg_value whole(composer *c, int value) { return tg_ir_uint(&c->builder, (uint32_t)value); }
-static tg_value binary(composer *c, tg_op op, tg_value a, tg_value b) { return tg_ir_binary(&c->builder, op, a, b); }
+static tg_value binary(composer *c, tg_op op, tg_value a, tg_value b) {
+  return tg_ir_binary(&c->builder, op, a, b);
+}
 static tg_value own(composer *c, int axis) { return tg_ir_leaf(&c->builder, axis ? TG_OP_Y : TG_OP_X, 0); }
 static tg_value plus(composer *c, tg_value a, int b) { return b ? binary(c, TG_OP_IADD, a, whole(c, b)) : a; }
 
@@ -133,18 +140,22 @@ static tg_value value_before(composer *c, int turn, int field, offset at) {
       return values ? values[kernel->outputs[i].value] : 0;
     }
   }
-  const int x = at.along[0], y = at.along[1], cell = within(y, b->block[1]) * b->block[0] + within(x, b->block[0]);
+  const int x = at.along[0], y = at.along[1],
+            cell = within(y, b->block[1]) * b->block[0] + within(x, b->block[0]);
   for (int i = 0; i < b->carried_count; i++)
     if (b->carried[i] == field)
-      return tg_ir_load(&c->builder, packed_field(b, cell, i), floor_divide(x, b->block[0]), floor_divide(y, b->block[1]));
+      return tg_ir_load(&c->builder, packed_field(b, cell, i), floor_divide(x, b->block[0]),
+                        floor_divide(y, b->block[1]));
   const tg_value column = coordinate(c, 0, x);
   return tg_ir_gather(&c->builder, field, column, coordinate(c, 1, y));
 }
 
-// A LOAD by the cell `at`, taking the axes from `axis` on. At a wall it falls on another cell within its reach.
+// A LOAD by the cell `at`, taking the axes from `axis` on. At a wall it falls on another cell within its
+// reach.
 static tg_value load(composer *c, int turn, int field, offset at, offset step, int axis) {
   if (axis == 2) return value_before(c, turn, field, at);
-  const int from = at.along[axis], distance = abs(step.along[axis]), direction = step.along[axis] < 0 ? -1 : 1;
+  const int from = at.along[axis], distance = abs(step.along[axis]),
+            direction = step.along[axis] < 0 ? -1 : 1;
   const tg_edge edge = axis ? c->b->model->fields[field].edge_y : c->b->model->fields[field].edge_x;
   at.along[axis] = from + step.along[axis];
   tg_value value = load(c, turn, field, at, step, axis + 1);
@@ -192,7 +203,8 @@ static tg_value replace(tg_builder *builder, const tg_instruction *in, void *con
 
 // NULL once the builder has failed.
 static const tg_value *run_stage(composer *c, int turn, offset at) {
-  tg_value **values = &c->results[(turn * c->side + at.along[1] + c->margin) * c->side + at.along[0] + c->margin];
+  tg_value **values =
+      &c->results[(turn * c->side + at.along[1] + c->margin) * c->side + at.along[0] + c->margin];
   if (*values || c->builder.failure) return *values;
   const tg_kernel *kernel = &c->b->stages[turn % c->b->count].kernel;
   *values = TG_NEW(&c->arena, tg_value, kernel->length);
@@ -205,16 +217,21 @@ static const tg_value *run_stage(composer *c, int turn, offset at) {
 
 /* ---- The three kernels ---- */
 
-static offset offset_of(const tg_blocking *b, int cell) { return (offset){{cell % b->block[0], cell / b->block[0]}}; }
+static offset offset_of(const tg_blocking *b, int cell) {
+  return (offset){{cell % b->block[0], cell / b->block[0]}};
+}
 
-static void output(composer *c, int field, tg_value value) { c->outputs[c->output_count++] = (tg_output){field, value}; }
+static void output(composer *c, int field, tg_value value) {
+  c->outputs[c->output_count++] = (tg_output){field, value};
+}
 
 static void compose_pack(composer *c) {
   const tg_blocking *b = c->b;
   for (int cell = 0; cell < block_cells(b); cell++) {
     const offset at = offset_of(b, cell);
     const tg_value x = coordinate(c, 0, at.along[0]), y = coordinate(c, 1, at.along[1]);
-    for (int i = 0; i < b->carried_count; i++) output(c, packed_field(b, cell, i), tg_ir_gather(&c->builder, b->carried[i], x, y));
+    for (int i = 0; i < b->carried_count; i++)
+      output(c, packed_field(b, cell, i), tg_ir_gather(&c->builder, b->carried[i], x, y));
   }
   if (b->watch) output(c, packed_field(b, block_cells(b), 0), tg_ir_float(&c->builder, 0));
 }
@@ -234,7 +251,8 @@ static tg_value taint(composer *c, offset at) {
   }
   for (int axis = 0; axis < 2; axis++) // the last block may hang over the edge
     if (at.along[axis] > (b->size[axis] - 1) % b->block[axis])
-      sum = tg_ir_select(&c->builder, binary(c, TG_OP_IEQ, own(c, axis), whole(c, blocks_along(b, axis) - 1)), zero, sum);
+      sum = tg_ir_select(&c->builder, binary(c, TG_OP_IEQ, own(c, axis), whole(c, blocks_along(b, axis) - 1)),
+                         zero, sum);
   return sum;
 }
 
@@ -251,7 +269,8 @@ static void compose_advance(composer *c) {
       output(c, packed_field(b, cell, i), value_before(c, turns, b->carried[i], offset_of(b, cell)));
   if (!b->watch) return;
   tg_value sum = tg_ir_load(&c->builder, record, 0, 0);
-  for (int cell = 0; cell < block_cells(b); cell++) sum = binary(c, TG_OP_ADD, sum, taint(c, offset_of(b, cell)));
+  for (int cell = 0; cell < block_cells(b); cell++)
+    sum = binary(c, TG_OP_ADD, sum, taint(c, offset_of(b, cell)));
   output(c, record, sum);
 }
 
@@ -262,7 +281,8 @@ static void compose_unpack(composer *c) {
     block[axis] = binary(c, TG_OP_SHR, own(c, axis), whole(c, b->block[axis] / 2));
     inner[axis] = binary(c, TG_OP_IAND, own(c, axis), whole(c, b->block[axis] - 1));
   }
-  const tg_value place = binary(c, TG_OP_IADD, binary(c, TG_OP_IMUL, inner[1], whole(c, b->block[0])), inner[0]);
+  const tg_value place =
+      binary(c, TG_OP_IADD, binary(c, TG_OP_IMUL, inner[1], whole(c, b->block[0])), inner[0]);
   for (int i = 0; i < b->carried_count; i++) {
     tg_value value = tg_ir_gather(&c->builder, packed_field(b, 0, i), block[0], block[1]);
     for (int cell = 1; cell < block_cells(b); cell++) {
@@ -273,8 +293,8 @@ static void compose_unpack(composer *c) {
   }
 }
 
-static bool build(const tg_blocking *blocking, void (*compose)(composer *), tg_arena *arena, tg_kernel *kernel,
-                  tg_error *error) {
+static bool build(const tg_blocking *blocking, void (*compose)(composer *), tg_arena *arena,
+                  tg_kernel *kernel, tg_error *error) {
   composer c = {.b = blocking};
   bool ok = tg_builder_init(&c.builder) || tg_fail_memory(error);
   if (ok) compose(&c);

@@ -25,8 +25,8 @@ typedef struct tg_blocking {
   // The caller chooses these.
   int block[2]; // each side is 1, 2 or 4, and divides the grid's if that wraps
   int rounds;
-  // The new fields start here: those carried, for each cell of a block in turn. With `watch` one more follows,
-  // which is finite as long as every watched value has been.
+  // The new fields start here: those carried, for each cell of a block in turn. With `watch` one more
+  // follows, which is finite as long as every watched value has been.
   int first_field;
 } tg_blocking;
 

@@ -50,8 +50,10 @@ static bool clear(tg_executor *executor, tg_error *error) {
   return tg_device_check(self->device, "clearing the state", error);
 }
 
-static bool run_stage(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms, tg_error *error) {
-  if (self->stages[stage->id].user) return tg_user_pass_run(self, self->stages[stage->id].user, uniforms, error);
+static bool run_stage(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms,
+                      tg_error *error) {
+  if (self->stages[stage->id].user)
+    return tg_user_pass_run(self, self->stages[stage->id].user, uniforms, error);
   switch (stage->kind) {
   case TG_STAGE_REDUCE: return tg_fragment_reduce(self, stage, uniforms, error);
   case TG_STAGE_SCATTER: return tg_fragment_scatter(self, stage, uniforms, error);
@@ -59,7 +61,8 @@ static bool run_stage(tg_fragment *self, const tg_stage *stage, const tg_uniform
   }
 }
 
-static bool run_alone(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms, tg_error *error) {
+static bool run_alone(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms,
+                      tg_error *error) {
   if (!tg_loop_settle(self, error)) return false;
   for (int i = 0; i < stage->kernel.output_count; i++) tg_loop_touch(self, stage->kernel.outputs[i].target);
   return run_stage(self, stage, uniforms, error) && (!self->watch || tg_fragment_watch(self, stage, error));
@@ -68,7 +71,8 @@ static bool run_alone(tg_fragment *self, const tg_stage *stage, const tg_uniform
 static uint64_t dispatch(tg_executor *executor, const tg_work *work, tg_error *error) {
   tg_fragment *self = (tg_fragment *)executor;
   int rounds;
-  if (tg_loop_dispatch(self, work, &rounds, error) && (rounds || run_alone(self, work->stages, &work->uniforms, error)))
+  if (tg_loop_dispatch(self, work, &rounds, error) &&
+      (rounds || run_alone(self, work->stages, &work->uniforms, error)))
     return rounds ? (uint64_t)rounds * (uint64_t)work->count : 1;
   tg_error_prefix(error, "in '%s': ", work->stages->name);
   return 0;
@@ -81,20 +85,28 @@ static bool finish(tg_executor *executor, tg_error *error) {
   for (int sheet = 0; sheet < self->layout.sheet_count; sheet++) {
     const tg_surface *front = &self->pairs[sheet].surfaces[self->pairs[sheet].front];
     uint32_t texel[4];
-    if (front->texture.id) return tg_target_read(self->device, &front->target, (tg_rect){0, 0, 1, 1}, texel, error);
+    if (front->texture.id)
+      return tg_target_read(self->device, &front->target, (tg_rect){0, 0, 1, 1}, texel, error);
   }
   return tg_device_check(self->device, "stepping", error);
 }
 
-static const tg_executor_ops ops = {.destroy = destroy, .clear = clear, .dispatch = dispatch, .read = tg_fragment_read,
-                                    .write = tg_fragment_write, .finish = finish, .digest = tg_fragment_digest,
-                                    .nonfinite = tg_fragment_nonfinite, .pack = tg_fragment_pack};
+static const tg_executor_ops ops = {.destroy = destroy,
+                                    .clear = clear,
+                                    .dispatch = dispatch,
+                                    .read = tg_fragment_read,
+                                    .write = tg_fragment_write,
+                                    .finish = finish,
+                                    .digest = tg_fragment_digest,
+                                    .nonfinite = tg_fragment_nonfinite,
+                                    .pack = tg_fragment_pack};
 
 // The textures that stepping needs of a sheet.
 static int textures_needed(const tg_fragment *self, int index) {
   const tg_sheet *sheet = &self->layout.sheets[index];
   for (int i = 0; i < sheet->count; i++)
-    if (!self->model->fields[sheet->fields[i]].on_demand) return index < self->layout.state_sheet_count ? 2 : 1;
+    if (!self->model->fields[sheet->fields[i]].on_demand)
+      return index < self->layout.state_sheet_count ? 2 : 1;
   return 0;
 }
 
@@ -103,7 +115,8 @@ static bool check_fit(const tg_fragment *self, tg_error *error) {
   for (int grid = 0; grid < self->model->grid_count; grid++) {
     const tg_size size = self->sizes[grid];
     if (size.width > device->limits.texture_size || size.height > device->limits.texture_size)
-      return tg_fail(error, TG_ERROR_DEVICE, "a %d x %d grid does not fit the fragment back end: on %s a side is at most %d",
+      return tg_fail(error, TG_ERROR_DEVICE,
+                     "a %d x %d grid does not fit the fragment back end: on %s a side is at most %d",
                      size.width, size.height, device->name, device->limits.texture_size);
   }
 #ifndef __EMSCRIPTEN__
@@ -115,7 +128,8 @@ static bool check_fit(const tg_fragment *self, tg_error *error) {
     bytes += 16.0 * size.width * size.height * textures_needed(self, sheet);
   }
   if (device->software && memory > 0 && bytes > 0.9 * memory)
-    return tg_fail(error, TG_ERROR_DEVICE, "the grid does not fit: its textures need %.1f GiB, and this machine has %.1f",
+    return tg_fail(error, TG_ERROR_DEVICE,
+                   "the grid does not fit: its textures need %.1f GiB, and this machine has %.1f",
                    bytes / 0x1p30, memory / 0x1p30);
 #endif
   return true;
@@ -125,7 +139,8 @@ static bool check_fit(const tg_fragment *self, tg_error *error) {
 static bool make_textures(tg_fragment *self, tg_error *error) {
   for (int sheet = 0; sheet < self->layout.sheet_count; sheet++) {
     const int needed = textures_needed(self, sheet);
-    if ((needed > 0 && !tg_fragment_front(self, sheet, error)) || (needed > 1 && !tg_fragment_back(self, sheet, error))) {
+    if ((needed > 0 && !tg_fragment_front(self, sheet, error)) ||
+        (needed > 1 && !tg_fragment_back(self, sheet, error))) {
       tg_error_prefix(error, "the grid does not fit: ");
       return false;
     }
@@ -143,7 +158,8 @@ static bool compile_step(tg_fragment *self, tg_error *error) {
     if (!tg_fragment_compile_map(self, stage, &self->stages[stage->id], error)) return false;
   }
   return !is_one_loop ||
-         tg_loop_prepare(self, &(tg_work){.stages = step->stages, .count = step->count, .rounds_are_steps = true}, error);
+         tg_loop_prepare(
+             self, &(tg_work){.stages = step->stages, .count = step->count, .rounds_are_steps = true}, error);
 }
 
 static bool copy_model(tg_fragment *self, const tg_executor_desc *desc, tg_error *error) {
@@ -162,7 +178,8 @@ static bool copy_model(tg_fragment *self, const tg_executor_desc *desc, tg_error
 }
 
 static bool set_up(tg_fragment *self, const tg_executor_desc *desc, tg_error *error) {
-  if (!copy_model(self, desc, error) || !check_fit(self, error) || !tg_probe_format(self->device, &self->format, error) ||
+  if (!copy_model(self, desc, error) || !check_fit(self, error) ||
+      !tg_probe_format(self->device, &self->format, error) ||
       !tg_probe_style(self->device, TG_SHADER_FRAGMENT, &self->style, error))
     return false;
   tg_format(self->name, sizeof self->name, "%s%s", self->device->name,

@@ -12,7 +12,8 @@ static void place(tg_layout *layout, int field, int first_open) {
     const bool state = field < layout->model->state_count;
     tg_sheet *sheet = &layout->sheets[layout->sheet_count++];
     *sheet = (tg_sheet){.grid = grid};
-    tg_format(sheet->name, sizeof sheet->name, "%s%d", state ? "state" : "scratch", last + 1 - layout->state_sheet_count);
+    tg_format(sheet->name, sizeof sheet->name, "%s%d", state ? "state" : "scratch",
+              last + 1 - layout->state_sheet_count);
   }
   tg_sheet *sheet = &layout->sheets[layout->sheet_count - 1];
   layout->places[field].sheet = layout->sheet_count - 1;
@@ -86,7 +87,8 @@ tg_sheet_set tg_layout_written_by(const tg_layout *layout, const tg_kernel *kern
 
 tg_sheet_set tg_layout_state_of(const tg_layout *layout, int grid) {
   bool marked[TG_MAX_FIELDS] = {false};
-  for (int sheet = 0; sheet < layout->state_sheet_count; sheet++) marked[sheet] = layout->sheets[sheet].grid == grid;
+  for (int sheet = 0; sheet < layout->state_sheet_count; sheet++)
+    marked[sheet] = layout->sheets[sheet].grid == grid;
   return set_of(layout, marked);
 }
 
@@ -109,10 +111,12 @@ bool tg_layout_slice(const tg_layout *layout, const tg_kernel *kernel, const int
       tg_value value = -1;
       for (int k = 0; k < kernel->output_count; k++)
         if (kernel->outputs[k].target == field) value = values[kernel->outputs[k].value];
-      outputs[output_count++] = (tg_output){4 * i + channel, value >= 0 ? value : tg_ir_load(&builder, field, 0, 0)};
+      outputs[output_count++] =
+          (tg_output){4 * i + channel, value >= 0 ? value : tg_ir_load(&builder, field, 0, 0)};
     }
   }
-  const bool ok = values ? tg_builder_finish(&builder, outputs, output_count, arena, slice, error) : tg_fail_memory(error);
+  const bool ok = values ? tg_builder_finish(&builder, outputs, output_count, arena, slice, error)
+                         : tg_fail_memory(error);
   free(values);
   tg_builder_free(&builder);
   return ok;
@@ -123,8 +127,10 @@ bool tg_kernel_slice(const tg_kernel *kernel, int first, int count, tg_arena *ar
   tg_builder builder;
   tg_value *values = reopen(&builder, kernel);
   tg_output outputs[TG_MAX_FIELDS];
-  for (int i = 0; values && i < count; i++) outputs[i] = (tg_output){i, values[kernel->outputs[first + i].value]};
-  const bool ok = values ? tg_builder_finish(&builder, outputs, count, arena, slice, error) : tg_fail_memory(error);
+  for (int i = 0; values && i < count; i++)
+    outputs[i] = (tg_output){i, values[kernel->outputs[first + i].value]};
+  const bool ok =
+      values ? tg_builder_finish(&builder, outputs, count, arena, slice, error) : tg_fail_memory(error);
   free(values);
   tg_builder_free(&builder);
   return ok;
@@ -144,9 +150,12 @@ bool tg_layout_targets(const tg_layout *layout, const tg_stage *stage, int most,
   for (int i = 0; i < own.count; i++)
     if (tg_sheet_set_find(&written, own.items[i]) >= 0) *count = i + 1;
   if (*count > most)
-    return tg_fail(error, TG_ERROR_INPUT,
-                   "one shader cannot stand in for the pass '%s': it writes texture %d of its grid, and a shader has "
-                   "%d outputs, which hold %d fields", stage->name, *count - 1, most, 4 * most);
-  for (int i = 0; i < *count; i++) sheets[i] = tg_sheet_set_find(&written, own.items[i]) >= 0 ? own.items[i] : -1;
+    return tg_fail(
+        error, TG_ERROR_INPUT,
+        "one shader cannot stand in for the pass '%s': it writes texture %d of its grid, and a shader has "
+        "%d outputs, which hold %d fields",
+        stage->name, *count - 1, most, 4 * most);
+  for (int i = 0; i < *count; i++)
+    sheets[i] = tg_sheet_set_find(&written, own.items[i]) >= 0 ? own.items[i] : -1;
   return true;
 }

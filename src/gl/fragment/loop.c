@@ -3,9 +3,9 @@
 #include "gl/fragment/blocking.h"
 
 enum {
-  LONGEST_KERNEL = 1400,     // instructions; beyond about this, registers spill
-  MOST_BYTES = 256 << 20,    // for the blocks, which are a second copy of the state
-  FEWEST_ROUNDS = 6,         // to repay packing and unpacking
+  LONGEST_KERNEL = 1400,  // instructions; beyond about this, registers spill
+  MOST_BYTES = 256 << 20, // for the blocks, which are a second copy of the state
+  FEWEST_ROUNDS = 6,      // to repay packing and unpacking
   PREPARED_CELLS = 1 << 19,
 };
 
@@ -38,10 +38,13 @@ static int count_fetches(const tg_layout *layout, const tg_kernel *kernel, int f
     const bool loads = in->op == TG_OP_LOAD;
     if (!loads && in->op != TG_OP_GATHER) continue;
     const int field = (int)in->index;
-    const struct fetch f = {field < first_packed ? layout->places[field].sheet : -1 - (field - first_packed) / 4,
+    const struct fetch f = {field < first_packed ? layout->places[field].sheet
+                                                 : -1 - (field - first_packed) / 4,
                             loads ? in->dx : in->operand[0], loads ? in->dy : in->operand[1], in->op};
     int k = 0;
-    while (k < count && (seen[k].sheet != f.sheet || seen[k].x != f.x || seen[k].y != f.y || seen[k].op != f.op)) k++;
+    while (k < count &&
+           (seen[k].sheet != f.sheet || seen[k].x != f.x || seen[k].y != f.y || seen[k].op != f.op))
+      k++;
     if (k == count) seen[count++] = f;
   }
   return count;
@@ -64,8 +67,10 @@ static bool fits(const tg_fragment *self, const tg_blocking *b) {
   for (int axis = 0; axis < 2; axis++)
     if (b->wraps[axis] && b->size[axis] % b->block[axis]) return false;
   const tg_size grid = tg_blocking_grid_size(b);
-  return texels_of(b) <= self->device->limits.draw_buffers && 32.0 * texels_of(b) * grid.width * grid.height <= MOST_BYTES &&
-         b->first_field + tg_blocking_field_count(b) <= TG_MAX_FIELDS && self->model->grid_count < TG_MAX_GRIDS;
+  return texels_of(b) <= self->device->limits.draw_buffers &&
+         32.0 * texels_of(b) * grid.width * grid.height <= MOST_BYTES &&
+         b->first_field + tg_blocking_field_count(b) <= TG_MAX_FIELDS &&
+         self->model->grid_count < TG_MAX_GRIDS;
 }
 
 // The cost of one cell's round in this shape, or 0 if it is out of the question.
@@ -112,7 +117,8 @@ static int add_blocks(tg_fragment *self, const tg_blocking *b) {
   const int grid = model->grid_count++, count = tg_blocking_field_count(b);
   self->sizes[grid] = tg_blocking_grid_size(b);
   for (int i = 0; i < count; i++)
-    model->fields[model->field_count++] = (tg_field){.name = "packed", .grid = grid,
+    model->fields[model->field_count++] = (tg_field){.name = "packed",
+                                                     .grid = grid,
                                                      .edge_x = b->wraps[0] ? TG_EDGE_WRAP : TG_EDGE_CLAMP,
                                                      .edge_y = b->wraps[1] ? TG_EDGE_WRAP : TG_EDGE_CLAMP,
                                                      .heals = b->watch && i == count - 1};
@@ -125,7 +131,8 @@ static bool plan(tg_fragment *self, tg_loop *loop, const tg_work *work, tg_error
   loop->plan = PLAIN;
   for (int i = 0; i < work->count; i++)
     if (self->stages[work->stages[i].id].user) return true;
-  if (!tg_blocking_init(b, self->model, self->sizes, work, self->watch) || !choose_shape(self, b)) return true;
+  if (!tg_blocking_init(b, self->model, self->sizes, work, self->watch) || !choose_shape(self, b))
+    return true;
 
   loop->pack.stage.grid = loop->advance.stage.grid = add_blocks(self, b);
   loop->unpack.stage.grid = work->stages->grid;
@@ -180,7 +187,8 @@ bool tg_loop_settle(tg_fragment *self, tg_error *error) {
   if (!self->sheets_are_stale) return true;
   const tg_blocking *b = &self->packed->blocking;
   const int last_sheet = self->layout.places[b->first_field + tg_blocking_field_count(b) - 1].sheet;
-  if (!convert(self, &self->packed->unpack, error) || (b->watch && !tg_fragment_mark(self, last_sheet, true, error)))
+  if (!convert(self, &self->packed->unpack, error) ||
+      (b->watch && !tg_fragment_mark(self, last_sheet, true, error)))
     return false;
   self->sheets_are_stale = false;
   // The record of a NaN is reported once; packing again wipes it.
@@ -222,7 +230,8 @@ bool tg_loop_dispatch(tg_fragment *self, const tg_work *work, int *rounds, tg_er
     self->packed = loop;
   }
   tg_uniforms uniforms = work->uniforms;
-  for (int i = 0; i < TG_MAX_BLOCK_ROUNDS; i++) uniforms.pointer[i] = tg_step_float(uniforms.step + (uint64_t)i);
+  for (int i = 0; i < TG_MAX_BLOCK_ROUNDS; i++)
+    uniforms.pointer[i] = tg_step_float(uniforms.step + (uint64_t)i);
   if (!tg_fragment_map(self, &loop->advance.stage, &loop->advance.compiled, &uniforms, error)) return false;
   self->sheets_are_stale = true;
   *rounds = loop->blocking.rounds;

@@ -18,11 +18,13 @@ static bool compile_fold(tg_fragment *self, tg_fold fold, tg_error *error) {
 }
 
 static bool compile(tg_fragment *self, const tg_stage *stage, tg_compiled_stage *compiled, tg_error *error) {
-  const tg_shader_plan plan = {.grid = stage->grid, .main = "fragment/reduce_first.frag", .fold = &stage->fold};
+  const tg_shader_plan plan = {
+      .grid = stage->grid, .main = "fragment/reduce_first.frag", .fold = &stage->fold};
   if (!tg_fragment_make_parts(self, compiled, (stage->kernel.output_count + 3) / 4, error)) return false;
   for (int i = 0; i < compiled->part_count; i++) {
     tg_part *part = &compiled->parts[i];
-    if (!tg_kernel_slice(&stage->kernel, 4 * i, outputs_of_part(stage, i), &self->arena, &part->rule.kernel, error) ||
+    if (!tg_kernel_slice(&stage->kernel, 4 * i, outputs_of_part(stage, i), &self->arena, &part->rule.kernel,
+                         error) ||
         !tg_rule_compile(self, &part->rule, plan, error))
       return false;
   }
@@ -34,9 +36,11 @@ static tg_size shrink(tg_size size, int factor) {
   return (tg_size){(size.width + factor - 1) / factor, (size.height + factor - 1) / factor};
 }
 
-static bool fold_level(tg_fragment *self, tg_fold fold, const tg_surface *from, const tg_surface *to, tg_error *error) {
+static bool fold_level(tg_fragment *self, tg_fold fold, const tg_surface *from, const tg_surface *to,
+                       tg_error *error) {
   const tg_binding source = {.name = "source", .texture = from->texture.id};
-  const tg_draw_desc draw = {.program = &self->folds[fold], .target = &to->target, .textures = &source, .texture_count = 1};
+  const tg_draw_desc draw = {
+      .program = &self->folds[fold], .target = &to->target, .textures = &source, .texture_count = 1};
   return compile_fold(self, fold, error) && tg_draw(self->device, &draw, error);
 }
 
@@ -57,7 +61,8 @@ static bool reduce_part(tg_fragment *self, const tg_stage *stage, tg_part *part,
   return true;
 }
 
-bool tg_fragment_reduce(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms, tg_error *error) {
+bool tg_fragment_reduce(tg_fragment *self, const tg_stage *stage, const tg_uniforms *uniforms,
+                        tg_error *error) {
   tg_compiled_stage *compiled = &self->stages[stage->id];
   if (!compiled->ready && !compile(self, stage, compiled, error)) return false;
   for (int i = 0; i < compiled->part_count; i++)

@@ -7,9 +7,10 @@
 // Vectors left for the sizes, the fence and what plan.main declares.
 enum { OTHER_UNIFORMS = TG_MAX_GRIDS + 8, MAX_EXTRA = 4 };
 
-static const char stack_names[TG_MAX_GRIDS][12] = {
-    "tg_stack0", "tg_stack1", "tg_stack2",  "tg_stack3",  "tg_stack4",  "tg_stack5",  "tg_stack6",  "tg_stack7",
-    "tg_stack8", "tg_stack9", "tg_stack10", "tg_stack11", "tg_stack12", "tg_stack13", "tg_stack14", "tg_stack15"};
+static const char stack_names[TG_MAX_GRIDS][12] = {"tg_stack0",  "tg_stack1",  "tg_stack2",  "tg_stack3",
+                                                   "tg_stack4",  "tg_stack5",  "tg_stack6",  "tg_stack7",
+                                                   "tg_stack8",  "tg_stack9",  "tg_stack10", "tg_stack11",
+                                                   "tg_stack12", "tg_stack13", "tg_stack14", "tg_stack15"};
 
 // What is the same in every cell is worked out once, on the CPU, if the device has uniforms enough.
 static bool hoist(tg_fragment *self, tg_rule *rule, tg_error *error) {
@@ -26,7 +27,8 @@ static bool hoist(tg_fragment *self, tg_rule *rule, tg_error *error) {
 }
 
 static bool make_stacks(tg_fragment *self, tg_rule *rule, tg_error *error) {
-  for (int i = 0; i < rule->sources.count; i++) rule->stacks[self->layout.sheets[rule->sources.items[i]].grid].layers++;
+  for (int i = 0; i < rule->sources.count; i++)
+    rule->stacks[self->layout.sheets[rule->sources.items[i]].grid].layers++;
   for (int grid = 0; grid < self->model->grid_count; grid++) {
     tg_texture *stack = &rule->stacks[grid];
     stack->format = self->format;
@@ -78,7 +80,8 @@ static int bind_sources(tg_fragment *self, const tg_rule *rule, tg_binding *bind
       continue;
     }
     const tg_texture *stack = &rule->stacks[sheet->grid];
-    if (layers[sheet->grid] == 0) bindings[count++] = (tg_binding){.name = stack_names[sheet->grid], .texture = stack->id};
+    if (layers[sheet->grid] == 0)
+      bindings[count++] = (tg_binding){.name = stack_names[sheet->grid], .texture = stack->id};
     copy_to_layer(self->device, front, stack, layers[sheet->grid]++);
   }
   return count;
@@ -106,7 +109,8 @@ void tg_named_uniforms_fill(tg_named_uniforms *named, const tg_fragment *self, c
     named->items[named->count++] = (tg_uniform){self->param_names[i], GL_FLOAT, &uniforms->params[i], 1};
 }
 
-static void fill_hoisted(tg_named_uniforms *named, const tg_fragment *self, tg_rule *rule, const tg_uniforms *uniforms) {
+static void fill_hoisted(tg_named_uniforms *named, const tg_fragment *self, tg_rule *rule,
+                         const tg_uniforms *uniforms) {
   if (rule->slot_count) tg_kernel_evaluate_uniform(&rule->kernel, uniforms, rule->bits);
   for (int i = 0; rule->slot_count && i < rule->kernel.length; i++)
     if (rule->slots[i] >= 0) rule->values[rule->slots[i]] = rule->bits[i];
@@ -127,8 +131,12 @@ bool tg_rule_draw(tg_fragment *self, tg_rule *rule, const tg_uniforms *uniforms,
     tg_named_uniforms_fill(&named, self, uniforms);
   for (int i = 0; i < extra_count && i < MAX_EXTRA; i++) named.items[named.count++] = extra[i];
   return tg_draw(self->device,
-                 &(tg_draw_desc){.program = &rule->program, .target = target, .textures = bindings,
-                                 .texture_count = binding_count, .uniforms = named.items, .uniform_count = named.count},
+                 &(tg_draw_desc){.program = &rule->program,
+                                 .target = target,
+                                 .textures = bindings,
+                                 .texture_count = binding_count,
+                                 .uniforms = named.items,
+                                 .uniform_count = named.count},
                  error);
 }
 

@@ -10,7 +10,7 @@
 typedef struct local {
   enum { COLUMN, ROW, TEXEL, GATHERED, VALUE } kind;
   int subject; // a sheet or a field
-  int dx, dy; // for a gathered texel, the values that give its place
+  int dx, dy;  // for a gathered texel, the values that give its place
   tg_edge edge_x, edge_y;
   const char *name;
 } local;
@@ -25,9 +25,9 @@ typedef struct writer {
   const char *params[TG_MAX_PARAMS], *targets[TG_MAX_FIELDS], *cell, *size, *result;
   local *locals;
   int local_count;
-  const char **loads;       // for each LOAD instruction, its local
-  tg_text fetches, values;  // statements
-  tg_text *function; // the statements so far
+  const char **loads;      // for each LOAD instruction, its local
+  tg_text fetches, values; // statements
+  tg_text *function;       // the statements so far
   bool edges_used[3];
 } writer;
 
@@ -44,7 +44,8 @@ static void name_offset(char *text, size_t size, const char *base, int dx, int d
   } axes[] = {{dx, dx < 0 ? "left" : "right"}, {dy, dy < 0 ? "up" : "down"}};
   for (int i = 0; i < 2; i++) {
     if (axes[i].offset) length += (size_t)tg_format(text + length, size - length, "_%s", axes[i].word);
-    if (abs(axes[i].offset) > 1) length += (size_t)tg_format(text + length, size - length, "%d", abs(axes[i].offset));
+    if (abs(axes[i].offset) > 1)
+      length += (size_t)tg_format(text + length, size - length, "%d", abs(axes[i].offset));
   }
 }
 
@@ -52,8 +53,8 @@ static void name_offset(char *text, size_t size, const char *base, int dx, int d
 static const char *find_local(writer *w, local wanted, const char *base, bool *is_new) {
   for (int i = w->local_count - 1; i >= 0 && wanted.kind != VALUE; i--) {
     const local *l = &w->locals[i];
-    *is_new = l->kind != wanted.kind || l->subject != wanted.subject || l->dx != wanted.dx || l->dy != wanted.dy ||
-              l->edge_x != wanted.edge_x || l->edge_y != wanted.edge_y;
+    *is_new = l->kind != wanted.kind || l->subject != wanted.subject || l->dx != wanted.dx ||
+              l->dy != wanted.dy || l->edge_x != wanted.edge_x || l->edge_y != wanted.edge_y;
     if (!*is_new) return l->name;
   }
   char name[96];
@@ -76,7 +77,8 @@ static void write_coordinate(writer *w, tg_text *out, int axis, int offset, tg_e
     tg_text_printf(out, "%s.%c", w->cell, part);
     return;
   }
-  const local wanted = {.kind = axis ? ROW : COLUMN, .dx = axis ? 0 : offset, .dy = axis ? offset : 0, .edge_x = edge};
+  const local wanted = {
+      .kind = axis ? ROW : COLUMN, .dx = axis ? 0 : offset, .dy = axis ? offset : 0, .edge_x = edge};
   bool is_new;
   const char *name = find_local(w, wanted, axis ? "y" : "x", &is_new);
   if (is_new)
@@ -89,7 +91,8 @@ static void write_coordinate(writer *w, tg_text *out, int axis, int offset, tg_e
 static int layer_of(const writer *w, int sheet) {
   const tg_sheet *sheets = w->plan->layout->sheets;
   int layer = 0;
-  for (int i = 0; w->sources.items[i] != sheet; i++) layer += sheets[w->sources.items[i]].grid == sheets[sheet].grid;
+  for (int i = 0; w->sources.items[i] != sheet; i++)
+    layer += sheets[w->sources.items[i]].grid == sheets[sheet].grid;
   return layer;
 }
 
@@ -111,9 +114,11 @@ static void declare_fetch(const writer *w, tg_text *out, const char *name, int i
 static const char *declare_texel(writer *w, const tg_instruction *load) {
   const tg_field *field = &w->model->fields[load->index];
   const int sheet = w->plan->layout->places[load->index].sheet;
-  const local wanted = {TEXEL, sheet, load->dx, load->dy, load->dx ? field->edge_x : 0, load->dy ? field->edge_y : 0, NULL};
+  const local wanted = {
+      TEXEL, sheet, load->dx, load->dy, load->dx ? field->edge_x : 0, load->dy ? field->edge_y : 0, NULL};
   char base[32];
-  tg_format(base, sizeof base, "%s%s", w->plan->layout->sheets[sheet].name, load->dx || load->dy ? "" : "_here");
+  tg_format(base, sizeof base, "%s%s", w->plan->layout->sheets[sheet].name,
+            load->dx || load->dy ? "" : "_here");
   bool is_new;
   const char *name = find_local(w, wanted, base, &is_new);
   if (!is_new) return name;
@@ -134,8 +139,10 @@ static void declare_loads(writer *w) {
     if (load->op != TG_OP_LOAD) continue;
     const char *texel = declare_texel(w, load);
     bool is_new;
-    w->loads[i] = find_local(w, (local){.kind = VALUE, .dx = load->dx, .dy = load->dy}, w->model->fields[load->index].name, &is_new);
-    tg_text_printf(&w->values, "  float %s = %s.%c;\n", w->loads[i], texel, channels[w->plan->layout->places[load->index].channel]);
+    w->loads[i] = find_local(w, (local){.kind = VALUE, .dx = load->dx, .dy = load->dy},
+                             w->model->fields[load->index].name, &is_new);
+    tg_text_printf(&w->values, "  float %s = %s.%c;\n", w->loads[i], texel,
+                   channels[w->plan->layout->places[load->index].channel]);
   }
 }
 
@@ -162,9 +169,11 @@ static void write_hoisted(tg_text *out, tg_type type, int slot) {
 }
 
 // The fetch becomes a statement of its own, ahead of the one being written, for other fields to share.
-static void write_gather(writer *w, tg_text *out, const tg_instruction *gather, const char *x, const char *y) {
+static void write_gather(writer *w, tg_text *out, const tg_instruction *gather, const char *x,
+                         const char *y) {
   const int sheet = w->plan->layout->places[gather->index].sheet;
-  const local wanted = {.kind = GATHERED, .subject = sheet, .dx = gather->operand[0], .dy = gather->operand[1]};
+  const local wanted = {
+      .kind = GATHERED, .subject = sheet, .dx = gather->operand[0], .dy = gather->operand[1]};
   bool is_new;
   const char *texel = find_local(w, wanted, "", &is_new);
   tg_text_printf(out, "%s.%c", texel, channels[w->plan->layout->places[gather->index].channel]);
@@ -226,7 +235,8 @@ static void declare_samplers(const writer *w, tg_text *out) {
     }
     tg_text_printf(out, "uniform %ssampler2D %s; //", sign, sheet->name);
     for (int k = 0; k < sheet->count; k++)
-      tg_text_printf(out, "%s %c: %s", k ? "," : "", channels[k], tg_glsl_identifier(w->model->fields[sheet->fields[k]].name).text);
+      tg_text_printf(out, "%s %c: %s", k ? "," : "", channels[k],
+                     tg_glsl_identifier(w->model->fields[sheet->fields[k]].name).text);
     tg_text_printf(out, "\n");
   }
 }
@@ -244,11 +254,13 @@ static void declare_uniforms(const writer *w, tg_text *out) {
   };
   tg_text_printf(out, "uniform ivec2 tg_size[%d]; // of each grid\n", w->model->grid_count);
   if (w->plan->slots) {
-    if (w->plan->slot_count) tg_text_printf(out, "uniform uvec4 tg_values[%d];\n", (w->plan->slot_count + 3) / 4);
+    if (w->plan->slot_count)
+      tg_text_printf(out, "uniform uvec4 tg_values[%d];\n", (w->plan->slot_count + 3) / 4);
     return;
   }
   for (int i = 0; i < TG_COUNT(built_in); i++)
-    if (uses(w->plan->kernel, built_in[i].first, built_in[i].last)) tg_text_printf(out, "uniform %s\n", built_in[i].text);
+    if (uses(w->plan->kernel, built_in[i].first, built_in[i].last))
+      tg_text_printf(out, "uniform %s\n", built_in[i].text);
   for (int i = 0; i < w->model->param_count; i++) tg_text_printf(out, "uniform float %s;\n", w->params[i]);
 }
 
@@ -292,9 +304,14 @@ static void write_kernel(writer *w, tg_text *out) {
   out->failed |= !reserved;
   w->function = out;
   tg_glsl_kernel(&w->glsl, out,
-                 &(tg_glsl_desc){.kernel = w->plan->kernel, .reserved = reserved, .reserved_count = count, .indent = 2,
+                 &(tg_glsl_desc){.kernel = w->plan->kernel,
+                                 .reserved = reserved,
+                                 .reserved_count = count,
+                                 .indent = 2,
                                  .hoist = w->plan->slots ? TG_VARIES_RUN | TG_VARIES_ROUND : 0,
-                                 .leaf = write_leaf, .store = write_store, .context = w});
+                                 .leaf = write_leaf,
+                                 .store = write_store,
+                                 .context = w});
 }
 
 static void write_function(writer *w, tg_text *out) {
@@ -307,7 +324,8 @@ static void write_function(writer *w, tg_text *out) {
   append(out, &w->fetches, "\n");
   append(out, &w->values, "\n");
   for (int i = 0; i < plan->target_count; i++)
-    if (w->targets[i]) tg_text_printf(out, "  %s = %svec4(0);\n", w->targets[i], plan->uint_storage ? "u" : "");
+    if (w->targets[i])
+      tg_text_printf(out, "  %s = %svec4(0);\n", w->targets[i], plan->uint_storage ? "u" : "");
   write_kernel(w, out);
   if (plan->main) tg_text_printf(out, "  return %s;\n", w->result);
   tg_text_printf(out, "}\n");
@@ -318,7 +336,8 @@ static void write_function(writer *w, tg_text *out) {
 static void choose_names(writer *w) {
   const tg_shader_plan *plan = w->plan;
   tg_layout_name_uniforms(plan->layout, &w->names, w->params);
-  for (int i = 0; i < w->sources.count; i++) tg_names_reserve(&w->names, plan->layout->sheets[w->sources.items[i]].name);
+  for (int i = 0; i < w->sources.count; i++)
+    tg_names_reserve(&w->names, plan->layout->sheets[w->sources.items[i]].name);
   w->cell = tg_names_add(&w->names, "", "cell");
   w->size = tg_names_add(&w->names, "", "size");
   w->result = plan->main ? tg_names_add(&w->names, "", "result") : NULL;
@@ -342,7 +361,8 @@ static void write_shader(writer *w, tg_text *out) {
   declare_uniforms(w, out);
   for (int i = 0; i < plan->target_count; i++)
     if (w->targets[i])
-      tg_text_printf(out, "layout(location = %d) out %svec4 %s;\n", i, plan->uint_storage ? "u" : "", w->targets[i]);
+      tg_text_printf(out, "layout(location = %d) out %svec4 %s;\n", i, plan->uint_storage ? "u" : "",
+                     w->targets[i]);
   tg_text_printf(out, "\n");
   tg_glsl_helpers(&w->glsl, out);
   include_edges(w, out);

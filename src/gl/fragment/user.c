@@ -51,7 +51,8 @@ static bool fail_with_log(const tg_shader *shader, const char *log, tg_error *er
     last_line = complaint.line;
     if (count++ == 0) first = complaint;
   }
-  tg_error_set(error, TG_ERROR_INPUT, "%s", text.size && !text.failed ? text.data : "the shader did not compile");
+  tg_error_set(error, TG_ERROR_INPUT, "%s",
+               text.size && !text.failed ? text.data : "the shader did not compile");
   tg_text_free(&text);
   if (error) {
     error->line = first.line;
@@ -62,9 +63,10 @@ static bool fail_with_log(const tg_shader *shader, const char *log, tg_error *er
 
 static bool compile(tg_fragment *self, tg_user_pass *pass, const tg_stage *stage, tg_error *error) {
   const unsigned sides = self->model->fields[stage->kernel.outputs->target].fixed_sides;
-  const tg_dialect_desc desc = {.source = pass->shader->source,
-                                .fixed_sides = pass->shader->y_up ? (sides & 3) | (sides & 4) << 1 | (sides & 8) >> 1 : sides,
-                                .target_count = pass->sheet_count};
+  const tg_dialect_desc desc = {
+      .source = pass->shader->source,
+      .fixed_sides = pass->shader->y_up ? (sides & 3) | (sides & 4) << 1 | (sides & 8) >> 1 : sides,
+      .target_count = pass->sheet_count};
   char *vertex, *fragment;
   tg_shader_log log = {""};
   const bool ok = tg_dialect_translate(&desc, &vertex, &fragment, error) &&
@@ -75,16 +77,20 @@ static bool compile(tg_fragment *self, tg_user_pass *pass, const tg_stage *stage
 }
 
 static bool make_samplers(tg_fragment *self, tg_user_pass *pass, tg_error *error) {
-  static const tg_wrap wraps[] = {[TG_EDGE_WRAP] = TG_WRAP_REPEAT, [TG_EDGE_CLAMP] = TG_WRAP_CLAMP, [TG_EDGE_MIRROR] = TG_WRAP_MIRROR};
+  static const tg_wrap wraps[] = {
+      [TG_EDGE_WRAP] = TG_WRAP_REPEAT, [TG_EDGE_CLAMP] = TG_WRAP_CLAMP, [TG_EDGE_MIRROR] = TG_WRAP_MIRROR};
   for (int i = 0, unit = 0; i < pass->program.uniform_count; i++) {
     if (pass->inputs[i].kind != TG_FROM_SHEET) continue;
     if (unit == TG_MAX_UNITS)
-      return tg_fail(error, TG_ERROR_INPUT, "%s: a shader may use at most %d samplers", pass->shader->name, TG_MAX_UNITS);
+      return tg_fail(error, TG_ERROR_INPUT, "%s: a shader may use at most %d samplers", pass->shader->name,
+                     TG_MAX_UNITS);
     const tg_field *field = &self->model->fields[self->layout.sheets[pass->inputs[i].index].fields[0]];
-    pass->samplers[unit++] = tg_sampler_create(self->device, TG_FILTER_NEAREST, wraps[field->edge_x], wraps[field->edge_y]);
+    pass->samplers[unit++] =
+        tg_sampler_create(self->device, TG_FILTER_NEAREST, wraps[field->edge_x], wraps[field->edge_y]);
   }
   return pass->program.uniform_count <= MOST_UNIFORMS ||
-         tg_fail(error, TG_ERROR_INPUT, "%s: a shader may use at most %d uniforms", pass->shader->name, MOST_UNIFORMS);
+         tg_fail(error, TG_ERROR_INPUT, "%s: a shader may use at most %d uniforms", pass->shader->name,
+                 MOST_UNIFORMS);
 }
 
 bool tg_user_pass_add(tg_fragment *self, const tg_shader *shader, tg_error *error) {
@@ -93,13 +99,17 @@ bool tg_user_pass_add(tg_fragment *self, const tg_shader *shader, tg_error *erro
   if (self->stages[stage->id].user)
     return tg_fail(error, TG_ERROR_INPUT, "the pass '%s' is given two shaders", shader->pass);
   if (self->format != GL_RGBA32F)
-    return tg_fail(error, TG_ERROR_DEVICE, "your own shader needs float render targets, and %s has none that work", self->device->name);
+    return tg_fail(error, TG_ERROR_DEVICE,
+                   "your own shader needs float render targets, and %s has none that work",
+                   self->device->name);
   tg_user_pass *pass = self->stages[stage->id].user = TG_NEW(&self->arena, tg_user_pass, 1);
   if (!pass) return tg_fail_memory(error);
   pass->shader = shader;
   pass->grid = stage->grid;
-  return tg_layout_targets(&self->layout, stage, self->device->limits.draw_buffers, pass->sheets, &pass->sheet_count, error) &&
-         compile(self, pass, stage, error) && tg_user_inputs_bind(self, pass, error) && make_samplers(self, pass, error);
+  return tg_layout_targets(&self->layout, stage, self->device->limits.draw_buffers, pass->sheets,
+                           &pass->sheet_count, error) &&
+         compile(self, pass, stage, error) && tg_user_inputs_bind(self, pass, error) &&
+         make_samplers(self, pass, error);
 }
 
 void tg_user_pass_free(tg_fragment *self, tg_user_pass *pass) {
@@ -114,14 +124,19 @@ void tg_user_pass_free(tg_fragment *self, tg_user_pass *pass) {
 /* ---- Running ---- */
 
 static bool flip(tg_fragment *self, const tg_surface *from, const tg_surface *to, tg_error *error) {
-  return tg_fragment_copy(self, &(tg_copy){.source = &from->texture, .target = &to->target, .channels = {0, 1, 2, 3}, .flip = true}, error);
+  return tg_fragment_copy(
+      self,
+      &(tg_copy){.source = &from->texture, .target = &to->target, .channels = {0, 1, 2, 3}, .flip = true},
+      error);
 }
 
 static bool ensure_like(tg_fragment *self, tg_surface *surface, int sheet, tg_error *error) {
-  return tg_surface_ensure(self->device, surface, self->format, self->sizes[self->layout.sheets[sheet].grid], error);
+  return tg_surface_ensure(self->device, surface, self->format, self->sizes[self->layout.sheets[sheet].grid],
+                           error);
 }
 
-static const tg_surface *source_for(tg_fragment *self, tg_user_pass *pass, int sheet, int unit, tg_error *error) {
+static const tg_surface *source_for(tg_fragment *self, tg_user_pass *pass, int sheet, int unit,
+                                    tg_error *error) {
   const tg_surface *front = tg_fragment_front(self, sheet, error);
   if (!front || !pass->shader->y_up) return front;
   tg_surface *flipped = &pass->flipped_sources[unit];
@@ -134,7 +149,8 @@ static const tg_target *target_for(tg_fragment *self, tg_user_pass *pass, tg_err
     if (pass->sheets[i] < 0) continue;
     const tg_surface *surface = tg_fragment_back(self, pass->sheets[i], error);
     if (!surface) return NULL;
-    if (pass->shader->y_up && !ensure_like(self, &pass->flipped_targets[i], pass->sheets[i], error)) return NULL;
+    if (pass->shader->y_up && !ensure_like(self, &pass->flipped_targets[i], pass->sheets[i], error))
+      return NULL;
     textures[i] = pass->shader->y_up ? pass->flipped_targets[i].texture : surface->texture;
   }
   return tg_target_cache_get(self->device, &pass->cache, textures, pass->sheet_count, error);
@@ -146,7 +162,11 @@ static bool draw(tg_fragment *self, tg_user_pass *pass, const tg_target *target,
   tg_named_uniforms_fill(&ours, self, uniforms);
   tg_uniform values[MOST_UNIFORMS];
   tg_binding bindings[TG_MAX_UNITS];
-  tg_draw_desc desc = {.program = &pass->program, .target = target, .textures = bindings, .samplers = pass->samplers, .uniforms = values};
+  tg_draw_desc desc = {.program = &pass->program,
+                       .target = target,
+                       .textures = bindings,
+                       .samplers = pass->samplers,
+                       .uniforms = values};
   for (int i = 0; i < pass->program.uniform_count; i++) {
     const char *name = pass->program.uniforms[i].name;
     if (pass->inputs[i].kind == TG_FROM_SHEET) {
@@ -173,7 +193,8 @@ bool tg_user_pass_run(tg_fragment *self, tg_user_pass *pass, const tg_uniforms *
     if (pass->sheets[i] < 0) continue;
     tg_pair *pair = &self->pairs[pass->sheets[i]];
     pair->front ^= 1;
-    if (pass->shader->y_up && !flip(self, &pass->flipped_targets[i], &pair->surfaces[pair->front], error)) return false;
+    if (pass->shader->y_up && !flip(self, &pass->flipped_targets[i], &pair->surfaces[pair->front], error))
+      return false;
   }
   return true;
 }
