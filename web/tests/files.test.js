@@ -124,7 +124,10 @@ test("tiles for a place are fetched, retried and stitched", async t => {
     response.end(encode({ width: 256, height: 256, channels: 3, data }));
   });
   await new Promise(resolve => server.listen(0, "127.0.0.1", resolve));
-  t.after(() => server.close().closeAllConnections());
+  t.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
 
   const page = await playground(t, linkTo(TERRAIN));
   await openTab(page, "Data");

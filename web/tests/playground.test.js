@@ -104,6 +104,25 @@ for (const deviceScaleFactor of [1.5, 2])
     );
   });
 
+test("a pinch zooms, and paints nothing", async t => {
+  const page = await playground(t, linkTo(COUNTER), {
+    viewport: { width: 360, height: 640 },
+    device: { hasTouch: true },
+  });
+  const session = await page.context().newCDPSession(page);
+  const picture = await call(page, "pixels", 8, 4);
+  for (const [type, spread] of [
+    ["touchStart", 30],
+    ["touchMove", 90],
+    ["touchEnd", 0],
+  ]) {
+    const touchPoints = spread ? [-spread, spread].map((dx, id) => ({ x: 180 + dx, y: 220, id })) : [];
+    await session.send("Input.dispatchTouchEvent", { type, touchPoints });
+  }
+  assert.notDeepEqual(await call(page, "pixels", 8, 4), picture);
+  assert.deepEqual(await marked(page), [7]);
+});
+
 test("the chosen brush is the one that paints, and resizing keeps the state", async t => {
   const page = await playground(t, linkTo(COUNTER), WIDE);
   await press(page, "wipe");

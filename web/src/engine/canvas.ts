@@ -86,15 +86,25 @@ export function dragPointer(simulation: Simulation, canvas: HTMLCanvasElement, s
     };
   };
 
+  // A finger paints only once it moves or lifts, since it may be the first of two.
+  let undecided: Place | null = null;
+  const decide = (): void => {
+    if (undecided) act("press", PRIMARY, ...undecided);
+    undecided = null;
+  };
+
   const press = (event: PointerEvent): void => {
     canvas.setPointerCapture(event.pointerId);
     down.set(event.pointerId, event);
     const fingers = pinch();
+    undecided = !fingers && event.pointerType === "touch" ? placeOf(event, canvas) : null;
     if (fingers) act("release");
-    act("press", fingers ? SECONDARY : buttonOf(event), ...(fingers?.place ?? placeOf(event, canvas)));
+    if (!undecided)
+      act("press", fingers ? SECONDARY : buttonOf(event), ...(fingers?.place ?? placeOf(event, canvas)));
   };
   const move = (event: PointerEvent): void => {
     if (!down.has(event.pointerId)) return;
+    decide();
     const before = pinch();
     down.set(event.pointerId, event);
     const after = pinch();
@@ -103,6 +113,7 @@ export function dragPointer(simulation: Simulation, canvas: HTMLCanvasElement, s
   };
   const release = (event: PointerEvent): void => {
     if (!down.has(event.pointerId)) return;
+    decide();
     down.clear(); // the finger that is left after a pinch must not paint
     act("release");
   };

@@ -29,7 +29,7 @@ function Slider({ parameter, value }: { parameter: Parameter; value: number }): 
   const slide = (event: { currentTarget: HTMLInputElement }): void =>
     set(() => Number(rounded(event.currentTarget.valueAsNumber)));
   return (
-    <div class="param" title={help}>
+    <div class="param" title={help || name}>
       <label>
         <span>{spaced(name)}</span>
         <input

@@ -32,7 +32,8 @@ function Choice(props: {
 
 export function ExportDialog(): JSX.Element {
   const fields = description.value?.fields.map(each => each.name) ?? [];
-  const [field, setField] = useState(fields[0] ?? "");
+  const onMainGrid = description.value?.fields.find(each => each.grid === description.value?.grids[0]?.name);
+  const [field, setField] = useState(onMainGrid?.name ?? fields[0] ?? "");
   return (
     <Dialog title="Export">
       <ul class="exports">
