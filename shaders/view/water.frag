@@ -5,25 +5,29 @@
 
 uniform samplerCube sky;
 uniform sampler2D caustics;
-uniform usampler2D body_texture, tilt_texture; // 1 x 1, so that no read-back holds up a frame
 uniform vec3 eye, forward, right, up;          // `right` and `up` reach to the picture's edges
 uniform float pixel_angle, sky_levels;
 uniform vec2 hull, cabin;
-uniform bool tilts;
 uniform float reflectance, roughness;
 uniform vec3 extinction, glow;
 uniform vec4 plain_sky, plain_tiles; // in place of the generated ones, if alpha is 1
 
 in vec2 uv;
+flat in vec3 centre;
+flat in mat3 to_body;
 out vec4 colour;
 
 const vec3 SUNLIGHT = vec3(1.0, 0.94, 0.82), SKYLIGHT = vec3(0.30, 0.37, 0.46);
 const float NEVER = 1e9, HIGHEST_WAVE = 0.1;
 
-vec3 centre;
-mat3 to_body;
-
 /* ---- The body ---- */
+
+// Most rays pass far from it, and need look no closer.
+bool passes_near(vec3 from, vec3 direction, float margin) {
+  vec3 aside = cross(centre - from, direction);
+  float reach = margin * max(hull.x, max(hull.y, cabin.y));
+  return dot(aside, aside) < reach * reach;
+}
 
 // How far along a ray an ellipsoid of the body begins.
 float meet_part(vec3 from, vec3 direction, vec2 part) {
@@ -35,9 +39,10 @@ float meet_part(vec3 from, vec3 direction, vec2 part) {
 
 // The light left on a ray of length `reach` that passes the hull. Shadows soften with distance.
 float past_body(vec3 from, vec3 direction, float reach) {
+  if (!passes_near(from, direction, 1.4)) return 1.0;
   vec3 o = to_body * (from - centre) / hull.xyx, d = to_body * direction / hull.xyx;
-  float t = clamp(-dot(o, d) / dot(d, d), 0.0, reach), soft = 0.02 + 0.03 * t / hull.x;
-  return hull.x > 0.0 ? smoothstep(1.0 - soft, 1.0 + soft, length(o + t * d)) : 1.0;
+  float t = clamp(-dot(o, d) / dot(d, d), 0.0, reach), soft = min(0.02 + 0.03 * t / hull.x, 0.4);
+  return smoothstep(1.0 - soft, 1.0 + soft, length(o + t * d));
 }
 
 // The share of the sky that the body leaves in view.
@@ -72,17 +77,16 @@ vec3 light_at(vec3 p, vec3 normal, bool wet, bool on_body, float openness) {
     float lit = past_rim(p, 0.006) * (on_body ? 1.0 : past_body(p, sun, NEVER));
     return ambient + SUNLIGHT * lit * max(dot(normal, sun), 0.0);
   }
-  vec3 beam = sunbeam();
-  float path = min(p.y, 0.0) / beam.y;
+  float path = min(p.y, 0.0) / sunbeam.y;
   vec2 entry = entry_of(p);
   vec3 above = vec3(entry.x, 0.0, entry.y);
-  float lit = past_rim(above, 0.006 + 0.02 * path) * past_body(above, sun, NEVER) * (on_body ? 1.0 : past_body(p, -beam, path));
+  float lit = past_rim(above, 0.006 + 0.02 * path) * past_body(above, sun, NEVER) * (on_body ? 1.0 : past_body(p, -sunbeam, path));
   vec3 focus = CAUSTIC_RANGE * textureLod(caustics, caustic_place(entry), 0.0).rgb;
   // The map holds the light as it lands on the basin; higher up, on the body, it has had less room to gather.
   if (on_body) focus = mix(vec3(1.0), focus, clamp(0.25 - p.y / depth, 0.0, 1.0));
   // Walls also catch what the sunlit floor throws back.
   ambient += 0.2 * SUNLIGHT * openness * (0.5 - 0.5 * normal.y) * (0.8 + 0.2 * min(focus, 3.0));
-  return (ambient + 0.8 * SUNLIGHT * lit * focus * max(dot(normal, -beam), 0.0)) * exp(-extinction * path);
+  return (ambient + 0.8 * SUNLIGHT * lit * focus * max(dot(normal, -sunbeam), 0.0)) * exp(-extinction * path);
 }
 
 /* ---- Solids ---- */
@@ -100,6 +104,7 @@ Hit meet_solid(vec3 from, vec3 direction) {
   if (direction.y >= 0.0 && hit.t >= to_rim - 1e-5 || direction.y >= 0.0 && from.y > rim) hit = Hit(SKY, NEVER);
   if (direction.y < 0.0 && from.y > rim && any(greaterThan(abs(from.xz + to_rim * direction.xz), half_pool)))
     hit = Hit(DECK, to_rim);
+  if (!passes_near(from, direction, 1.0)) return hit;
   float to_hull = meet_part(from, direction, hull), to_cabin = meet_part(from, direction, cabin);
   if (to_hull < hit.t) hit = Hit(HULL, to_hull);
   if (to_cabin < hit.t) hit = Hit(CABIN, to_cabin);
@@ -137,7 +142,8 @@ vec3 shade(vec3 from, vec3 direction, Hit hit, bool wet, float travelled, float 
     vec3 mirrored = reflect(direction, normal);
     light = mix(light, sky_light(mirrored, 0.1) + 0.6 * glint(mirrored, 0.25), gloss);
   }
-  if (hit.what == DECK) light = mix(light, sky_light(vec3(direction.x, -0.1, direction.z), 0.1), smoothstep(4.0, 30.0, length(p.xz)));
+  if (hit.what == DECK && length(p.xz) > 4.0)
+    light = mix(light, sky_light(vec3(direction.x, -0.1, direction.z), 0.1), smoothstep(4.0, 30.0, length(p.xz)));
   return light;
 }
 
@@ -151,6 +157,11 @@ float meet_surface(vec3 from, vec3 direction, float side, float end) {
   vec2 slab = (vec2(-HIGHEST_WAVE, HIGHEST_WAVE) - from.y) / nonzero(direction).y;
   float near = max(max(min(slab.x, slab.y), cross_basin(from, direction).x), 0.0), far = min(max(slab.x, slab.y), end);
   if (near >= far) return NEVER;
+  if (abs(direction.y) > 0.3) { // too steep to cross twice, so two corrections from the still level find it
+    float t = clamp(-from.y / direction.y, near, far);
+    for (int i = 0; i < 2; i++) t = max(t - clearance(from + min(t, far) * direction) / direction.y, near);
+    return side * direction.y < 0.0 && t < far ? t : NEVER;
+  }
   float stride = (far - near) / float(STRIDES), before = max(side * clearance(from + near * direction), 1e-6);
   for (int i = 0; i < STRIDES; i++, near += stride) {
     float after = side * clearance(from + (near + stride) * direction);
@@ -175,6 +186,7 @@ vec3 through(vec3 light, bool wet, float distance) {
 }
 
 float foam_at(vec2 p, float amount) {
+  if (amount <= 0.25) return 0.0;
   float lace = 0.6 * mottle(p * 70.0) + 0.4 * mottle(p * 190.0);
   return 0.85 * smoothstep(0.0, 0.5, min(amount, 1.0) - 0.25 - 0.75 * lace);
 }
@@ -188,7 +200,8 @@ vec3 trace(vec3 from, vec3 direction) {
   from += skipped * direction;
 
   bool wet = under_deck && clearance(from) < 0.0;
-  float t = meet_surface(from, direction, wet ? -1.0 : 1.0, meet_solid(from, direction).t);
+  Hit hit = meet_solid(from, direction);
+  float t = meet_surface(from, direction, wet ? -1.0 : 1.0, hit.t);
   vec3 rays[2] = vec3[](direction, direction), light = vec3(0.0), foam = vec3(0.0);
   float shares[2] = float[](1.0, 0.0);
   if (t < NEVER) {
@@ -200,13 +213,13 @@ vec3 trace(vec3 from, vec3 direction) {
     float mirrored = rays[1] == vec3(0.0) ? 1.0 : fresnel(-dot(normal, wet ? rays[1] : direction));
     float cover = foam_at(from.xz, here.w);
     shares = float[](mirrored * (1.0 - cover), (1.0 - mirrored) * (1.0 - cover));
-    foam = cover * (1.3 * SKYLIGHT + 0.6 * SUNLIGHT * past_body(from, sun, NEVER) * past_rim(from, 0.01));
+    if (cover > 0.0) foam = cover * (1.3 * SKYLIGHT + 0.6 * SUNLIGHT * past_body(from, sun, NEVER) * past_rim(from, 0.01));
   }
   float travelled = t < NEVER ? t : 0.0;
   for (int i = 0; i < 2; i++) {
     if (shares[i] == 0.0) continue;
     bool in_water = wet != (i == 1);
-    Hit hit = meet_solid(from, rays[i]);
+    if (t < NEVER) hit = meet_solid(from, rays[i]);
     light += shares[i] * through(shade(from, rays[i], hit, in_water, skipped + travelled, t < NEVER ? roughness : 0.0), in_water, hit.t);
   }
   return through(light + foam, wet, travelled);
@@ -220,10 +233,6 @@ vec3 to_display(vec3 light) {
 }
 
 void main() {
-  centre = cell_at(body_texture, ivec2(0)).xyz;
-  vec2 tilt = tilts ? cell_at(tilt_texture, ivec2(0)).xy : vec2(0.0);
-  vec3 axis = normalize(vec3(tilt.x, 1.0, tilt.y)), across = normalize(cross(axis, vec3(0, 0, 1)));
-  to_body = transpose(mat3(across, axis, cross(across, axis)));
   vec2 p = 2.0 * uv - 1.0;
   colour = vec4(to_display(max(trace(eye, normalize(forward + p.x * right + p.y * up)), 0.0)), 1.0);
 }

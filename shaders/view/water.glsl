@@ -4,7 +4,7 @@
 uniform usampler2D surface; // height, its slopes along x and z, and foam
 uniform vec2 half_pool;
 uniform float depth, rim, index;
-uniform vec3 sun; // towards it
+uniform vec3 sun, sunbeam; // towards the sun, and the way its light goes under a flat surface
 
 const vec3 UP = vec3(0, 1, 0);
 
@@ -21,9 +21,6 @@ vec4 surface_at(vec2 p) {
 
 vec3 normal_of(vec4 sampled) { return normalize(vec3(-sampled.y, 1.0, -sampled.z)); }
 
-// The way sunlight travels under a flat surface.
-vec3 sunbeam() { return refract(-sun, UP, 1.0 / index); }
-
 vec3 nonzero(vec3 v) { return mix(v, vec3(1e-8), lessThan(abs(v), vec3(1e-8))); }
 
 // Where a ray enters and leaves the basin, which reaches up to the rim.
@@ -39,9 +36,6 @@ vec2 cross_basin(vec3 from, vec3 direction) {
 const float CAUSTIC_MARGIN = 0.06;
 const float CAUSTIC_RANGE = 8.0; // the brightness stored as 1
 
-vec2 entry_of(vec3 p) {
-  vec3 beam = sunbeam();
-  return p.xz - beam.xz * p.y / beam.y;
-}
+vec2 entry_of(vec3 p) { return p.xz - sunbeam.xz * p.y / sunbeam.y; }
 
 vec2 caustic_place(vec2 entry) { return 0.5 + 0.5 * entry / (half_pool + CAUSTIC_MARGIN); }

@@ -24,30 +24,41 @@ vec3 paint_tiles(vec3 p, vec3 normal, float blur) {
 
 const float COPING = 0.15, DECK_WIDTH = 1.7;
 
-// Also rounds the coping's inner edge, by leaning the normal.
-vec3 paint_deck(vec2 p, float blur, inout vec3 normal) {
-  vec2 outside = abs(p) - half_pool;
-  bool along_z = outside.x > outside.y;
-  float from_water = max(outside.x, outside.y), fine = 1.0 - smoothstep(0.002, 0.012, blur);
+vec3 paint_stone(vec2 p, bool along_z, float blur, float fine) {
+  float along = (along_z ? p.y : p.x) * 3.0 + 0.5, slab = scatter(vec2(along, along_z ? sign(p.x) : 3.0 * sign(p.y)));
+  float tone = 0.86 + 0.12 * slab + 0.1 * mottle(p * 22.0) + 0.06 * fine * (scatter(p * 400.0) - 0.5);
+  return vec3(0.56, 0.50, 0.42) * tone * (1.0 - 0.5 * joints(vec2(along, 0.5), vec2(0.016, 0.0), vec2(3.0 * blur)));
+}
 
-  float along = (along_z ? p.y : p.x) * 3.0 + 0.5;
-  vec3 stone = vec3(0.56, 0.50, 0.42) * (0.86 + 0.12 * scatter(vec2(along, along_z ? sign(p.x) : 3.0 * sign(p.y))) +
-                                         0.1 * mottle(p * 22.0) + 0.09 * fine * (mottle(p * 190.0) - 0.5));
-  stone *= 1.0 - 0.5 * joints(vec2(along, 0.5), vec2(0.016, 0.0), vec2(3.0 * blur));
-  float lean = 1.0 - smoothstep(0.0, 0.03, from_water);
-  normal = normalize(normal - 1.2 * lean * lean * (along_z ? vec3(sign(p.x), 0, 0) : vec3(0, 0, sign(p.y))));
-
+vec3 paint_wood(vec2 p, float blur, float fine) {
   vec2 board = vec2(p.x * 0.7, p.y * 9.0);
   board.x += scatter(vec2(0.0, board.y));
   float tone = mix(scatter(board), 0.5, smoothstep(0.03, 0.12, blur));
   float grain = 0.6 * mottle(vec2(p.x * 4.0 + 50.0 * tone, p.y * 70.0)) + 0.4 * mottle(vec2(p.x * 11.0, p.y * 260.0));
   vec3 wood = mix(vec3(0.17, 0.085, 0.04), vec3(0.30, 0.165, 0.08), tone) * (1.0 + 0.7 * fine * (grain - 0.5));
-  wood *= 1.0 - 0.85 * joints(board, vec2(0.004, 0.06), blur * vec2(0.7, 9.0));
-  wood *= 0.45 + 0.55 * smoothstep(0.0, 0.03, from_water - COPING);
-  float tufts = 0.6 * mottle(p * 2.5) + 0.4 * mix(0.5, mottle(p * 45.0), 1.0 - smoothstep(0.01, 0.05, blur));
-  vec3 lawn = mix(vec3(0.05, 0.11, 0.02), vec3(0.13, 0.22, 0.04), tufts);
-  wood = mix(wood, lawn, smoothstep(-0.5 * blur, 0.5 * blur, from_water - DECK_WIDTH));
-  return mix(stone, wood, smoothstep(-0.5 * blur, 0.5 * blur, from_water - COPING));
+  return wood * (1.0 - 0.85 * joints(board, vec2(0.004, 0.06), blur * vec2(0.7, 9.0)));
+}
+
+vec3 paint_lawn(vec2 p, float blur) {
+  float tufts = 0.6 * mottle(p * 2.5) + 0.4 * mix(mottle(p * 45.0), 0.5, smoothstep(0.01, 0.05, blur));
+  return mix(vec3(0.05, 0.11, 0.02), vec3(0.13, 0.22, 0.04), tufts);
+}
+
+// Also rounds the coping's inner edge, by leaning the normal.
+vec3 paint_deck(vec2 p, float blur, inout vec3 normal) {
+  vec2 outside = abs(p) - half_pool;
+  bool along_z = outside.x > outside.y;
+  float from_water = max(outside.x, outside.y), fine = 1.0 - smoothstep(0.002, 0.012, blur);
+  vec2 past = smoothstep(-0.5 * blur, 0.5 * blur, from_water - vec2(COPING, DECK_WIDTH));
+  vec3 paint = vec3(0.0);
+  if (past.x < 1.0) {
+    float lean = 1.0 - smoothstep(0.0, 0.03, from_water);
+    normal = normalize(normal - 1.2 * lean * lean * (along_z ? vec3(sign(p.x), 0, 0) : vec3(0, 0, sign(p.y))));
+    paint += (1.0 - past.x) * paint_stone(p, along_z, blur, fine);
+  }
+  if (past.x > past.y)
+    paint += (past.x - past.y) * (0.45 + 0.55 * smoothstep(0.0, 0.03, from_water - COPING)) * paint_wood(p, blur, fine);
+  return past.y > 0.0 ? paint + past.y * paint_lawn(p, blur) : paint;
 }
 
 // `p` is on the hull's unit sphere. A round hull is a beach ball, and a flat one a saucer.

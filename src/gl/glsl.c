@@ -90,11 +90,12 @@ static bool folds_equal_operands(tg_op op) {
 }
 
 // A literal is safe beside an unknown operand, except where it invites a fold: 0 * x as 0, x / 3 as
-// x * (1 / 3), or an unfenced max(min(x, 1), 0) as a saturation, which gives 0 for a NaN.
+// x * (1 / 3), an unfenced max(min(x, 1), 0) as a saturation, which gives 0 for a NaN, or an unfenced
+// a - b == 0 as a == b, which holds for two infinities. NVIDIA makes those last two even under `precise`.
 static bool must_hide(const writer *w, tg_op user, const tg_instruction *constant) {
   if (constant->op != TG_OP_CONST || constant->type != TG_FLOAT) return false;
   if (user == TG_OP_DIV) return w->glsl->style.native_divide || w->glsl->style.fma;
-  if (user == TG_OP_MIN || user == TG_OP_MAX) return w->glsl->style.precise;
+  if (user >= TG_OP_MIN && user <= TG_OP_NE) return w->glsl->style.precise;
   return user == TG_OP_MUL && tg_from_bits(constant->index) == 0;
 }
 

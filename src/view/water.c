@@ -9,6 +9,12 @@ static const float EXTINCTION[3] = {1.25f, 0.26f, 0.12f};
 // Below this pitch the water is seen too nearly edge on to drag across, so a grab lifts the body instead.
 static const float LEAST_DRAG_PITCH = 0.2f;
 
+// A unit direction in the air, as it goes on under a flat surface.
+static void bend_into_water(float index, vec3 direction, vec3 bent) {
+  const float x = direction[0] / index, z = direction[2] / index;
+  glm_vec3_copy((vec3){x, -sqrtf(fmaxf(1 - x * x - z * z, 0)), z}, bent);
+}
+
 static bool read_colour(tg_view *view, const char *name, float colour[4], tg_error *error) {
   colour[3] = tg_view_setting_find(view, name) ? 1 : 0;
   return tg_view_numbers(view, name, colour, 3, error);
@@ -44,6 +50,7 @@ bool tg_water_update(tg_view *view, tg_error *error) {
   const float bearing = glm_rad(sun[0]), altitude = glm_rad(glm_clamp(sun[1], 5, 90));
   glm_vec3_copy((vec3){sinf(bearing) * cosf(altitude), sinf(altitude), -cosf(bearing) * cosf(altitude)},
                 s->sun);
+  bend_into_water(s->index, (vec3){-s->sun[0], -s->sun[1], -s->sun[2]}, s->sunbeam);
   return true;
 }
 
@@ -113,8 +120,8 @@ static bool sees_body(const tg_water_scene *scene, vec3 centre, tg_eye *eye, con
   tg_eye_ray(eye, query->x, query->y, direction);
   if (meets_body(scene, centre, eye->position, direction)) return true;
   if (eye->position[1] < 0 || !tg_eye_meet_level(eye, query->x, query->y, 0, point)) return false;
-  const float x = direction[0] / scene->index, z = direction[2] / scene->index;
-  return meets_body(scene, centre, point, (vec3){x, -sqrtf(1 - x * x - z * z), z});
+  bend_into_water(scene->index, direction, direction);
+  return meets_body(scene, centre, point, direction);
 }
 
 // A grab keeps in `anchor` the offset from the pointer to the body, and the body's distance.

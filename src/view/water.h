@@ -8,8 +8,8 @@ typedef struct tg_water_scene {
   float half_pool[2], depth, rim;
   float index, reflectance, roughness;
   float extinction[3], glow[3];
-  float sun[3];
-  float hull[2], cabin[2]; // radius and half height; zero if there is no body
+  float sun[3], sunbeam[3]; // towards the sun, and the way its light goes under a flat surface
+  float hull[2], cabin[2];  // radius and half height; zero if there is no body
   float plain_sky[4], plain_tiles[4];
 } tg_water_scene;
 

@@ -9,7 +9,7 @@ static const float CAUSTIC_MARGIN = 0.06f; // as in water.glsl
 #define SHAPE_UNIFORMS(scene)                                                                                \
   TG_FLOAT_ARRAY("half_pool", (scene)->half_pool, 2), TG_FLOATS("depth", (scene)->depth),                    \
       TG_FLOATS("rim", (scene)->rim), TG_FLOATS("index", (scene)->index),                                    \
-      TG_FLOAT_ARRAY("sun", (scene)->sun, 3)
+      TG_FLOAT_ARRAY("sun", (scene)->sun, 3), TG_FLOAT_ARRAY("sunbeam", (scene)->sunbeam, 3)
 
 static bool load(tg_device *device, tg_program *program, const char *vertex, const char *fragment,
                  tg_error *error) {
@@ -51,7 +51,7 @@ static bool draw_sky(tg_device *device, tg_water *water, tg_error *error) {
 static bool cast_sunbeams(tg_device *device, tg_water *water, GLuint surface, tg_error *error) {
   const tg_water_scene *scene = &water->scene;
   const tg_target *target = &water->sharp.target;
-  const int columns = 1 + target->width * 2 / 5, rows = 1 + target->height * 2 / 5;
+  const int columns = 1 + target->width / 3, rows = 1 + target->height / 3;
   const tg_uniform uniforms[] = {
       SHAPE_UNIFORMS(scene), TG_INTS("mesh", columns, rows),
       TG_FLOATS("texel", 2 * (scene->half_pool[0] + CAUSTIC_MARGIN) / (float)target->width,
@@ -161,7 +161,7 @@ bool tg_water_draw(tg_view *view, const tg_frame *frame, tg_error *error) {
          load(device, &water->caustics_program, "view/water_caustics.vert", "view/water_caustics.frag",
               error) &&
          load(device, &water->soften_program, NULL, "view/water_soften.frag", error) &&
-         load(device, &water->picture_program, NULL, "view/water.frag", error) &&
+         load(device, &water->picture_program, "view/water.vert", "view/water.frag", error) &&
          draw_sky(device, water, error) && tg_view_get_texture(view, "surface", &surface, error) &&
          draw_caustics(view, frame, surface.texture, error) && draw_picture(view, frame, surface, error);
 }

@@ -20,8 +20,9 @@ def run_commands(twingrid, script):
     script = re.sub(r"  # exits with (\d+)$", r" && exit 1 || [ $? -eq \1 ]", script, flags=re.M)
     environment = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY")}
     environment["PATH"] = f"{twingrid.build}:{environment['PATH']}"
-    result = subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=twingrid.folder, env=environment, text=True,
-                            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    result = subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=twingrid.folder, env=environment,
+                            text=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                            stderr=subprocess.STDOUT)
     assert result.returncode == 0, script + result.stdout
     return result.stdout
 
