@@ -113,11 +113,6 @@ double tg_cost_tile(const tg_compute *compute, const tg_run *run, const tg_shape
   return LAUNCH_CYCLES + wave * groups / together + (legs - 1) * (LEG_CYCLES + moving);
 }
 
-int tg_stream_residents(const tg_run *run, const tg_shape *shape, const tg_needs *needs) {
-  const int each = REGISTERS / SCHEDULERS / (thread_registers(run, needs) * shape->lanes);
-  return SCHEDULERS * (each < 8 ? each : 8);
-}
-
 double tg_cost_stream(const tg_compute *compute, const tg_run *run, const tg_shape *shape,
                       const tg_needs *needs) {
   const double row = shape->rounds * (shape->columns * run->operations + 2 * needs->trades) + 30;

@@ -12,6 +12,3 @@ double tg_cost_tile(const tg_compute *compute, const tg_run *run, const tg_shape
                     const tg_needs *needs, int rounds);
 double tg_cost_stream(const tg_compute *compute, const tg_run *run, const tg_shape *shape,
                       const tg_needs *needs);
-
-// How many groups of a stream one processor holds at once.
-int tg_stream_residents(const tg_run *run, const tg_shape *shape, const tg_needs *needs);

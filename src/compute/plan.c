@@ -10,6 +10,12 @@ static const double MOST_OPERATIONS = 1e11;
 static const int round_counts[] = {1,  2,  3,  4,  6,  8,  10,  12,
                                    16, 20, 24, 32, 48, 64, 240, TG_MAX_FUSED_ROUNDS};
 
+// Limits beyond which an H100 is slower, whatever the cost model says.
+enum { LONGEST_STREAM = 8, TALLEST_BAND = 98, HEAVY_OPERATIONS = 48 };
+
+// Such a rule does better with many threads of few cells each.
+static bool is_heavy(const tg_run *run) { return run->operations > HEAVY_OPERATIONS; }
+
 typedef struct search {
   const tg_compute *compute;
   const tg_run *run;
@@ -82,7 +88,8 @@ static void try_tile(search *s, tg_shape shape) {
 static void try_tiles_of(search *s, int columns, int rows) {
   const tg_size size = s->run->size;
   const int subgroup = s->compute->machine.subgroup;
-  const int lanes[] = {16, 32, 128, size.width % columns ? 0 : size.width / columns};
+  if (subgroup && columns > 2 && is_heavy(s->run)) return;
+  const int lanes[] = {subgroup ? subgroup : 16, 32, 128, size.width % columns ? 0 : size.width / columns};
   const int tiers[] = {4, 8, 10, 12, 16, 20, 24, 32, 64, 128, size.height % rows ? 0 : size.height / rows};
   for (int i = 0; i < TG_COUNT(lanes); i++)
     for (int j = 0; lanes[i] && j < TG_COUNT(tiers) && tiers[j]; j++)
@@ -110,32 +117,30 @@ static void try_stream(search *s, tg_shape shape, double leftover_cost) {
   tg_needs needs;
   if (!rounds_fit(s->run, &shape) || !threads_fit(s->compute, s->run, &shape, &needs)) return;
   const int strips = tg_fused_groups(s->run, &shape, shape.rounds).width;
-  for (int each = 4; each <= tg_stream_residents(s->run, &shape, &needs); each += 4) {
+  for (int each = 4; each <= 16; each += 4) {
     const int bands = each * s->compute->machine.processors / strips;
     shape.rows = tg_divide_up(s->run->size.height, bands ? bands : 1);
+    if (shape.rows > TALLEST_BAND) shape.rows = TALLEST_BAND;
     const int whole = s->rounds / shape.rounds;
     consider(s, &shape, whole * tg_cost_stream(s->compute, s->run, &shape, &needs) + leftover_cost);
   }
 }
 
+// A stream waits on every row where the grid's edge splits a vector, so such widths are left to tiles.
 static void try_streams(search *s) {
-  // Unrolling spares the moves that shift the rows along, which only a light rule would notice.
-  const int unroll = s->run->operations > 48 ? 1 : 2;
-  for (int i = 0; round_counts[i] <= 16 && round_counts[i] <= s->rounds; i++) {
+  if (is_heavy(s->run) || s->run->size.width % 4) return;
+  for (int i = 0; round_counts[i] <= LONGEST_STREAM && round_counts[i] <= s->rounds; i++) {
     const int left = s->rounds % round_counts[i];
-    const double leftover_cost = left ? best_tile(s->compute, s->run, left).cost : 0;
-    for (int columns = 2; columns <= 4; columns *= 2)
-      try_stream(s,
-                 (tg_shape){.method = TG_METHOD_STREAM,
+    const tg_shape shape = {.method = TG_METHOD_STREAM,
                             .rounds = round_counts[i],
                             .lanes = s->compute->machine.subgroup,
                             .tiers = 1,
-                            .columns = columns,
+                            .columns = 4,
                             .rows = 1,
                             .shuffles = true,
-                            .unroll = unroll,
-                            .ahead = unroll},
-                 leftover_cost);
+                            .unroll = 2,
+                            .ahead = 1};
+    try_stream(s, shape, left ? best_tile(s->compute, s->run, left).cost : 0);
   }
 }
 

@@ -172,7 +172,7 @@ def gpu_figures(twingrid: Twingrid, shrink: int) -> dict[str, str]:
             f"{checked[1] / alone[1]:.2f} from launch to exit",
         "Gray-Scott 4096²: exact, with the driver free to fuse and reorder, and one step a dispatch":
             f"{exact:.3g}, {inexact:.3g} and {unfused:.3g}",
-        "Gray-Scott 4096² under `twingrid run`, 48,000 steps, with its checks and compiling":
+        "Gray-Scott 4096² under `twingrid run`, 48,000 steps, with its checks":
             f"{watched['cell_steps_per_second'] / 1e9:.3g}",
     }
 
