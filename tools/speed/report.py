@@ -61,7 +61,7 @@ def draw_panel(axes: Any, title: str, rows: list[Record]) -> None:
                 axes.annotate(f"{ratio(row):.1f}×", (x, timing["fastest"] / 1e9), (0, 3), ha="center",
                               textcoords="offset points", color=COLOURS[name], weight="bold")
     axes.set_xticks(range(len(rows)), [f"{row['side']}²" for row in rows])
-    axes.set_xlim(-0.5, len(rows) - 0.5)
+    axes.set_xlim(-0.65, len(rows) - 0.35)
     axes.margins(y=0.1)
     axes.set_title(title, fontsize=10)
     axes.spines[["top", "right"]].set_visible(False)
