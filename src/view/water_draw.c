@@ -1,7 +1,7 @@
 // The water view's passes: the sky once, the caustics when the state changes, and the picture.
 #include "view/water.h"
 
-#include <math.h>
+#include <cglm/cglm.h>
 
 enum { SKY_SIZE = 256, SKY_LEVELS = 9, LEAST_CAUSTICS = 256, MOST_CAUSTICS = 1024 };
 static const float CAUSTIC_MARGIN = 0.06f; // as in water.glsl
@@ -19,7 +19,7 @@ static bool load(tg_device *device, tg_program *program, const char *vertex, con
 // Each face is drawn to a canvas and copied from there, since a target holds only flat textures.
 static bool draw_sky(tg_device *device, tg_water *water, tg_error *error) {
   const GladGLES2Context *gl = &device->gl;
-  if (water->sky && memcmp(water->sky_sun, water->scene.sun, sizeof water->sky_sun) == 0) return true;
+  if (water->sky && glm_vec3_eqv(water->sky_sun, water->scene.sun)) return true;
   if (!water->sky) {
     gl->GenTextures(1, &water->sky);
     gl->BindTexture(GL_TEXTURE_CUBE_MAP, water->sky);

@@ -21,8 +21,9 @@ TG_EXPORT void tg_web_check_end(tg_check *check) {
 }
 
 // `shader` may be NULL.
-TG_EXPORT tg_check *tg_web_check_begin(tg_session *session, const tg_request *request, const tg_shader *shader,
-                                       float tolerance, bool lock_step, tg_error *error) {
+TG_EXPORT tg_check *tg_web_check_begin(tg_session *session, const tg_request *request,
+                                       const tg_shader *shader, float tolerance, bool lock_step,
+                                       tg_error *error) {
   tg_check *check = calloc(1, sizeof *check);
   if (!check) {
     tg_fail_memory(error);

@@ -16,7 +16,8 @@ typedef struct cost {
 
 static double cells_of(tg_size size) { return (double)size.width * size.height; }
 
-static bool add_schedule(cost *total, const tg_schedule *schedule, const tg_uniforms *uniforms, double times) {
+static bool add_schedule(cost *total, const tg_schedule *schedule, const tg_uniforms *uniforms,
+                         double times) {
   for (int i = 0; i < schedule->count; i++) {
     const tg_stage *stage = &schedule->stages[i];
     if (!tg_stage_is_block(stage)) {
@@ -29,7 +30,8 @@ static bool add_schedule(cost *total, const tg_schedule *schedule, const tg_unif
     const bool counted = stage->kind == TG_STAGE_REPEAT && stage->until < 0;
     if (counted && !tg_formula_evaluate(&stage->count, uniforms, &rounds)) return false;
     total->dispatches += times; // an empty block still takes time to go round
-    if (!add_schedule(total, &stage->body, uniforms, times * fmin(fmax(rounds, 1), TG_MAX_ROUNDS))) return false;
+    if (!add_schedule(total, &stage->body, uniforms, times * fmin(fmax(rounds, 1), TG_MAX_ROUNDS)))
+      return false;
   }
   return true;
 }
@@ -47,7 +49,8 @@ static bool weigh(cost *worst, const tg_schedule *schedule, const tg_uniforms *u
 static bool weigh_model(cost *worst, const tg_model *model, const tg_uniforms *uniforms) {
   cost start = {0};
   bool ok = add_schedule(&start, &model->setup, uniforms, 1);
-  for (int i = 0; i < model->state_count; i++) ok = ok && add_schedule(&start, &model->initial[i], uniforms, 1);
+  for (int i = 0; i < model->state_count; i++)
+    ok = ok && add_schedule(&start, &model->initial[i], uniforms, 1);
   *worst = start;
   for (int i = 0; i < model->brush_count; i++) ok = ok && weigh(worst, &model->brushes[i].schedule, uniforms);
   for (int i = 0; i < model->view_count; i++) ok = ok && weigh(worst, &model->views[i].schedule, uniforms);
@@ -55,8 +58,8 @@ static bool weigh_model(cost *worst, const tg_model *model, const tg_uniforms *u
 }
 
 static bool within(double amount, double limit, const char *what, tg_error *error) {
-  return amount <= limit || tg_fail(error, TG_ERROR_INTERRUPTED, "it needs %.0f %s, and the limit is %.0f",
-                                    amount, what, limit);
+  return amount <= limit ||
+         tg_fail(error, TG_ERROR_INTERRUPTED, "it needs %.0f %s, and the limit is %.0f", amount, what, limit);
 }
 
 bool tg_web_check_cost(const tg_model *model, const float *params, tg_size size, tg_error *error) {
@@ -65,7 +68,8 @@ bool tg_web_check_cost(const tg_model *model, const float *params, tg_size size,
   const tg_uniforms uniforms = {.params = params, .sizes = sizes};
   double values = 0;
   for (int i = 0; i < model->field_count; i++)
-    if (i < model->state_count || !model->fields[i].on_demand) values += cells_of(sizes[model->fields[i].grid]);
+    if (i < model->state_count || !model->fields[i].on_demand)
+      values += cells_of(sizes[model->fields[i].grid]);
   cost worst;
   if (!weigh_model(&worst, model, &uniforms)) return tg_fail_memory(error);
   return within(values, MOST_VALUES, "stored values", error) &&

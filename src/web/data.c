@@ -40,9 +40,9 @@ TG_EXPORT bool tg_web_load_map(tg_session *session, const char *field, const tg_
   place.unit = unit;
   place.unit_metres = unit_metres;
   tg_raster raster = {0};
-  const bool ok = tg_raster_copy(&raster, given, error) && tg_raster_set_georeference(&raster, &place, error) &&
-                  tg_raster_fill_missing(&raster, error) &&
-                  tg_player_load(session->player, field, &raster, error);
+  const bool ok =
+      tg_raster_copy(&raster, given, error) && tg_raster_set_georeference(&raster, &place, error) &&
+      tg_raster_fill_missing(&raster, error) && tg_player_load(session->player, field, &raster, error);
   tg_raster_free(&raster);
   return ok;
 }
@@ -62,16 +62,18 @@ TG_EXPORT tg_mosaic *tg_web_tiles_begin(double latitude, double longitude, doubl
     tg_fail_memory(error);
     return NULL;
   }
-  const tg_mosaic_desc desc = {
-      .place = {latitude, longitude, zoom}, .width = width, .height = height, .max_zoom = TG_PUBLIC_TILES_ZOOM};
+  const tg_mosaic_desc desc = {.place = {latitude, longitude, zoom},
+                               .width = width,
+                               .height = height,
+                               .max_zoom = TG_PUBLIC_TILES_ZOOM};
   if (tg_mosaic_begin(mosaic, &desc, error)) return mosaic;
   tg_web_tiles_end(mosaic);
   return NULL;
 }
 
 // The counts so far, and the address of the next tile unless there is none.
-TG_EXPORT const char *tg_web_tiles_next(tg_session *session, const tg_mosaic *mosaic, const char *template_text,
-                                        tg_error *error) {
+TG_EXPORT const char *tg_web_tiles_next(tg_session *session, const tg_mosaic *mosaic,
+                                        const char *template_text, tg_error *error) {
   tg_tile tile;
   char *address = NULL;
   if (tg_mosaic_next(mosaic, &tile) && !(address = tg_tile_address(template_text, tile, error))) return NULL;
@@ -89,8 +91,9 @@ TG_EXPORT bool tg_web_tiles_add(tg_mosaic *mosaic, const void *bytes, size_t siz
                                 tg_error *error) {
   if (!bytes) return tg_mosaic_add(mosaic, NULL, error);
   tg_raster heights;
-  const bool ok = tg_raster_decode(bytes, size, name, &(tg_raster_desc){.elevation = true}, &heights, error) &&
-                  tg_mosaic_add(mosaic, &heights, error);
+  const bool ok =
+      tg_raster_decode(bytes, size, name, &(tg_raster_desc){.elevation = true}, &heights, error) &&
+      tg_mosaic_add(mosaic, &heights, error);
   tg_raster_free(&heights);
   return ok;
 }
