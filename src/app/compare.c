@@ -173,6 +173,14 @@ static bool print_outcome(const comparison *c, tg_error *error) {
   if (c->options->json) {
     tg_text_printf(&out, "{\"steps\":%llu,\"states_compared\":%llu", (unsigned long long)c->step,
                    (unsigned long long)c->compared);
+    uint64_t hash = TG_HASH_START;
+    for (const tg_plane *plane = c->states[1].planes; plane < c->states[1].planes + c->states[1].count;
+         plane++)
+      hash = tg_hash_values(hash, plane->values, tg_plane_cells(plane));
+    const tg_sim *sim = c->sides[1].sim ? c->sides[1].sim : c->sides[0].sim;
+    tg_text_printf(&out, ",\"hash\":\"%016llx\"", (unsigned long long)hash);
+    app_json_text(&out, "backend", sim ? tg_backend_name(sim->backend) : NULL);
+    app_json_text(&out, "device", sim ? tg_sim_device_name(sim) : NULL);
     app_json_text(&out, "a", c->sides[0].name);
     app_json_text(&out, "b", c->sides[1].name);
     app_json_text(&out, "fields", fields);

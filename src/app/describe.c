@@ -71,11 +71,14 @@ int app_list(const app_options *options, tg_error *error) {
 
 int app_emit(const app_options *options, tg_error *error) {
   tg_model *model = tg_model_open(options->operands[0], error);
-  char *source = model ? tg_emit_pass(model, options->pass, error) : NULL;
+  const char *pass = model && !options->pass ? tg_pass_name(model, 0) : options->pass;
+  char *source = model ? tg_emit_pass(model, pass, error) : NULL;
+  if (source && !options->pass && tg_pass_name(model, 1))
+    fprintf(stderr, "twingrid: this is '%s', the first of several passes; --pass chooses another\n", pass);
   tg_text out = {0};
   if (source && options->json) {
     tg_text_printf(&out, "{\"version\":\"300 es\"");
-    app_json_text(&out, "pass", options->pass ? options->pass : tg_pass_name(model, 0));
+    app_json_text(&out, "pass", pass);
     app_json_text(&out, "source", source);
     tg_text_printf(&out, "}\n");
   } else if (source) {

@@ -117,7 +117,7 @@ const app_option app_option_table[] = {
     OPTION("--sweep", "NAME=VALUES", APP_PAIRS, sweeps, APP_SCAN, "a list, 0.1,0.2,0.3, or a range and count, 0..1:11; once or twice"),
     OPTION("--table", "FILE.csv", APP_TEXT, table, APP_SCAN, "save the scan's table"),
     COUNT("--samples", samples, 1, 1000, APP_BENCH, "timed runs, each of --steps steps or about 0.1 s; default 5"),
-    OPTION("--pass", "NAME", APP_TEXT, pass, APP_EMIT, "which pass, where there are several"),
+    OPTION("--pass", "NAME", APP_TEXT, pass, APP_EMIT, "which pass; default: the first"),
     OPTION("--quick", NULL, APP_FLAG, quick, APP_PROBE, "leave out the self-test of the shipped models"),
     OPTION("--json", NULL, APP_FLAG, json, ALL & ~APP_VIEWER, "print one JSON object, and nothing else, on standard output"),
     OPTION("--help", NULL, APP_FLAG, help, ALL, "show this help; after a command, that command's"),

@@ -170,6 +170,24 @@ static bool check_applies(const app_option *option, app_command command, tg_erro
   return false;
 }
 
+// An option that nothing would use is a mistake, not something to pass over.
+static bool check_used(const app_options *options, tg_error *error) {
+  const bool draws = options->command == APP_VIEWER || options->image || options->video ||
+                     (options->command == APP_BENCH && options->frame.width);
+  const char *look = options->view          ? "--view"
+                     : options->colours     ? "--colours"
+                     : options->range       ? "--range"
+                     : options->frame.width ? "--frame"
+                                            : NULL;
+  if (look && !draws)
+    return tg_fail(error, TG_ERROR_INPUT, "%s changes a picture, so it needs %s", look,
+                   options->command == APP_BENCH  ? "--frame"
+                   : options->command == APP_SCAN ? "--image"
+                                                  : "--image or --video");
+  return !options->y_up || options->shaders.count || options->command == APP_COMPARE ||
+         tg_fail(error, TG_ERROR_INPUT, "--y-up describes your own shader, so it needs --shader");
+}
+
 bool app_options_parse(int argc, char **argv, app_options *options, tg_error *error) {
   *options = (app_options){.command = APP_VIEWER};
   for (int i = 1; i < argc; i++) options->json |= strcmp(argv[i], "--json") == 0; // for errors too
@@ -196,5 +214,5 @@ bool app_options_parse(int argc, char **argv, app_options *options, tg_error *er
   if (!check_operands(options, error)) return false;
   for (int i = 0; i < app_option_count; i++)
     if (given[i] && !check_applies(&app_option_table[i], options->command, error)) return false;
-  return true;
+  return check_used(options, error);
 }

@@ -99,6 +99,10 @@ typedef bool tg_visit_rows(void *context, const float *values, size_t first_cell
                            tg_error *error);
 bool tg_sim_visit(tg_sim *sim, int field, tg_visit_rows *visit, void *context, tg_error *error);
 
+// The state hash is this over each field in turn, from TG_HASH_START.
+#define TG_HASH_START 0xcbf29ce484222325u
+uint64_t tg_hash_values(uint64_t hash, const float *values, size_t count);
+
 // Sets the step counter, as when resuming, and drops any part of a step.
 void tg_sim_set_steps(tg_sim *sim, uint64_t steps);
 

@@ -41,6 +41,11 @@ void tg_flat_zoom(tg_flat_camera *camera, tg_size grid, float aspect, float fact
   shift(camera, 1, (y - 0.5f) * (before.extent[1] - after.extent[1]));
 }
 
+// Half the picture's height, at a depth of 1.
+static float half_height(const tg_orbit_camera *camera, float aspect) {
+  return tanf(0.5f * camera->field_of_view) / fminf(aspect / fmaxf(camera->breadth, 1), 1);
+}
+
 tg_eye tg_orbit_eye(const tg_orbit_camera *camera, float aspect, float near_plane, float far_plane) {
   const float sin_yaw = sinf(camera->yaw), cos_yaw = cosf(camera->yaw), cos_pitch = cosf(camera->pitch);
   tg_eye eye = {.forward = {-sin_yaw * cos_pitch, -sinf(camera->pitch), -cos_yaw * cos_pitch},
@@ -48,7 +53,7 @@ tg_eye tg_orbit_eye(const tg_orbit_camera *camera, float aspect, float near_plan
   glm_vec3_cross(eye.right, eye.forward, eye.up);
   for (int axis = 0; axis < 3; axis++)
     eye.position[axis] = camera->target[axis] - camera->distance * eye.forward[axis];
-  eye.tangent[1] = tanf(0.5f * camera->field_of_view) / fminf(aspect, 1);
+  eye.tangent[1] = half_height(camera, aspect);
   eye.tangent[0] = eye.tangent[1] * aspect;
 
   mat4 view, projection, both;
@@ -83,7 +88,7 @@ void tg_orbit_turn(tg_orbit_camera *camera, float aspect, float dx, float dy) {
 
 // The ground at the target follows the pointer.
 void tg_orbit_pan(tg_orbit_camera *camera, float aspect, float dx, float dy) {
-  const float height = 2 * camera->distance * tanf(0.5f * camera->field_of_view) / fminf(aspect, 1);
+  const float height = 2 * camera->distance * half_height(camera, aspect);
   const float across = -dx * aspect * height, ahead = dy * height / fmaxf(fabsf(sinf(camera->pitch)), 0.3f);
   const float sin_yaw = sinf(camera->yaw), cos_yaw = cosf(camera->yaw), limit = camera->pan_limit;
   camera->target[0] = glm_clamp(camera->target[0] + across * cos_yaw - ahead * sin_yaw, -limit, limit);

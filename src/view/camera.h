@@ -37,6 +37,7 @@ typedef struct tg_orbit_camera {
   float yaw, pitch; // a positive pitch looks down from above; pi / 2 is allowed
   float distance;
   float field_of_view; // across the picture's shorter side
+  float breadth; // if above 1: a narrower picture widens the view, to show as much across as one this wide
   float min_pitch, max_pitch, min_distance, max_distance;
   float pan_limit; // how far the target may move from the origin along x and along z
 } tg_orbit_camera;

@@ -84,6 +84,7 @@ static void home_water(tg_view *view) {
                                   .pitch = 0.7f,
                                   .distance = 0.85f + 1.9f * scene->half_pool[1],
                                   .field_of_view = 0.66f,
+                                  .breadth = 1.7f,
                                   .min_pitch = -GLM_PI_2f,
                                   .max_pitch = GLM_PI_2f,
                                   .min_distance = 0.3f,

@@ -85,7 +85,9 @@ def test_series_against_each_other_and_against_a_model(twingrid):
     dump_impulse(twingrid.folder, "bad[1]", 12, wrong_from=10)
     size = "--size", "5x5"
     assert twingrid.json("compare", "good%d.raw", "impulse", *size)["states_compared"] == 13
-    twingrid("compare", "impulse", "good7.raw", "--steps", 7, *size)
+    result = twingrid.json("compare", "impulse", "good7.raw", "--steps", 7, *size)
+    assert result["backend"] == "cpu"
+    assert result["hash"] == twingrid.json("run", "impulse", "--steps", 7)["hash"]
     for reference, field in ("good%d.raw", "r"), ("impulse", "h"):
         fault = twingrid.json("compare", reference, "bad[1]%d.raw", *size, status=1)["first_mismatch"]
         assert (fault["step"], fault["field"], fault["x"], fault["y"]) == (10, field, 1, 1)

@@ -148,6 +148,9 @@ TEST(roughness_widens_the_glint_and_foam_whitens_the_water) {
 
 TEST(the_pointer_finds_the_water_the_ball_and_the_deck) {
   open_view(tg_model_open("pool", &error));
+  // A tall picture still shows as much of the pool's length as a wide one.
+  assert_float_equal(tg_orbit_eye(&view->orbit, 0.6f, 1, 2).tangent[0],
+                     tg_orbit_eye(&view->orbit, 1.7f, 1, 2).tangent[0], 1e-6);
   view->orbit = (tg_orbit_camera){.pitch = (float)M_PI_2, .distance = 2, .field_of_view = (float)M_PI_2};
   tg_pick pick, moved;
   assert_ok(tg_view_pick(view, &(tg_pick_query){.x = 0.3125f, .y = 0.625f, .aspect = 1}, &pick, &error),
