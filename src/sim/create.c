@@ -235,6 +235,12 @@ tg_sim *tg_sim_create(const tg_sim_desc *desc, tg_error *error) {
   return tg_sim_create_with(desc, (tg_sim_options){0}, error);
 }
 
+// Beside a software renderer, a twin's idle threads would spin on the cores that the renderer needs, and one
+// thread is already far ahead of it.
+static int twin_threads(const tg_sim *sim) {
+  return sim->threads == 0 && sim->backend != TG_BACKEND_CPU && sim->device->software ? 1 : sim->threads;
+}
+
 tg_sim *tg_sim_create_twin(const tg_sim *sim, tg_backend backend, tg_error *error) {
   const tg_model *model = sim->model;
   tg_setting settings[TG_MAX_PARAMS];
@@ -253,7 +259,7 @@ tg_sim *tg_sim_create_twin(const tg_sim *sim, tg_backend backend, tg_error *erro
                             .seed = sim->seed,
                             .backend = backend,
                             .device = backend == TG_BACKEND_CPU ? NULL : sim->device,
-                            .threads = sim->threads,
+                            .threads = twin_threads(sim),
                             .reverse = sim->reverse,
                             .interrupted = sim->interrupted,
                             .context = sim->context};
