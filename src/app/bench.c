@@ -157,8 +157,6 @@ static void write_text(const bench *b, tg_text *out) {
 static bool check_options(const app_options *options, tg_error *error) {
   if (options->steps.given && !options->steps.value)
     return tg_fail(error, TG_ERROR_INPUT, "--steps must be at least 1 for there to be anything to time");
-  if (!options->frame.width && (options->view || options->colours || options->range))
-    return tg_fail(error, TG_ERROR_INPUT, "--view, --colours and --range need a --frame to time");
   return true;
 }
 

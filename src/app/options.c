@@ -180,8 +180,8 @@ static bool check_used(const app_options *options, tg_error *error) {
                      : options->frame.width ? "--frame"
                                             : NULL;
   if (look && !draws)
-    return tg_fail(error, TG_ERROR_INPUT, "%s changes a picture, so it needs %s", look,
-                   options->command == APP_BENCH  ? "--frame"
+    return tg_fail(error, TG_ERROR_INPUT, "%s is for pictures, which need %s", look,
+                   options->command == APP_BENCH  ? "a --frame"
                    : options->command == APP_SCAN ? "--image"
                                                   : "--image or --video");
   return !options->y_up || options->shaders.count || options->command == APP_COMPARE ||

@@ -212,7 +212,7 @@ def test_statistics_come_from_both_sides(twingrid):
     ("run impulse --save h=twice.npy --save v=twice.npy", "--save and --save both name 'twice.npy'"),
     ("run bad.tg --checkpoint ./bad.tg", "the input and --checkpoint"),
     ("--readback-compare --expect two.npy --save h=two.npy", "--expect and --save"),
-    ("run impulse --colours magma", "needs --image"),
+    ("run impulse --colours magma", "need --image"),
     ("run impulse --y-up", "needs --shader"),
     ("run impulse --tolerance 1", "does not apply to run"),
     ("--readback-compare --backend cpu", "nothing to compare"),
