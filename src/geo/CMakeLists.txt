@@ -1,7 +1,7 @@
 # GeoTIFF and tile servers. The program links this, and twingrid_core does not.
 option(TWINGRID_GEO "Read and write GeoTIFF, and download tiles" ON)
 
-add_library(twingrid_geo STATIC tile_source.c)
+add_library(twingrid_geo STATIC tile_cache.c tile_source.c)
 target_compile_definitions(twingrid_geo PRIVATE TG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(twingrid_geo PUBLIC twingrid_core)
 

@@ -1,18 +1,26 @@
 #include "geo/download.h"
 
+#include "base/clock.h"
+
 #include <curl/curl.h>
 #include <math.h>
 #include <string.h>
 #include <time.h>
 
-enum { ATTEMPTS = 4, MAX_BODY_BYTES = 32 << 20, MAX_REDIRECTS = 5 };
+enum { ATTEMPTS = 4, MAX_REDIRECTS = 5 };
 static const double first_pause = 0.2, longest_pause = 10; // seconds
 
 static size_t receive(char *bytes, size_t size, size_t count, void *context) {
   tg_text *body = context;
-  if (body->size + size * count > MAX_BODY_BYTES) return 0;
+  if (body->size + size * count > TG_MAX_TILE_BYTES) return 0;
   tg_text_append(body, bytes, size * count);
   return body->failed ? 0 : size * count;
+}
+
+static int should_stop(void *context, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
+                       curl_off_t sent) {
+  (void)to_get, (void)got, (void)to_send, (void)sent;
+  return ((tg_tile_progress *)context)->stop;
 }
 
 static bool connect_once(tg_downloader *downloader, tg_error *error) {
@@ -31,6 +39,9 @@ static bool connect_once(tg_downloader *downloader, tg_error *error) {
   curl_easy_setopt(curl, CURLOPT_USERAGENT, "twingrid/" TG_VERSION);
   curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, should_stop);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, downloader->progress);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
   return true;
 }
 
@@ -59,17 +70,18 @@ static tg_download_result attempt(CURL *curl, tg_text *body, bool *again, tg_err
   return TG_DOWNLOAD_FAILED;
 }
 
-// Waits twice as long each time, or as long as the server asks. False if that is too long to wait.
-static bool wait_to_retry(CURL *curl, int attempts, tg_error *error) {
+// Waits twice as long each time, or as long as the server asks. False if that is too long, or on a stop.
+static bool wait_to_retry(const tg_downloader *downloader, int attempts, tg_error *error) {
   curl_off_t asked = 0;
-  curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &asked);
+  curl_easy_getinfo(downloader->curl, CURLINFO_RETRY_AFTER, &asked);
   if ((double)asked > longest_pause) {
     tg_error_prefix(error, "asked to wait %lld seconds: ", (long long)asked);
     return false;
   }
-  const double seconds = fmax(ldexp(first_pause, attempts - 1), (double)asked);
-  nanosleep(&(struct timespec){(time_t)seconds, (long)(1e9 * (seconds - floor(seconds)))}, NULL);
-  return true;
+  const double until = tg_seconds() + fmax(ldexp(first_pause, attempts - 1), (double)asked);
+  while (!downloader->progress->stop && tg_seconds() < until)
+    nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+  return !downloader->progress->stop;
 }
 
 // Names the URL without its user, password or query, where keys are kept.
@@ -90,11 +102,12 @@ tg_download_result tg_download(tg_downloader *downloader, const char *url, tg_do
   for (int attempts = 1;; attempts++) {
     tg_text body = {0};
     bool again = true;
+    downloader->progress->attempt = attempts;
     tg_download_result result = attempt(downloader->curl, &body, &again, error);
     if (result == TG_DOWNLOAD_OK && !accept(context, &body, error)) result = TG_DOWNLOAD_FAILED;
     tg_text_free(&body);
     if (result != TG_DOWNLOAD_FAILED) return result;
-    if (!again || attempts == ATTEMPTS || !wait_to_retry(downloader->curl, attempts, error)) {
+    if (!again || attempts == ATTEMPTS || !wait_to_retry(downloader, attempts, error)) {
       name_url(url, attempts, error);
       return TG_DOWNLOAD_FAILED;
     }

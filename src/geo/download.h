@@ -2,6 +2,9 @@
 #pragma once
 
 #include "base/text.h"
+#include "geo/geo.h"
+
+enum { TG_MAX_TILE_BYTES = 32 << 20 };
 
 typedef enum tg_download_result {
   TG_DOWNLOAD_OK,
@@ -13,9 +16,10 @@ typedef enum tg_download_result {
 // body short unnoticed.
 typedef bool tg_download_accept(void *context, const tg_text *body, tg_error *error);
 
-// Keeps its connection from one file to the next. Start from {.timeout = seconds}.
+// Keeps its connection from one file to the next. Start with `curl` NULL.
 typedef struct tg_downloader {
-  double timeout;
+  double timeout; // seconds
+  tg_tile_progress *progress;
   void *curl;
 } tg_downloader;
 

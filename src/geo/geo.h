@@ -5,6 +5,8 @@
 #include "base/file.h"
 #include "io/tiles.h"
 
+#include <stdatomic.h>
+
 static inline bool tg_path_is_geotiff(const char *path) {
   return tg_path_has_extension(path, ".tif") || tg_path_has_extension(path, ".tiff");
 }
@@ -35,6 +37,16 @@ typedef struct tg_tile_report {
   int coarser, absent;    // see tg_mosaic
   tg_error cache_error;   // why a tile could not be cached, unless its status is TG_OK
 } tg_tile_report;
+
+// What one thread may see of another's load, and its way to stop it. Start from {0}.
+typedef struct tg_tile_progress {
+  atomic_int done, count; // tiles; `count` stays 0 if the load fails before it looks for any
+  atomic_int attempt;     // at downloading the present tile, from 1
+  atomic_bool stop;       // set it, and the load fails with TG_ERROR_INTERRUPTED within about a second
+} tg_tile_progress;
+
+// From now on, the calling thread's loads keep `progress` up to date, however deep in its calls they are.
+void tg_tiles_report_to(tg_tile_progress *progress);
 
 // The heights of a grid around a place. A download enters the cache only once it has decoded.
 bool tg_tiles_load(const tg_tile_source *source, tg_place place, int width, int height, tg_raster *raster,

@@ -2,25 +2,28 @@
 #include "base/file.h"
 #include "geo/download.h"
 #include "geo/geo.h"
+#include "geo/tile_cache.h"
 #include "io/elevation.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MAX_TILE_BYTES = 32 << 20 };
+static _Thread_local tg_tile_progress *watched;
+
+void tg_tiles_report_to(tg_tile_progress *progress) { watched = progress; }
 
 typedef struct tile_loader {
   tg_tile_source source; // with its defaults filled in
   bool remote;
-  char *cache; // this source's own folder, or NULL
+  tg_tile_cache cache;
   tg_downloader downloader;
   tg_tile_report *report;
+  tg_tile_progress *progress;
 
   // The tile in hand.
-  char *cache_path;
+  tg_tile tile;
   tg_picture picture; // empty if the source has no such tile
 } tile_loader;
 
@@ -29,77 +32,35 @@ static bool is_absent(const char *path) {
   return stat(path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
 }
 
-static bool read_picture(const char *path, tg_picture *picture, tg_error *error) {
-  size_t size;
-  char *bytes = tg_file_read(path, MAX_TILE_BYTES, &size, error);
-  if (!bytes) return false;
-  const bool decoded = tg_png_decode(bytes, size, picture, error);
-  if (!decoded) tg_error_prefix(error, "%s: ", path);
-  free(bytes);
-  return decoded;
-}
-
-// Each source has a folder of its own, named by a hash (FNV-1a) so that no key in its address shows.
-static bool find_cache(tile_loader *loader, tg_error *error) {
-  const char *given = loader->source.cache, *shared = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-  tg_text path = {0};
-  if (given && !*given) return true;
-  if (given) {
-    tg_text_printf(&path, "%s", given);
-  } else if (shared && *shared) {
-    tg_text_printf(&path, "%s/twingrid/tiles", shared);
-  } else if (home && *home) {
-    tg_text_printf(&path, "%s/.cache/twingrid/tiles", home);
-  } else {
-    tg_error_set(&loader->report->cache_error, TG_ERROR_INPUT, "neither XDG_CACHE_HOME nor HOME is set");
-    return true;
-  }
-  uint64_t hash = 0xcbf29ce484222325u;
-  for (const char *at = loader->source.address; *at; at++) hash = (hash ^ (uint8_t)*at) * 0x100000001b3u;
-  tg_text_printf(&path, "/%016" PRIx64, hash);
-  loader->cache = tg_text_take(&path, error);
-  return loader->cache;
-}
-
-// A folder that cannot be made shows up when the file is written.
-static void make_folders_for(char *path) {
-  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = 0;
-    mkdir(path, 0777);
-    *slash = '/';
-  }
-}
-
 static bool accept_download(void *context, const tg_text *body, tg_error *error) {
   tile_loader *loader = context;
   if (!tg_png_decode(body->data ? body->data : "", body->size, &loader->picture, error)) return false;
   loader->report->downloaded++;
-  if (loader->cache_path) {
-    make_folders_for(loader->cache_path);
-    tg_file_write(loader->cache_path, body->data, body->size, &loader->report->cache_error);
-  }
+  tg_tile_cache_put(&loader->cache, loader->tile, body);
   return true;
 }
 
-static bool get_remote(tile_loader *loader, tg_tile tile, const char *url, tg_error *error) {
-  if (loader->cache) {
-    tg_text path = {0};
-    tg_text_printf(&path, "%s/%d/%d/%d.png", loader->cache, tile.z, tile.x, tile.y);
-    loader->cache_path = tg_text_take(&path, error);
-    if (!loader->cache_path) return false;
-    // A cached tile that has been damaged is downloaded again.
-    if (read_picture(loader->cache_path, &loader->picture, NULL)) {
-      loader->report->stored++;
-      return true;
-    }
-  }
-  return tg_download(&loader->downloader, url, accept_download, loader, error) != TG_DOWNLOAD_FAILED;
+// A cached tile that has been damaged is downloaded again.
+static bool get_remote(tile_loader *loader, const char *url, tg_error *error) {
+  size_t size;
+  char *bytes = tg_tile_cache_get(&loader->cache, loader->tile, &size);
+  const bool cached = bytes && tg_png_decode(bytes, size, &loader->picture, NULL);
+  free(bytes);
+  loader->report->stored += cached;
+  return cached ||
+         tg_download(&loader->downloader, url, accept_download, loader, error) != TG_DOWNLOAD_FAILED;
 }
 
 static bool get_local(tile_loader *loader, const char *path, tg_error *error) {
   if (is_absent(path)) return true;
   loader->report->stored++;
-  return read_picture(path, &loader->picture, error);
+  size_t size;
+  char *bytes = tg_file_read(path, TG_MAX_TILE_BYTES, &size, error);
+  if (!bytes) return false;
+  const bool decoded = tg_png_decode(bytes, size, &loader->picture, error);
+  if (!decoded) tg_error_prefix(error, "%s: ", path);
+  free(bytes);
+  return decoded;
 }
 
 static bool is_black(const tg_picture *picture) {
@@ -109,7 +70,8 @@ static bool is_black(const tg_picture *picture) {
   return !picture->grey;
 }
 
-static bool add_picture(tile_loader *loader, tg_mosaic *mosaic, tg_tile tile, tg_error *error) {
+static bool add_picture(tile_loader *loader, tg_mosaic *mosaic, tg_error *error) {
+  const tg_tile tile = loader->tile;
   if (!loader->picture.rgba || is_black(&loader->picture)) return tg_mosaic_add(mosaic, NULL, error);
   const tg_raster_desc desc = {.elevation = true, .encoding = loader->source.encoding};
   tg_raster heights;
@@ -120,17 +82,17 @@ static bool add_picture(tile_loader *loader, tg_mosaic *mosaic, tg_tile tile, tg
   return added;
 }
 
-static bool add_tile(tile_loader *loader, tg_mosaic *mosaic, tg_tile tile, tg_error *error) {
-  char *address = tg_tile_address(loader->source.address, tile, error);
+static bool add_tile(tile_loader *loader, tg_mosaic *mosaic, tg_error *error) {
+  char *address = tg_tile_address(loader->source.address, loader->tile, error);
+  if (!address) return false;
+  tg_tile_progress *progress = loader->progress;
+  progress->count = mosaic->count;
   const bool added =
-      address &&
-      (loader->remote ? get_remote(loader, tile, address, error) : get_local(loader, address, error)) &&
-      add_picture(loader, mosaic, tile, error);
+      (loader->remote ? get_remote : get_local)(loader, address, error) && add_picture(loader, mosaic, error);
+  progress->done = mosaic->done;
   free(address);
-  free(loader->cache_path);
-  loader->cache_path = NULL;
   tg_picture_free(&loader->picture);
-  return added;
+  return progress->stop ? tg_fail(error, TG_ERROR_INTERRUPTED, "the download was stopped") : added;
 }
 
 static tg_tile_source with_defaults(tg_tile_source source) {
@@ -147,14 +109,19 @@ bool tg_tiles_load(const tg_tile_source *source, tg_place place, int width, int 
                    tg_tile_report *report, tg_error *error) {
   *raster = (tg_raster){0};
   *report = (tg_tile_report){0};
-  tile_loader loader = {.source = with_defaults(*source), .report = report};
+  tg_tile_progress unwatched = {0};
+  tile_loader loader = {
+      .source = with_defaults(*source), .report = report, .progress = watched ? watched : &unwatched};
   loader.remote = strstr(loader.source.address, "://");
-  loader.downloader.timeout = loader.source.timeout;
+  loader.downloader = (tg_downloader){.timeout = loader.source.timeout, .progress = loader.progress};
 
   const tg_mosaic_desc desc = {place, width, height, loader.source.max_zoom, loader.source.attribution};
   tg_mosaic mosaic;
-  bool ok = tg_mosaic_begin(&mosaic, &desc, error) && (!loader.remote || find_cache(&loader, error));
-  for (tg_tile tile; ok && tg_mosaic_next(&mosaic, &tile);) ok = add_tile(&loader, &mosaic, tile, error);
+  bool ok = tg_mosaic_begin(&mosaic, &desc, error) &&
+            (!loader.remote || tg_tile_cache_open(&loader.cache, source->cache, loader.source.address,
+                                                  &report->cache_error, error));
+  while (ok && tg_mosaic_next(&mosaic, &loader.tile)) ok = add_tile(&loader, &mosaic, error);
+  if (report->downloaded) tg_tile_cache_prune(&loader.cache);
   ok = ok && tg_mosaic_finish(&mosaic, raster, error);
 
   report->zoom = mosaic.zoom;
@@ -162,6 +129,6 @@ bool tg_tiles_load(const tg_tile_source *source, tg_place place, int width, int 
   report->absent = mosaic.absent;
   tg_mosaic_free(&mosaic);
   tg_downloader_free(&loader.downloader);
-  free(loader.cache);
+  tg_tile_cache_free(&loader.cache);
   return ok;
 }

@@ -1,62 +1,20 @@
 """Tiles from a folder, and from a loopback server that misbehaves on request."""
-import http.server
-import io
 import json
+import os
 import subprocess
-import threading
 
 import numpy as np
 import pytest
-from PIL import Image
+
+from support.tile_server import ground, serve, tile_png
 
 MODEL = "grid 4 x 4\nfield z as elevation = 0\nfield gap as missing = 0\n"
 
 
-def ground(zoom, x, y):
-    """A slope across the whole world, at the centres of a level's pixels."""
-    return ((x + 0.5) * 3000 + (y + 0.5) * 1000) / (256 << zoom)
-
-
-def tile_png(z, x, y, side=256):
-    row, column = (np.mgrid[:side, :side] + 0.5) * 256 / side - 0.5
-    code = np.round((ground(z, 256 * x + column, 256 * y + row) + 32768) * 256).astype(int)
-    out = io.BytesIO()
-    Image.fromarray(np.stack([code >> 16, code >> 8 & 255, code & 255], -1).astype(np.uint8)).save(out, "PNG")
-    return out.getvalue()
-
-
-class Handler(http.server.BaseHTTPRequestHandler):
-    def do_GET(self):
-        tile = tuple(map(int, self.path.split(".png")[0].split("/")[-3:]))
-        self.server.asked.append(tile)
-        fault = self.server.fault(tile, self.server.asked.count(tile))
-        if fault == "hang":
-            self.server.closing.wait(20)
-            return
-        status, *wait = fault if isinstance(fault, tuple) else (fault if isinstance(fault, int) else 200,)
-        body = b"<html>no</html>" if status != 200 or fault == "html" else tile_png(*tile, self.server.side)
-        self.send_response(status)
-        if wait:
-            self.send_header("Retry-After", str(wait[0]))
-        if fault != "cut, unannounced":
-            self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body[:len(body) // 2] if str(fault).startswith("cut") else body)
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture
 def server():
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.asked, running.fault, running.side = [], lambda *_: None, 256
-        running.closing = threading.Event()
-        running.url = f"http://127.0.0.1:{running.server_port}/t/{{z}}/{{x}}/{{y}}.png?key=secret"
-        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+    with serve() as running:
         yield running
-        running.closing.set()
-        running.shutdown()
 
 
 def fetch(twingrid, tiles, place, size, *options, status=0):
@@ -186,3 +144,25 @@ def test_a_cache_that_cannot_be_written_is_only_a_warning(twingrid, server):
     (twingrid.folder / "cache").write_text("a file")
     assert "not cached" in fetch(twingrid, server.url, *INSIDE_ONE_TILE)[1]
     assert "not cached" not in fetch(twingrid, server.url, *INSIDE_ONE_TILE, "--tile-cache", "none")[1]
+
+
+def test_the_cache_keeps_the_500_megabytes_that_were_last_used(twingrid, server):
+    def plant(name, megabytes, year):
+        path = twingrid.folder / "cache/twingrid/tiles" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+        os.truncate(path, megabytes * 10 ** 6)  # a hole, which takes no room
+        os.utime(path, (year * 3e7, year * 3e7))
+        return path
+    fetch(twingrid, server.url, *INSIDE_ONE_TILE)
+    used_again, = cached(twingrid)
+    os.utime(used_again, (0, 0))
+    source = "0123456789abcdef"
+    newer, oldest, old = (plant(f"{source}/9/{year}/0.png", 260, year) for year in (3, 1, 2))
+    foreign = [plant(name, 600, 0) for name in ("mine/9/1/0.png", f"{source}/9/2/0.png.bak", "../1/0.png")]
+    (used_again.parents[1] / "7").symlink_to(foreign[2].parent)
+
+    fetch(twingrid, server.url, "40,-45,2", "300x10")
+    assert server.asked[1:] == [(2, 0, 1), (2, 2, 1)]
+    assert all(path.exists() for path in [used_again, newer, *foreign])
+    assert not old.exists() and not oldest.parent.exists()
