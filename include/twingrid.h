@@ -98,7 +98,7 @@ typedef struct tg_raster {
   int width, height;
   float *values;
   uint8_t *missing;              /**< 1 where the source had no data, or NULL if it had none such. */
-  float cell_width, cell_height; /**< In metres, or 0 if unknown. */
+  float cell_width, cell_height; /**< In metres or the units of `spacing`; 0 if unknown. */
   void *georeference;            /**< Opaque, pointer-free bytes that place it on the Earth, or NULL. */
   size_t georeference_size;
 } tg_raster;
@@ -194,6 +194,10 @@ TG_API bool tg_sim_step(tg_sim *sim, uint64_t steps, tg_error *error);
 /** Waits until the device has done every step asked for. */
 TG_API bool tg_sim_finish(tg_sim *sim, tg_error *error);
 
+/** Waits for the device, and fails with TG_ERROR_STATE, naming a cell, if the state holds a NaN or an
+ * infinity. It costs about one step. To learn the step that made it, use a tg_verifier. */
+TG_API bool tg_sim_check(tg_sim *sim, tg_error *error);
+
 /** Returns to step 0 with `seed`, keeping the parameters' present values and the loaded rasters. */
 TG_API bool tg_sim_reset(tg_sim *sim, uint32_t seed, tg_error *error);
 
@@ -216,6 +220,10 @@ TG_API bool tg_sim_size(const tg_sim *sim, const char *field, int *width, int *h
 
 /** Copies a field out. `count` must be its width * height. A vector's parts are named like "velocity.x". */
 TG_API bool tg_sim_read(tg_sim *sim, const char *field, float *values, size_t count, tg_error *error);
+
+/** Copies a field into a raster, for tg_raster_write and then tg_raster_free. It has the no-data cells and
+ * the georeference of a raster loaded on its grid, and that one's cell size, or else the model's. */
+TG_API bool tg_sim_raster(tg_sim *sim, const char *field, tg_raster *raster, tg_error *error);
 
 /** Replaces a field. Subnormal values become zero; a NaN or an infinity is refused. */
 TG_API bool tg_sim_write(tg_sim *sim, const char *field, const float *values, size_t count, tg_error *error);

@@ -15,11 +15,11 @@ from typing import Any, Callable, Iterator, Mapping, Union
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._library import (CDeviceDesc, CLoad, CSetting, CShader, CSimDesc, CVerifierDesc, CViewDesc, InputError,
-                       PathLike, StateError, call, choose, lib, text, whole)
+from ._library import (CDeviceDesc, CLoad, CRaster, CSetting, CShader, CSimDesc, CVerifierDesc, CViewDesc,
+                       InputError, PathLike, StateError, call, choose, lib, text, whole)
 from .model import Model
 from .picture import Picture
-from .raster import Field, Source, as_field, open_raster, write_field
+from .raster import Field, Source, as_field, open_raster
 
 Value = Union[float, str]  # a number, or one of a parameter's choices
 
@@ -191,8 +191,11 @@ class Simulation:
         raise TypeError("a Simulation cannot be copied or pickled; save a checkpoint")
 
     def step(self, steps: int = 1) -> Simulation:
-        """Runs steps, and returns the simulation. After Ctrl-C it stands at a whole step, and can go on."""
-        _in_slices(steps, lambda count: self._call(lib.tg_sim_step, count) and self._call(lib.tg_sim_finish))
+        """Runs steps, and returns the simulation. Raises StateError if the state stops being finite.
+
+        After Ctrl-C it stands at a whole step, and can go on.
+        """
+        _in_slices(steps, lambda count: self._call(lib.tg_sim_step, count) and self._call(lib.tg_sim_check))
         return self
 
     def compare(self, steps: int, *, tolerance: float = 0, lock_step: bool = False) -> Report:
@@ -265,7 +268,12 @@ class Simulation:
 
     def save(self, name: str, path: PathLike) -> None:
         """Writes a field as .npy, .csv, .png or .vti."""
-        write_field(path, self[name], name)
+        raster = CRaster()
+        self._call(lib.tg_sim_raster, text(name), raster)
+        try:
+            call(lib.tg_raster_write, text(path), raster, text(name))
+        finally:
+            lib.tg_raster_free(raster)
 
     def checkpoint(self, path: PathLike) -> None:
         """Writes the whole run, for `resume` or `twingrid run --resume`."""

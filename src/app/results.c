@@ -20,17 +20,9 @@ static bool begin_saves(void *state, app_drive *drive, tg_error *error) {
 }
 
 bool app_save_field(tg_sim *sim, const char *name, const char *path, tg_error *error) {
-  const int field = tg_sim_find_field(sim, name, error);
-  const tg_size size = tg_sim_field_size(sim, field);
-  tg_raster raster = {.width = size.width, .height = size.height};
-  // A result lies on the ground that its input came from.
-  for (int i = 0; i < sim->loaded_count; i++)
-    if (sim->model->fields[sim->loaded[i].field].grid == sim->model->fields[field].grid &&
-        (sim->loaded[i].raster.georeference || sim->loaded[i].raster.missing))
-      raster = sim->loaded[i].raster;
-  raster.values = tg_sim_read_field(sim, field, error);
-  const bool ok = raster.values && app_raster_write(path, &raster, name, error);
-  free(raster.values);
+  tg_raster raster;
+  const bool ok = tg_sim_raster(sim, name, &raster, error) && app_raster_write(path, &raster, name, error);
+  tg_raster_free(&raster);
   return ok;
 }
 

@@ -170,6 +170,7 @@ struct tg_model {
   tg_schedule step;
   int stage_count; // one more than the largest id
 
+  tg_kernel spacing; // a formula for the main grid's cell width and height; it has outputs only if declared
   uint64_t default_steps;
   float speed; // steps a second, when watched
 };

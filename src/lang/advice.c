@@ -19,13 +19,7 @@ static const advice values[] = {
 
 // Most of these are a letter away from a function that means something else.
 static const advice functions[] = {
-    {"tan", "declare it: fn tan(a) = sin(a) / cos(a)"},
-    {"sinh", "declare it: fn sinh(a) = (exp(a) - exp(-a)) / 2"},
-    {"cosh", "declare it: fn cosh(a) = (exp(a) + exp(-a)) / 2"},
-    {"sech", "declare it: fn sech(a) = 2 / (exp(a) + exp(-a))"},
-    {"atan", "write atan2(a, 1), or atan2(y, x)"},
-    {"asin", "declare it: fn asin(a) = atan2(a, sqrt(1 - a * a))"},
-    {"acos", "declare it: fn acos(a) = atan2(sqrt(1 - a * a), a)"},
+    {"sech", "write 1 / cosh(a)"},
     {"ln", "the natural logarithm is log(a)"},
     {"log2 log10", "write log(a) / log(base)"},
     {"exp2", "write 2 ^ a"},

@@ -152,11 +152,12 @@ static tg_value operation(tg_compiler *c, const tg_value *a, int op) {
   return tg_op_operands((tg_op)op) == 1 ? unary(c, (tg_op)op, a[0]) : binary(c, (tg_op)op, a[0], a[1]);
 }
 
-enum { EXP, LOG, SIN, COS, TANH, PHASE, POW, ATAN2 };
+enum { EXP, LOG, SIN, COS, TAN, ASIN, ACOS, ATAN, SINH, COSH, TANH, PHASE, POW, ATAN2 };
 
 static tg_value maths(tg_compiler *c, const tg_value *a, int which) {
-  static tg_value (*const of_one[])(tg_builder *, tg_value) = {tg_maths_exp, tg_maths_log,  tg_maths_sin,
-                                                               tg_maths_cos, tg_maths_tanh, tg_maths_phase};
+  static tg_value (*const of_one[])(tg_builder *, tg_value) = {
+      tg_maths_exp,  tg_maths_log,  tg_maths_sin,  tg_maths_cos,  tg_maths_tan,  tg_maths_asin,
+      tg_maths_acos, tg_maths_atan, tg_maths_sinh, tg_maths_cosh, tg_maths_tanh, tg_maths_phase};
   if (which < POW) return of_one[which](&c->graph, a[0]);
   return (which == POW ? tg_maths_pow : tg_maths_atan2)(&c->graph, a[0], a[1]);
 }
@@ -234,6 +235,12 @@ const tg_builtin tg_builtins[] = {
   EACH("pow",        "a, b",         2, maths,     POW,         "a to the power b"),
   EACH("sin",        "a",            1, maths,     SIN,         "Sine of an angle in radians"),
   EACH("cos",        "a",            1, maths,     COS,         "Cosine of an angle in radians"),
+  EACH("tan",        "a",            1, maths,     TAN,         "Tangent of an angle in radians"),
+  EACH("asin",       "a",            1, maths,     ASIN,        "The angle with this sine, in -pi/2 .. pi/2"),
+  EACH("acos",       "a",            1, maths,     ACOS,        "The angle with this cosine, in 0 .. pi"),
+  EACH("atan",       "a",            1, maths,     ATAN,        "The angle with this tangent"),
+  EACH("sinh",       "a",            1, maths,     SINH,        "Hyperbolic sine"),
+  EACH("cosh",       "a",            1, maths,     COSH,        "Hyperbolic cosine"),
   EACH("tanh",       "a",            1, maths,     TANH,        "Hyperbolic tangent"),
   EACH("atan2",      "y, x",         2, maths,     ATAN2,       "The angle of (x, y), in -pi .. pi"),
   EACH("phase",      "n",            1, maths,     PHASE,       "(step mod n) / n, from the whole counter"),

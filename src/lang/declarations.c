@@ -204,8 +204,12 @@ void tg_lower_initial_values(tg_compiler *c) {
 // ---- The rest ----
 
 static void declare_steps(tg_compiler *c, tg_declaration *d) {
-  const float steps = tg_eval_constant(c, d->value, "the number of steps");
-  if (steps < 0 || steps != floorf(steps) || steps > 0x1p53f)
+  const bool literal = d->value->kind == TG_NODE_NUMBER;
+  const double steps =
+      literal ? d->value->token->exact : tg_eval_constant(c, d->value, "the number of steps");
+  if (!literal && steps > 0x1p24)
+    tg_refuse(c, d->value->span, "a formula rounds above 2^24; write the number of steps out");
+  if (steps < 0 || steps != floor(steps) || steps > 0x1p53)
     tg_refuse(c, d->value->span, "the number of steps must be a whole number, from 0 to 2^53");
   c->model->default_steps = (uint64_t)steps;
 }
@@ -222,14 +226,17 @@ static void check_positive(tg_compiler *c, tg_value value, const tg_node *node) 
     tg_refuse(c, node->span, "the spacing must be above zero");
 }
 
-// These are evaluated where they are used, so a mistake in an unused one would go unseen.
-static void check_setting(tg_compiler *c, tg_declaration *d) {
-  if (d->kind == TG_DECLARE_TIMESTEP) tg_timestep(c, d->keyword->span);
-  if (d->kind == TG_DECLARE_SPACING) {
-    check_positive(c, tg_spacing(c, TG_MAIN_GRID, 0), d->value);
-    if (d->second) check_positive(c, tg_spacing(c, TG_MAIN_GRID, 1), d->second);
+static void declare_spacing(tg_compiler *c, tg_declaration *d) {
+  tg_output sides[2];
+  for (int axis = 0; axis < 2; axis++) {
+    sides[axis] = (tg_output){axis, tg_spacing(c, TG_MAIN_GRID, axis)};
+    check_positive(c, sides[axis].value, axis && d->second ? d->second : d->value);
   }
+  c->model->spacing = tg_lower_formula(c, sides, 2);
 }
+
+// It is evaluated where it is used, so a mistake in an unused one would go unseen.
+static void check_timestep(tg_compiler *c, tg_declaration *d) { tg_timestep(c, d->keyword->span); }
 
 static void for_each(tg_compiler *c, tg_declaration_kind kind,
                      void (*visit)(tg_compiler *, tg_declaration *)) {
@@ -258,8 +265,8 @@ void tg_declare_all(tg_compiler *c) {
   for_each(c, TG_DECLARE_GRID, declare_grid);
   for_each(c, TG_DECLARE_STEPS, declare_steps);
   for_each(c, TG_DECLARE_SPEED, declare_speed);
-  for_each(c, TG_DECLARE_SPACING, check_setting);
-  for_each(c, TG_DECLARE_TIMESTEP, check_setting);
+  for_each(c, TG_DECLARE_SPACING, declare_spacing);
+  for_each(c, TG_DECLARE_TIMESTEP, check_timestep);
   for_each(c, TG_DECLARE_FIELD, declare_field);
   for_each(c, TG_DECLARE_EDGES, declare_edges);
   if (!model->state_count) tg_refuse(c, start, "the model has no fields; declare one, as in 'field h = 0'");

@@ -151,6 +151,7 @@ static void lex_number(lexer *l) {
     memcpy(ascii + mantissa + 2, exponent, (size_t)(end - exponent));
   }
   token->number = tg_parse_float(ascii, NULL);
+  token->exact = tg_parse_double(ascii, NULL);
   if (!isfinite(token->number))
     tg_source_fail(l->source, token->span,
                    "this number is too large for a 32-bit float, which ends at 3.4e38");

@@ -37,7 +37,10 @@ typedef struct tg_token {
   union {
     tg_symbol *symbol;
     const char *string;
-    float number;
+    struct {
+      float number;
+      double exact; // for a count, which a float would round
+    };
   };
 } tg_token;
 

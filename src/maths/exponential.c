@@ -1,4 +1,5 @@
-// exp, log, pow and tanh. Each polynomial is a minimax fit, in relative error, over the range beside it.
+// exp, log, pow and the hyperbolic functions. Each polynomial is a minimax fit, in relative error, over the
+// range beside it.
 #include "maths/notation.h"
 
 // ln 2 in two parts. The first is short, so its product with an exponent is exact.
@@ -117,6 +118,24 @@ tg_value tg_maths_pow(tg_builder *builder, tg_value base, tg_value exponent) {
     result = SELECT(EQ(exponent, REAL((float)n)), products[n], result);
   return result;
 }
+
+// (e^size + sign * e^-size) / 2. Halving inside the exponent keeps the largest results finite.
+static tg_value half_sum(tg_builder *builder, tg_value size, float sign) {
+  const tg_value half = exp_in_range(builder, SUB(size, REAL(LN2_HIGH)), REAL(-LN2_LOW));
+  const tg_value sum = ADD(half, BINARY(DIV, REAL(0.25f * sign), half));
+  return SELECT(BINARY(LE, size, REAL(89.415985f)), sum, ADD(size, REAL(INFINITY)));
+}
+
+tg_value tg_maths_sinh(tg_builder *builder, tg_value x) {
+  static const float series[] = {0.16666667f, 0.00833335f, 0.0001983616f, 2.8169513e-06f}; // +-1
+  const tg_value size = UNARY(ABS, x), square = MUL(x, x);
+  const tg_value small = ADD(MUL(MUL(POLYNOMIAL(square, series), square), x), x);
+  const tg_value large = half_sum(builder, size, -1);
+  const tg_value signed_large = negate_if(builder, LT(x, REAL(0)), large);
+  return SELECT(LT(REAL(1), size), signed_large, small);
+}
+
+tg_value tg_maths_cosh(tg_builder *builder, tg_value x) { return half_sum(builder, UNARY(ABS, x), 1); }
 
 tg_value tg_maths_tanh(tg_builder *builder, tg_value x) {
   static const float series[] = {-0.3333328f, 0.13331409f, -0.053736918f, 0.020629836f,

@@ -15,7 +15,13 @@ tg_value tg_maths_log(tg_builder *builder, tg_value x);
 tg_value tg_maths_pow(tg_builder *builder, tg_value base, tg_value exponent);
 tg_value tg_maths_sin(tg_builder *builder, tg_value x);
 tg_value tg_maths_cos(tg_builder *builder, tg_value x);
+tg_value tg_maths_tan(tg_builder *builder, tg_value x);
+tg_value tg_maths_sinh(tg_builder *builder, tg_value x);
+tg_value tg_maths_cosh(tg_builder *builder, tg_value x);
 tg_value tg_maths_tanh(tg_builder *builder, tg_value x);
+tg_value tg_maths_asin(tg_builder *builder, tg_value x);
+tg_value tg_maths_acos(tg_builder *builder, tg_value x);
+tg_value tg_maths_atan(tg_builder *builder, tg_value x);
 tg_value tg_maths_atan2(tg_builder *builder, tg_value y, tg_value x);
 
 // In [0, 1): a hash of the seed, `grid`, `site`, the step counter, the repeat index and the cell.

@@ -1,4 +1,5 @@
-// sin, cos and atan2. Each polynomial is a minimax fit, in relative error, over the range beside it.
+// sin, cos, tan and their inverses. Each polynomial is a minimax fit, in relative error, over the range
+// beside it.
 #include "maths/notation.h"
 
 // pi / 2 as its nearest float, and the rest.
@@ -32,17 +33,26 @@ static tg_value reduce(tg_builder *builder, tg_value x, tg_value *quarters) {
   return ADD(bounded, SUB(x, x));
 }
 
-// The sine of x plus some quarter turns.
-static tg_value shifted_sine(tg_builder *builder, tg_value x, uint32_t shift) {
+// An angle as a whole number of quarter turns, and the sine and cosine of the rest.
+typedef struct turn {
+  tg_value quarters, sine, cosine;
+} turn;
+
+static turn turn_of(tg_builder *builder, tg_value x) {
   static const float sine_series[] = {-0.16666654f, 0.008332106f, -0.00019507846f};    // +-0.787
   static const float cosine_series[] = {0.041666646f, -0.0013887308f, 2.4432107e-05f}; // +-0.787
   tg_value quarters;
   const tg_value r = reduce(builder, x, &quarters), square = MUL(r, r);
   const tg_value sine = ADD(MUL(MUL(POLYNOMIAL(square, sine_series), square), r), r);
   const tg_value fall = SUB(MUL(POLYNOMIAL(square, cosine_series), square), REAL(0.5f));
-  const tg_value cosine = ADD(MUL(fall, square), REAL(1));
-  quarters = IADD(quarters, WORD(shift));
-  const tg_value size = SELECT(bits_clear(builder, quarters, 1), sine, cosine);
+  return (turn){quarters, sine, ADD(MUL(fall, square), REAL(1))};
+}
+
+// The sine of x plus some quarter turns.
+static tg_value shifted_sine(tg_builder *builder, tg_value x, uint32_t shift) {
+  const turn t = turn_of(builder, x);
+  const tg_value quarters = IADD(t.quarters, WORD(shift));
+  const tg_value size = SELECT(bits_clear(builder, quarters, 1), t.sine, t.cosine);
   const tg_value first_half = bits_clear(builder, quarters, 2);
   return SELECT(first_half, size, UNARY(NEG, size));
 }
@@ -50,6 +60,13 @@ static tg_value shifted_sine(tg_builder *builder, tg_value x, uint32_t shift) {
 tg_value tg_maths_sin(tg_builder *builder, tg_value x) { return shifted_sine(builder, x, 0); }
 
 tg_value tg_maths_cos(tg_builder *builder, tg_value x) { return shifted_sine(builder, x, 1); }
+
+tg_value tg_maths_tan(tg_builder *builder, tg_value x) {
+  const turn t = turn_of(builder, x);
+  const tg_value even = bits_clear(builder, t.quarters, 1);
+  const tg_value above = SELECT(even, t.sine, UNARY(NEG, t.cosine));
+  return BINARY(DIV, above, SELECT(even, t.cosine, t.sine));
+}
 
 // `quarters` times pi / 2, less the angle.
 static tg_value reflect(tg_builder *builder, tg_value angle, float quarters) {
@@ -73,3 +90,19 @@ tg_value tg_maths_atan2(tg_builder *builder, tg_value y, tg_value x) {
   angle = SELECT(LT(x, REAL(0)), behind, angle);
   return negate_if(builder, LT(y, REAL(0)), angle);
 }
+
+// sqrt(1 - x * x), which as a product does not cancel near 1.
+static tg_value other_leg(tg_builder *builder, tg_value x) {
+  const tg_value less = SUB(REAL(1), x);
+  return UNARY(SQRT, MUL(less, ADD(REAL(1), x)));
+}
+
+tg_value tg_maths_asin(tg_builder *builder, tg_value x) {
+  return tg_maths_atan2(builder, x, other_leg(builder, x));
+}
+
+tg_value tg_maths_acos(tg_builder *builder, tg_value x) {
+  return tg_maths_atan2(builder, other_leg(builder, x), x);
+}
+
+tg_value tg_maths_atan(tg_builder *builder, tg_value x) { return tg_maths_atan2(builder, x, REAL(1)); }

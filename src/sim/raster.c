@@ -1,6 +1,8 @@
-// The ownership of a raster's arrays.
+// A field as a raster, and the ownership of a raster's arrays.
+#include "base/float_mode.h"
 #include "sim/sim.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 void tg_raster_free(tg_raster *raster) {
@@ -22,7 +24,48 @@ bool tg_raster_copy(tg_raster *to, const tg_raster *from, tg_error *error) {
   to->values = duplicate(from->values, cells * sizeof(float));
   to->missing = duplicate(from->missing, cells);
   to->georeference = duplicate(from->georeference, from->georeference_size);
-  if (to->values && !to->missing == !from->missing && !to->georeference == !from->georeference) return true;
+  if (!to->values == !from->values && !to->missing == !from->missing &&
+      !to->georeference == !from->georeference)
+    return true;
   tg_raster_free(to);
   return tg_fail_memory(error);
+}
+
+// The size of the main grid's cells, as the model now takes it.
+static bool measure_cells(const tg_sim *sim, tg_raster *raster, tg_error *error) {
+  const tg_model *model = sim->model;
+  float size[2] = {0, 0};
+  for (int i = 0; i < model->param_count; i++)
+    if (model->params[i].use != TG_PARAM_PLAIN)
+      size[model->params[i].use - TG_PARAM_CELL_WIDTH] = sim->params[i];
+  const tg_uniforms uniforms = tg_sim_uniforms(sim);
+  if (model->spacing.output_count && !tg_formula_evaluate(&model->spacing, &uniforms, size))
+    return tg_fail_memory(error);
+  if (!(size[0] > 0 && isfinite(size[0]))) return true;
+  raster->cell_width = size[0];
+  raster->cell_height = size[1] > 0 && isfinite(size[1]) ? size[1] : size[0];
+  return true;
+}
+
+bool tg_sim_raster(tg_sim *sim, const char *field, tg_raster *raster, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
+  *raster = (tg_raster){0};
+  const int index = tg_sim_find_field(sim, field, error);
+  if (index < 0) return false;
+  const int grid = sim->model->fields[index].grid;
+  tg_raster ground = {.width = sim->sizes[grid].width, .height = sim->sizes[grid].height};
+  if (grid == 0 && !measure_cells(sim, &ground, error)) return false;
+  // A result lies on the ground that its input came from.
+  for (const tg_loaded *loaded = sim->loaded; loaded < sim->loaded + sim->loaded_count; loaded++) {
+    if (sim->model->fields[loaded->field].grid != grid) continue;
+    if (loaded->raster.georeference)
+      ground = loaded->raster;
+    else if (loaded->raster.missing)
+      ground.missing = loaded->raster.missing;
+  }
+  ground.values = NULL;
+  if (tg_raster_copy(raster, &ground, error) && (raster->values = tg_sim_read_field(sim, index, error)))
+    return true;
+  tg_raster_free(raster);
+  return false;
 }

@@ -1,4 +1,5 @@
 // Checks that need no reference: finite values, and the model's own invariants.
+#include "base/float_mode.h"
 #include "verify/verifier.h"
 
 #include <stdlib.h>
@@ -9,6 +10,33 @@ bool tg_has_nonfinite(tg_sim *sim, bool *found, tg_error *error) {
   const bool ok = sim->executor->ops->nonfinite(sim->executor, found, error);
   tg_sim_leave(sim);
   return ok;
+}
+
+typedef struct search {
+  const tg_sim *sim;
+  int field;
+} search;
+
+static bool refuse_nonfinite(void *context, const float *values, size_t first_cell, size_t count,
+                             tg_error *error) {
+  const search *in = context;
+  const size_t width = (size_t)tg_sim_field_size(in->sim, in->field).width;
+  for (size_t i = 0; i < count; i++)
+    if (!tg_bits_finite(tg_bits(values[i])))
+      return tg_fail(error, TG_ERROR_STATE,
+                     "the state is not finite by step %llu: '%s' is %s at x %zu, y %zu",
+                     (unsigned long long)tg_sim_steps(in->sim), in->sim->model->fields[in->field].name,
+                     tg_float_text(values[i]).text, (first_cell + i) % width, (first_cell + i) / width);
+  return true;
+}
+
+bool tg_sim_check(tg_sim *sim, tg_error *error) {
+  TG_DEFAULT_FLOAT_MODE;
+  bool found;
+  if (!tg_has_nonfinite(sim, &found, error)) return false;
+  for (int field = 0; found && field < sim->model->state_count; field++)
+    if (!tg_sim_visit(sim, field, refuse_nonfinite, &(search){sim, field}, error)) return false;
+  return true;
 }
 
 static bool measure(tg_sim *sim, const tg_invariant *invariant, float *value, tg_error *error) {

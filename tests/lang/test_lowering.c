@@ -117,6 +117,12 @@ TEST(a_key_sets_parameters_by_a_formula) {
   tg_model_destroy(model);
 }
 
+TEST(the_number_of_steps_is_not_rounded_to_a_float) {
+  tg_model *model = compile("grid 1 x 1\nsteps 20000000001\nfield h = 0");
+  assert_int_equal(model->default_steps, 20000000001);
+  tg_model_destroy(model);
+}
+
 TEST(the_description_holds_the_declarations) {
   tg_model *model =
       compile("grid 8 x 4\ngrid half width / 2 x n\nparam n = 3 in 1 .. 9  # Say \"n\", caf\u00e9 \n"
@@ -153,6 +159,7 @@ int main(void) {
       cmocka_unit_test(sums_share_stages_and_hidden_fields_are_reused),
       cmocka_unit_test(a_view_setting_lives_on_its_smallest_grid),
       cmocka_unit_test(a_key_sets_parameters_by_a_formula),
+      cmocka_unit_test(the_number_of_steps_is_not_rounded_to_a_float),
       cmocka_unit_test(the_description_holds_the_declarations),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,6 @@
 """What each form of the language means, against NumPy in binary32."""
+import math
+
 import numpy as np
 import pytest
 
@@ -59,7 +61,8 @@ def test_functions_follow_their_defining_formulas(simulate):
 
 
 def test_each_name_reaches_its_own_function(simulate):
-    names = {f"{name}(0.7)": getattr(np, name)(0.7) for name in ("exp", "log", "sin", "cos", "tanh")}
+    functions = "exp log sin cos tan asin acos atan sinh cosh tanh".split()
+    names = {f"{name}(0.7)": getattr(math, name)(0.7) for name in functions}
     names |= {"atan2(0.7, -2)": np.arctan2(0.7, -2), "0.7 ^ 1.5": 0.7**1.5, "pi": np.pi}
     state = simulate("grid 1 x 1\n" + "".join(f"field f{i} = {name}\n" for i, name in enumerate(names)), 0)
     assert [value.item() for value in state.values()] == pytest.approx(list(names.values()), rel=1e-6)

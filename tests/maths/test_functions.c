@@ -34,6 +34,12 @@ static void any_angle(uint64_t *seed, float *a, float *b) {
   *b = 0;
 }
 
+// Half lie near 1 in size, where the slope is steep.
+static void any_sine(uint64_t *seed, float *a, float *b) {
+  *a = test_random(seed) % 2 ? any_size(seed, 0.5f, 1.001f) : any_size(seed, 0x1p-14f, 1);
+  *b = 0;
+}
+
 // Results cover the whole range, also from bases near 1, where the exponent is huge.
 static void any_power(uint64_t *seed, float *a, float *b) {
   *a = test_random(seed) % 2 ? between(seed, 0.5, 2) : fabsf(any_size(seed, FLT_MIN, FLT_MAX));
@@ -60,6 +66,9 @@ typedef struct function {
 static const function functions[] = {
     {"exp(a)", exp, NULL, any_float, 1.5},    {"log(a)", log, NULL, any_float, 1.5},
     {"sin(a)", sin, NULL, any_angle, 2.5},    {"cos(a)", cos, NULL, any_angle, 2.5},
+    {"tan(a)", tan, NULL, any_angle, 4},      {"asin(a)", asin, NULL, any_sine, 3},
+    {"acos(a)", acos, NULL, any_sine, 3},   {"atan(a)", atan, NULL, any_float, 2},
+    {"sinh(a)", sinh, NULL, any_float, 2},    {"cosh(a)", cosh, NULL, any_float, 2},
     {"tanh(a)", tanh, NULL, any_float, 1.5},  {"atan2(a, b)", NULL, atan2, any_float, 2},
     {"pow(a, b)", NULL, pow, small_power, 2}, {"pow(a, b)", NULL, pow, any_power, 4},
 };
@@ -107,10 +116,10 @@ TEST(errors_stay_within_the_stated_bounds) {
   assert_int_equal(failures, 0);
 }
 
-static const float special[] = {0,         1,          -1,         2,        -2,        3,
-                                -3,        4,          5,          -5,       0.5f,      -0.5f,
-                                1e10f,     FLT_MIN,    -FLT_MIN,   FLT_MAX,  -FLT_MAX,  88.72283f,
-                                88.72284f, -87.33654f, -87.33655f, INFINITY, -INFINITY, NAN};
+static const float special[] = {0,          1,          -1,       2,         -2,        3,          -3,
+                                4,          5,          -5,       0.5f,      -0.5f,     1e10f,      FLT_MIN,
+                                -FLT_MIN,   FLT_MAX,    -FLT_MAX, 88.72283f, 88.72284f, 89.415985f, 89.41599f,
+                                -87.33654f, -87.33655f, INFINITY, -INFINITY, NAN};
 enum { SPECIALS = TG_COUNT(special) };
 
 // Fields cannot be given an infinity or a NaN, so the model divides to make them.
@@ -130,7 +139,10 @@ static void check_special(const function *f, float a, float b, float result) {
   if (f->of_two == pow && ((a == 1 && isnan(b)) || (a == -INFINITY && b != floorf(b)))) exact = NAN;
   const bool unbounded = f->sample == any_angle && isfinite(a) && fabsf(a) > 0x1p24f;
   const bool plain = exact == 0 || fabs(exact) == 1 || isinf(exact);
-  if (unbounded ? !(fabsf(result) <= 1) : plain ? result != exact : error_in_ulps(result, exact) > f->bound)
+  const float most = f->of_one == tan ? INFINITY : 1;
+  if (unbounded ? !(fabsf(result) <= most)
+      : plain   ? result != exact
+                : error_in_ulps(result, exact) > f->bound)
     fail_msg("%s at a = %g, b = %g is %.9g, not %.9g", f->call, a, b, result, exact);
 }
 

@@ -135,6 +135,26 @@ def test_a_check_finds_an_overflow(counter):
     assert not report and "step 4" in report.message
 
 
+@pytest.mark.parametrize("backend", ["cpu", "fragment", "compute"])
+def test_stepping_refuses_a_state_that_is_not_finite(backend):
+    model = tg.Model.from_source("grid 5 x 3\nfield g = 0\nfield h = x == 3 && y == 2\n"
+                                 "pass grow { h' = h * 1e10 }")
+    sim = tg.Simulation(model, backend=backend).step(3)
+    with pytest.raises(tg.StateError, match="by step 4: 'h' is inf at x 3, y 2"):
+        sim.step()
+    assert sim["h"][2, 3] == np.inf
+    sim.reset()
+    assert sim.step(3).steps == 3
+
+
+def test_a_saved_field_has_the_models_spacing(twingrid):
+    (twingrid.folder / "m.tg").write_text("grid 8 x 2\nparam l = 1\nspacing l / width, 3\nfield h = x")
+    twingrid("run", "m.tg", "--set", "l=2", "--save", "h=program.vti")
+    tg.Simulation(twingrid.folder / "m.tg", params={"l": 2}).save("h", twingrid.folder / "module.vti")
+    saved = (twingrid.folder / "module.vti").read_bytes()
+    assert b'Spacing="0.25 3 1"' in saved and saved == (twingrid.folder / "program.vti").read_bytes()
+
+
 def test_the_picture_is_the_command_lines(twingrid):
     twingrid("run", "impulse", "--backend", "cpu", "--image", "view.png", "--frame", "20x10", "--view", "v",
              "--colours", "magma", "--range=-1..1")
