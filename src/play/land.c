@@ -40,16 +40,19 @@ static tg_footprint centre_on(const float focus[2], tg_size size, double across,
       focus[0] + 0.5 - across * size.width / 2, focus[1] + 0.5 - down * size.height / 2, {across, down}};
 }
 
-bool tg_player_plan_move(tg_player *player, float aspect, int columns, double deepest_zoom, tg_move *move,
-                         tg_error *error) {
+static bool find_focus(tg_player *player, float aspect, tg_terrain_focus *focus, tg_error *error) {
   if (player->view->kind != &tg_terrain_view)
     return tg_fail(error, TG_ERROR_INPUT, "the grid can be re-centred only in a terrain view");
+  return tg_terrain_find_focus(player->view, aspect, focus, error);
+}
+
+bool tg_player_plan_move(tg_player *player, float aspect, int columns, double deepest_zoom, tg_move *move,
+                         tg_error *error) {
   tg_terrain_focus focus;
-  if (!tg_terrain_find_focus(player->view, aspect, &focus, error)) return false;
+  if (!find_focus(player, aspect, &focus, error)) return false;
   *move = (tg_move){.size = tg_grid_for_picture(columns, aspect),
                     .aspect = aspect,
-                    .focus = {focus.cell[0], focus.cell[1]},
-                    .across = focus.across};
+                    .focus = {focus.cell[0], focus.cell[1]}};
   // An oblique view sees more ground than its width tells.
   const double scale = focus.across / fmax(sinf(player->view->orbit.pitch), 0.5) / columns;
   const float *metres = ((const tg_terrain *)player->view->state)->cell_metres;
@@ -148,10 +151,8 @@ static void resize_cells(const tg_player *player, const tg_move *move, const tg_
 // Adds the resampled water to the loads, if the view's `water` is a state field of the main grid.
 static bool carry_water(tg_player *player, const tg_move *move, tg_raster *water, tg_rebuild *rebuild,
                         tg_error *error) {
-  const tg_view_setting *setting = tg_view_setting_find(player->view, "water");
-  if (!setting || setting->components != 1 || setting->formula.output_count) return true;
-  const int field = setting->fields[0];
-  if (field >= player->model->state_count || player->model->fields[field].grid != 0) return true;
+  const int field = tg_player_field_of(player, "water");
+  if (field < 0 || player->model->fields[field].grid != 0) return true;
   const tg_size size = player->sim->sizes[0];
   tg_raster old = {
       .width = size.width, .height = size.height, .values = tg_sim_read_field(player->sim, field, error)};
@@ -174,11 +175,12 @@ static bool find_land(tg_player *player, tg_move *move, const tg_raster *tiles, 
   return tiles || cut_from_file(player, move, cut, error);
 }
 
-static bool follow(tg_player *player, const tg_move *move, const tg_view *before, tg_error *error) {
+static bool follow(tg_player *player, const tg_move *move, const tg_view *before, tg_terrain_focus seen,
+                   tg_error *error) {
   const tg_footprint *f = &move->footprint;
-  const tg_terrain_focus focus = {{(float)((move->focus[0] + 0.5 - f->left) / f->scale[0] - 0.5),
-                                   (float)((move->focus[1] + 0.5 - f->top) / f->scale[1] - 0.5)},
-                                  (float)(move->across / f->scale[0])};
+  const tg_terrain_focus focus = {{(float)((seen.cell[0] + 0.5 - f->left) / f->scale[0] - 0.5),
+                                   (float)((seen.cell[1] + 0.5 - f->top) / f->scale[1] - 0.5)},
+                                  (float)(seen.across / f->scale[0])};
   player->view->scale = before->scale;
   player->view->orbit.yaw = before->orbit.yaw;
   player->view->orbit.pitch = before->orbit.pitch;
@@ -186,8 +188,8 @@ static bool follow(tg_player *player, const tg_move *move, const tg_view *before
 }
 
 bool tg_player_move_grid(tg_player *player, const tg_move *planned, const tg_raster *tiles, tg_error *error) {
-  if (player->view->kind != &tg_terrain_view)
-    return tg_fail(error, TG_ERROR_INPUT, "the grid can be re-centred only in a terrain view");
+  tg_terrain_focus seen; // the camera may have moved since the plan, while tiles came
+  if (!find_focus(player, planned->aspect, &seen, error)) return false;
   const tg_view before = *player->view;
   tg_move move = *planned;
   tg_raster cut = {0}, water = {0};
@@ -203,5 +205,5 @@ bool tg_player_move_grid(tg_player *player, const tg_move *planned, const tg_ras
   if (ok) player->private_->on_file = compose(player->private_->on_file, move.footprint);
   tg_raster_free(&cut);
   tg_raster_free(&water);
-  return ok && follow(player, &move, &before, error);
+  return ok && follow(player, &move, &before, seen, error);
 }

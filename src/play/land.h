@@ -21,7 +21,8 @@ typedef struct tg_move {
   tg_footprint footprint; // on the present grid
   bool has_place;         // the present grid is in Web Mercator, so tiles can give the new one
   tg_place place;
-  float aspect, focus[2], across; // see tg_terrain_focus
+  float aspect;
+  float focus[2]; // the new grid's centre, in cells of the present one
 } tg_move;
 
 // `deepest_zoom` limits move->place. Fails if the view on show is not a terrain.

@@ -119,6 +119,9 @@ bool tg_player_show(tg_player *player, const char *name, tg_error *error);
 // Takes another model, even on failure, and starts it afresh at its own size.
 bool tg_player_open(tg_player *player, tg_model *model, tg_error *error);
 
+// The same, on a main grid of `size` unless that is zero.
+bool tg_player_open_at(tg_player *player, tg_model *model, tg_size size, tg_error *error);
+
 // Takes another model and a simulation of it on the player's device, even on failure, and goes on from there.
 bool tg_player_resume(tg_player *player, tg_model *model, tg_sim *sim, tg_error *error);
 
@@ -129,6 +132,9 @@ bool tg_player_reload(tg_player *player, tg_model *model, tg_error *error);
 // Restarts with a raster as a field's initial value; the grid takes its size. If `field` is NULL, it is
 // tg_player_load_target's.
 bool tg_player_load(tg_player *player, const char *field, const tg_raster *raster, tg_error *error);
+
+// The state field that a setting of the view on show plainly names, or its first component; or -1.
+int tg_player_field_of(const tg_player *player, const char *setting);
 
 // The field that a dropped file is most likely meant for: an elevation, or else one that no pass of the step
 // assigns, or else the one on show.

@@ -176,8 +176,12 @@ static bool take_model(tg_player *player, const tg_rebuild *rebuild, tg_error *e
   return false;
 }
 
+bool tg_player_open_at(tg_player *player, tg_model *model, tg_size size, tg_error *error) {
+  return take_model(player, &(tg_rebuild){.model = model, .size = size, .unrelated = true}, error);
+}
+
 bool tg_player_open(tg_player *player, tg_model *model, tg_error *error) {
-  return take_model(player, &(tg_rebuild){.model = model, .unrelated = true}, error);
+  return tg_player_open_at(player, model, (tg_size){0}, error);
 }
 
 bool tg_player_resume(tg_player *player, tg_model *model, tg_sim *sim, tg_error *error) {
@@ -213,16 +217,20 @@ static bool assigns(const tg_schedule *schedule, int field) {
   return false;
 }
 
+int tg_player_field_of(const tg_player *player, const char *setting) {
+  const tg_view_setting *found = tg_view_setting_find(player->view, setting);
+  const bool plain = found && found->components && !found->formula.output_count;
+  return plain && found->fields[0] < player->model->state_count ? found->fields[0] : -1;
+}
+
 int tg_player_load_target(const tg_player *player) {
   const tg_model *model = player->model;
   for (int i = 0; i < model->state_count; i++)
     if (model->fields[i].use == TG_USE_ELEVATION) return i;
   for (int i = 0; i < model->state_count; i++)
     if (model->fields[i].grid == 0 && !assigns(&model->step, i)) return i;
-  const tg_view_setting *value = tg_view_setting_find(player->view, "value");
-  const bool shown =
-      value && value->components && !value->formula.output_count && value->fields[0] < model->state_count;
-  return shown ? value->fields[0] : 0;
+  const int shown = tg_player_field_of(player, "value");
+  return shown < 0 ? 0 : shown;
 }
 
 // Gives the main grid a size, and lets go of the rasters that no longer fit it, and of that of `field`.

@@ -224,8 +224,11 @@ static void home_terrain(tg_view *view) {
                               .max_distance = 16,
                               .pan_limit = 4};
   set_top_down(view, terrain->top_down);
-  const float oblique = fmaxf((width + 0.45f * length) / HOME_ASPECT, 0.88f * length + 0.13f * width);
-  const float height = terrain->top_down ? fmaxf(width / HOME_ASPECT, length) : oblique;
+  // The room that the land takes across and up the picture.
+  const float across = terrain->top_down ? width : 1.08f * width + 0.42f * length;
+  const float height =
+      fmaxf(across / HOME_ASPECT, terrain->top_down ? length : 0.88f * length + 0.13f * width);
+  camera->breadth = across / height;
   camera->distance = 0.5f * height / tanf(0.5f * camera->field_of_view);
   if (terrain->top_down) return;
   // Perspective makes the near half the larger.

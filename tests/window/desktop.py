@@ -35,7 +35,7 @@ class Desktop:
         self.root = self.x.screen().root
         self.x.change_keyboard_control(auto_repeat_mode=X.AutoRepeatModeOff)  # a slow machine holds keys long
         self.environment = {k: v for k, v in os.environ.items() if k != "WAYLAND_DISPLAY"}
-        self.environment["DISPLAY"] = self.name
+        self.environment.update(DISPLAY=self.name, no_proxy="*")
 
     def set_density(self, scale):
         resources = f"Xft.dpi: {96 * scale}\n".encode()
@@ -84,8 +84,6 @@ class Window:
         self.window = until(self._find, "the window")
         self.window.set_input_focus(X.RevertToParent, X.CurrentTime)
         self.desktop.x.sync()
-        self.status()
-        return self
 
     @property
     def log(self):

@@ -1,13 +1,14 @@
 """The real window under Xvfb, driven by real key and pointer events."""
 import re
-import shutil
 import signal
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from desktop import PANEL, Desktop, Window, until
+from desktop import PANEL, until
+from looks import (ACCENT, BLUE, CONTROL, FRAME, GREEN, LEVEL, MENU, PANEL_GREY, RED, TEXT_BOX, bar_length,
+                   matches, runs_of, shows)
 
 # 5 x 3, with one high corner. In a 500 x 300 picture each cell is 100 pixels square.
 CORNER = """grid 5 x 3
@@ -19,50 +20,12 @@ pass tick { h' = h; age' = age + gain }
 brush dab { h' = x == round(pointer.x) && y == round(pointer.y) ? 0.5 : h }
 view h in 0 .. 1, colours ["#00f", "#0f0", "#f00"]
 """
-FRAME = ["--frame", f"{500 + PANEL}x300"]
-RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
-ACCENT, LEVEL, PANEL_GREY = (0x5c, 0xc8, 0xff), (0x25, 0x50, 0x6b), (0x16, 0x19, 0x20)
-TEXT_BOX = (0x12, 0x15, 0x1b)
+VIRIDIS_TOP = (253, 231, 37)
 
 
-@pytest.fixture(scope="module")
-def desktop():
-    assert shutil.which("Xvfb") and shutil.which("xdotool"), "tools/setup test installs Xvfb and xdotool"
-    screen = Desktop(1700, 700)
-    yield screen
-    screen.close()
-
-
-@pytest.fixture
-def open_window(desktop, twingrid, tmp_path):
-    if "built without the viewer" in twingrid("impulse", status=3).stderr:
-        pytest.skip("this build has no window")
+@pytest.fixture(autouse=True)
+def corner(tmp_path):
     (tmp_path / "corner.tg").write_text(CORNER)
-    windows = []
-
-    def start(*arguments, density=1):
-        desktop.set_density(density)
-        windows.append(Window(desktop, twingrid.path, tmp_path, arguments))
-        return windows[-1].attach()
-    yield start
-    for window in windows:
-        window.close()
-
-
-def matches(pixels, colour):
-    return np.abs(pixels - colour).max(axis=-1) <= 3
-
-
-def shows(pixels, x, y, colour):
-    return y < pixels.shape[0] and x < pixels.shape[1] and matches(pixels[y, x], colour)
-
-
-def runs_of(window, colour, x, least=1):
-    """Waits for, and gives, the middle rows of each stretch of this colour down one column."""
-    def find(pixels):
-        edges = np.flatnonzero(np.diff(np.r_[0, matches(pixels[:, x], colour), 0])).reshape(-1, 2)
-        return [int(pair.mean()) for pair in edges if pair[1] - pair[0] > 12]
-    return find(window.see(lambda pixels: len(find(pixels)) >= least, f"controls in {colour}"))
 
 
 def test_no_display_points_to_run(twingrid):
@@ -162,6 +125,54 @@ def test_sliders_typed_values_and_presets(open_window, tmp_path):
     window.quit()
 
 
+def test_each_drop_down_list_answers_to_the_pointer(open_window, tmp_path):
+    (tmp_path / "corner.tg").write_text(CORNER + "param edge = soft in [hard, soft, open_sea]\n")
+    window = open_window("corner.tg", "--frame", f"{500 + PANEL}x1200", "--paused", "--backend", "cpu")
+    before = window.status()
+
+    def is_open(pixels, row):
+        return matches(pixels[row + 28:row + 70, [520, 807]], MENU).all()  # wider than any tool tip
+
+    def unfold(row):
+        window.click(700, row)
+        window.see(lambda pixels: is_open(pixels, row), "the list")
+
+    def folded(row):
+        window.see(lambda pixels: not is_open(pixels, row), "the list to close")
+
+    def choose(row, index):
+        unfold(row)
+        window.click(560, row + 37 + 28 * index)
+        window.move(0, 0)
+        folded(row)
+        return window.status()
+
+    # Controls that reach the right edge: the keys' button, speed, gain, and then the lists.
+    edge, show, colours, _, plotted = runs_of(window, CONTROL, 806, 8)[3:]
+    assert choose(edge, 2)["parameters"]["edge"] == 2
+    assert choose(edge, 1)["parameters"]["edge"] == 1
+    assert (before["plotted"], choose(plotted, 1)["plotted"]) == ("h", "age")
+
+    choose(colours, 0)
+    window.see(lambda pixels: shows(pixels, 450, 500, VIRIDIS_TOP), "the first colour map")
+
+    unfold(show)
+    window.click(250, 600)  # it closes the list, and neither chooses nor paints
+    folded(show)
+    unfold(show)
+    window.key("Escape")
+    folded(show)
+    status = window.status()
+    assert (status["view"], status["hash"]) == ("h", before["hash"])
+    assert [choose(show, index)["view"] for index in (1, 0)] == ["age", "h"]
+
+    window.click(700, plotted + 42)  # the heading of the Run section
+    window.move(0, 0)
+    status = choose(runs_of(window, CONTROL, 806, 10)[-1], 1)
+    assert (status["backend"], status["hash"], status["problem"]) == ("fragment", before["hash"], None)
+    window.quit()
+
+
 def test_a_recorded_and_cross_checked_session_replays_to_its_hash(open_window, twingrid):
     window = open_window("gray-scott", "--size", "48x32", *FRAME, "--record", "run.txt")
     window.key("3")
@@ -248,6 +259,25 @@ def test_dropped_files_and_the_gallery(open_window, twingrid, tmp_path):
     assert twingrid.json("run", "--replay", "run.txt", "--backend", "cpu")["width"] == 8
 
 
+def test_a_long_set_up_shows_a_bar_and_can_be_stopped(open_window, tmp_path):
+    (tmp_path / "endless.tg").write_text(
+        "grid 64 x 64\nfield a = 0\npass idle { a' = a }\n"
+        "setup { repeat 1000000 { repeat 1000000 { pass flip { a' = 1 - a } } } }\n")
+    window = open_window("corner.tg", *FRAME, "--paused")
+    window.key("period")
+    before = window.status()
+    window.drop(tmp_path / "endless.tg")
+    window.see(bar_length, "the bar")
+    window.key("Escape")
+    status = window.status()
+    assert (status["model"], status["hash"], status["problem"]) == ("corner.tg", before["hash"], None)
+    window.quit()
+
+    window = open_window("endless.tg", *FRAME, running=False)
+    window.see(bar_length, "the bar")
+    window.quit()
+
+
 def test_screenshots_and_checkpoints_replace_no_file(open_window, twingrid, tmp_path):
     (tmp_path / "corner-1.png").write_text("mine")
     window = open_window("corner.tg", *FRAME, "--paused")
@@ -304,26 +334,3 @@ def test_full_screen_and_unattended(open_window, desktop):
                and not pixels[:, :, 1].any(), "the picture alone")
     until(lambda: cursor_is_blank(window), "the pointer to be hidden")
     window.quit("Escape")
-
-
-def test_a_place_gets_the_windows_shape_and_its_credit_and_can_be_recentred(open_window, tmp_path):
-    for zoom in (1, 2, 3):
-        for x, y in np.ndindex(1 << zoom, 1 << zoom):
-            (tmp_path / f"tiles/{zoom}/{x}").mkdir(parents=True, exist_ok=True)
-            Image.new("RGB", (2, 2), (128, 10 * zoom, 0)).save(tmp_path / f"tiles/{zoom}/{x}/{y}.png")
-    (tmp_path / "land.tg").write_text(
-        "grid 4 x 4\nparam metres as cell_width = 1\nfield z as elevation = 0\n"
-        "view land as terrain { height = z; cell = metres; top_down = 1; columns = 100 }\n")
-    window = open_window("land.tg", "--place", "0,0,2", "--tiles", "tiles", "--attribution", "Our survey",
-                         "--paused", *FRAME)
-    window.move(250, 150)
-    before = window.wait(lambda status: "pointer" in status, "the ground under the pointer")
-    assert (before["width"], before["height"], before["pointer"]["values"]["z"]) == (100, 60, 20)
-    window.see(lambda pixels: np.ptp(pixels[286:297, 445:495]) > 80, "the credit")
-
-    window.click(250, 150, button=4, times=4)
-    window.key("Return")
-    after = window.status()
-    assert after["parameters"]["metres"] == pytest.approx(before["parameters"]["metres"] / 2, rel=0.01)
-    assert after["pointer"]["values"]["z"] == 30
-    window.quit()

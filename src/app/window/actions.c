@@ -1,7 +1,6 @@
 // What both a key and a button of the panel can do.
 #include "app/window/viewer.h"
 
-#include "app/output.h"
 #include "base/clock.h"
 
 #include <math.h>
@@ -17,7 +16,8 @@ void app_single_step(app_window *w) {
 
 void app_restart(app_window *w) {
   tg_error error;
-  app_try(w, tg_player_reset(w->player, w->player->sim->seed, &error), &error);
+  app_wait_begin(w, "Restarting", false); // stopping half way would leave no state to go back to
+  app_wait_end(w, tg_player_reset(w->player, w->player->sim->seed, &error), &error);
 }
 
 void app_toggle_full_screen(app_window *w) {
@@ -32,6 +32,22 @@ void app_set_unattended(app_window *w, bool unattended) {
   w->gallery.open = w->keys_shown = false;
   app_surface_set_full(&w->surface, unattended);
   glfwSetInputMode(w->surface.window, GLFW_CURSOR, unattended ? GLFW_CURSOR_HIDDEN : GLFW_CURSOR_NORMAL);
+}
+
+int app_list_showable(const tg_sim *sim, app_showable list[APP_MOST_SHOWABLE]) {
+  const tg_model *model = sim->model;
+  int count = 0;
+  for (; count < model->view_count && count < APP_MOST_SHOWABLE - TG_MAX_FIELDS; count++)
+    list[count] = (app_showable){model->views[count].name, model->views[count].help};
+  for (int grid = 0; grid < model->grid_count; grid++) {
+    for (int i = 0; i < model->state_count; i++) {
+      const tg_field *field = &model->fields[i];
+      if (field->grid == grid && tg_sim_field_cells(sim, i) > 1 &&
+          TG_FIND("view", field->name, list, count, NULL) < 0)
+        list[count++] = (app_showable){field->name, field->help};
+    }
+  }
+  return count;
 }
 
 void app_show_view(app_window *w, const char *name) {
@@ -115,72 +131,4 @@ void app_follow_check(app_window *w) {
   if (w->check_status.verdict != APP_CHECK_DIFFERS) return;
   w->player->paused = true;
   app_try(w, make_marks(w, &error), &error);
-}
-
-/* ---- The status line ---- */
-
-static void put_number(tg_text *out, const char *before, const char *name, float value) {
-  tg_text_printf(out, "%s", before);
-  tg_text_json_string(out, name);
-  tg_text_printf(out, ":");
-  tg_text_json_float(out, value);
-}
-
-static const char *truth(bool value) { return value ? "true" : "false"; }
-
-static void put_run(tg_text *out, const tg_player *player, uint64_t hash) {
-  const tg_sim *sim = player->sim;
-  tg_text_printf(out,
-                 "\"steps\":%llu,\"hash\":\"%016llx\",\"seed\":%u,\"width\":%d,\"height\":%d,\"paused\":%s",
-                 (unsigned long long)tg_sim_steps(sim), (unsigned long long)hash, sim->seed,
-                 sim->sizes[0].width, sim->sizes[0].height, truth(player->paused));
-  put_number(out, ",", "speed", player->speed);
-  app_json_text(out, "model", player->model->name);
-  app_json_text(out, "backend", tg_backend_name(sim->backend));
-  app_json_text(out, "device", tg_sim_device_name(sim));
-  app_json_text(out, "view", player->view->decl->name);
-  app_json_text(out, "brush", player->brush < 0 ? NULL : player->model->brushes[player->brush].name);
-  tg_text_printf(out, ",\"parameters\":{");
-  for (int i = 0; i < player->model->param_count; i++)
-    put_number(out, i ? "," : "", player->model->params[i].name, sim->params[i]);
-  tg_text_printf(out, "}");
-}
-
-static void put_window(tg_text *out, const app_window *w) {
-  static const char *const verdicts[] = {"starting", "pass", "fail", "error"};
-  const tg_size picture = app_picture_pixels(w);
-  tg_text_printf(out, ",\"picture\":[%d,%d],\"full_screen\":%s", picture.width, picture.height,
-                 truth(app_surface_is_full(&w->surface)));
-  put_number(out, ",", "render_scale", w->player->view->scale);
-  put_number(out, ",", "frames_per_second",
-             w->player->pace.frame > 0 ? (float)(1 / w->player->pace.frame) : 0);
-  app_json_text(out, "problem", w->problem[0] ? w->problem : NULL);
-  const tg_hover *hover = &w->readings.hover;
-  if (hover->hit) {
-    tg_text_printf(out, ",\"pointer\":{\"x\":%d,\"y\":%d,\"values\":{", hover->x, hover->y);
-    for (int i = 0; i < hover->count; i++)
-      put_number(out, i ? "," : "", w->player->model->fields[hover->fields[i]].name, hover->values[i]);
-    tg_text_printf(out, "}}");
-  }
-  if (w->check) {
-    tg_text_printf(out, ",\"cross_check\":{\"agreed_through\":%llu",
-                   (unsigned long long)w->check_status.agreed);
-    app_json_text(out, "verdict", verdicts[w->check_status.verdict]);
-    app_json_text(out, "message", w->check_status.text);
-    tg_text_printf(out, "}");
-  }
-}
-
-void app_print_status(app_window *w) {
-  tg_error error;
-  uint64_t hash;
-  if (!app_try(w, tg_sim_hash(w->player->sim, &hash, &error), &error)) return;
-  app_read_hover(w);
-  tg_text out = {0};
-  tg_text_printf(&out, "{");
-  put_run(&out, w->player, hash);
-  put_window(&out, w);
-  tg_text_printf(&out, "}\n");
-  app_try(w, app_print(&out, &error), &error);
-  fflush(stdout);
 }

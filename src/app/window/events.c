@@ -2,27 +2,20 @@
 #include "app/window/viewer.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static void change_speed(app_window *w, float factor) {
   w->player->speed = fmaxf(APP_LEAST_SPEED, fminf(w->player->speed * factor, APP_MOST_SPEED));
   app_notice(w, "Speed %.3g x", w->player->speed);
 }
 
-// The model's views, and then its fields that no view is named after.
 static void change_view(app_window *w, int by) {
-  const tg_model *model = w->player->model;
-  const char *names[2 * TG_MAX_FIELDS];
-  int count = 0;
-  for (int i = 0; i < model->view_count && count < TG_MAX_FIELDS; i++) names[count++] = model->views[i].name;
-  for (int i = 0; i < model->state_count; i++)
-    if (tg_sim_field_cells(w->player->sim, i) > 1 &&
-        TG_FIND("view", model->fields[i].name, names, count, NULL) < 0)
-      names[count++] = model->fields[i].name;
-  const int present = TG_FIND("view", w->player->view->decl->name, names, count, NULL);
-  if (count) app_show_view(w, names[(present + by + count + count) % count]);
+  app_showable list[APP_MOST_SHOWABLE];
+  const int count = app_list_showable(w->player->sim, list);
+  const int present = TG_FIND("view", w->player->view->decl->name, list, count, NULL);
+  if (count) app_show_view(w, list[(present + by + count + count) % count].name);
   app_notice(w, "Showing %s", w->player->view->decl->name);
 }
 
@@ -43,6 +36,8 @@ static void go_back(app_window *w) {
     app_set_unattended(w, false);
   else if (w->gallery.open || w->keys_shown)
     w->gallery.open = w->keys_shown = false;
+  else if (app_stop_download(w))
+    app_notice(w, "Stopped the download");
   else if (w->problem[0])
     w->problem[0] = '\0';
   else
@@ -87,32 +82,16 @@ const app_key app_keys[] = {
 };
 const int app_key_count = TG_COUNT(app_keys);
 
-static app_window *stir(GLFWwindow *window) {
-  app_window *w = glfwGetWindowUserPointer(window);
-  w->stirred = tg_seconds();
-  return w;
-}
-
-// By the keyboard's layout where that is Latin, and otherwise by position.
-static int letter_of(int key, int scancode) {
-  const char *name = glfwGetKeyName(key, scancode);
-  if (name && name[0] >= 'a' && name[0] <= 'z') return name[0];
-  return key >= GLFW_KEY_A && key <= GLFW_KEY_Z ? key - GLFW_KEY_A + 'a' : key;
-}
-
-static void on_key(GLFWwindow *window, int key, int scancode, int action, int modifiers) {
-  app_window *w = stir(window);
-  if (action == GLFW_REPEAT) return;
-  const bool control = modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_SUPER);
-  if (ui_menu_is_open() || action == GLFW_RELEASE) ui_feed_key(key, action == GLFW_PRESS, modifiers);
-  if (action == GLFW_RELEASE || modifiers & GLFW_MOD_ALT || (ui_menu_is_open() && !control)) return;
-  const int code = control ? letter_of(key, scancode) : key;
+static void on_key(app_window *w, const app_event *key) {
+  const bool control = app_has_control(key->modifiers), pressed = key->action == GLFW_PRESS;
+  if (ui_menu_is_open() || !pressed) ui_feed_key(key->code, pressed, key->modifiers);
+  if (!pressed || key->modifiers & GLFW_MOD_ALT || (ui_menu_is_open() && !control)) return;
+  const int code = control ? key->letter : key->code;
   for (int i = 0; i < app_key_count; i++)
     if (code && app_keys[i].key == code) app_keys[i].action(w);
 }
 
-static void on_character(GLFWwindow *window, unsigned character) {
-  app_window *w = stir(window);
+static void on_character(app_window *w, unsigned character) {
   if (ui_menu_is_open()) {
     ui_feed_character(character);
     return;
@@ -136,9 +115,8 @@ bool app_pointer_on_picture(const app_window *w) {
          ui_contains(app_picture_box(w), w->pointer);
 }
 
-static void on_move(GLFWwindow *window, double x, double y) {
-  app_window *w = stir(window);
-  w->pointer = (ui_point){(float)x * w->surface.points_a_unit.x, (float)y * w->surface.points_a_unit.y};
+static void on_move(app_window *w, ui_point at) {
+  w->pointer = at;
   w->pointer_inside = true;
   w->pointer_moved = w->stirred;
   if (!w->dragging) ui_feed_pointer(w->pointer);
@@ -147,11 +125,9 @@ static void on_move(GLFWwindow *window, double x, double y) {
   app_try(w, tg_player_move(w->player, place.x, place.y, place.aspect, &error), &error);
 }
 
-static void on_enter(GLFWwindow *window, int entered) {
-  app_window *w = stir(window);
+static void on_enter(app_window *w, bool entered, bool held) {
   w->pointer_inside = entered;
-  if (!entered && glfwGetMouseButton(window, GLFW_MOUSE_BUTTON_LEFT) != GLFW_PRESS)
-    ui_feed_pointer((ui_point){-1e6f, -1e6f});
+  if (!entered && !held) ui_feed_pointer((ui_point){-1e6f, -1e6f});
 }
 
 static tg_button button_of(int button, int modifiers) {
@@ -160,10 +136,8 @@ static tg_button button_of(int button, int modifiers) {
                                                                            : TG_BUTTON_PRIMARY;
 }
 
-static void on_button(GLFWwindow *window, int button, int action, int modifiers) {
-  app_window *w = stir(window);
+static void on_button(app_window *w, int button, int action, int modifiers) {
   tg_error error;
-  if (button > GLFW_MOUSE_BUTTON_MIDDLE) return;
   if (w->dragging) {
     if (action == GLFW_PRESS || w->dragging != button + 1) return;
     w->dragging = 0;
@@ -181,42 +155,28 @@ static void on_button(GLFWwindow *window, int button, int action, int modifiers)
   }
 }
 
-static void on_scroll(GLFWwindow *window, double across, double turns) {
-  (void)across;
-  app_window *w = stir(window);
+static void on_scroll(app_window *w, float turns) {
   const app_place place = app_pointer_place(w);
   if (app_pointer_on_picture(w))
-    tg_view_zoom(w->player->view, place.aspect, exp2f((float)turns / 4), place.x, place.y);
+    tg_view_zoom(w->player->view, place.aspect, exp2f(turns / 4), place.x, place.y);
   else
-    ui_feed_wheel((float)turns);
+    ui_feed_wheel(turns);
 }
 
-// Models first, so that data dropped with one goes into it.
-static void on_drop(GLFWwindow *window, int count, const char **paths) {
-  app_window *w = stir(window);
-  for (int i = 0; i < count; i++)
-    if (tg_path_has_extension(paths[i], ".tg")) app_open_model(w, paths[i]);
-  for (int i = 0; i < count; i++)
-    if (!tg_path_has_extension(paths[i], ".tg")) app_load_data(w, paths[i]);
-}
-
-static void on_refresh(GLFWwindow *window) { app_surface_measure(&stir(window)->surface); }
-static void on_size(GLFWwindow *window, int width, int height) {
-  (void)width, (void)height, on_refresh(window);
-}
-static void on_scale(GLFWwindow *window, float x, float y) { (void)x, (void)y, on_refresh(window); }
-
-void app_listen(app_window *w) {
-  GLFWwindow *window = w->surface.window;
-  glfwSetWindowUserPointer(window, w);
-  glfwSetKeyCallback(window, on_key);
-  glfwSetCharCallback(window, on_character);
-  glfwSetCursorPosCallback(window, on_move);
-  glfwSetCursorEnterCallback(window, on_enter);
-  glfwSetMouseButtonCallback(window, on_button);
-  glfwSetScrollCallback(window, on_scroll);
-  glfwSetDropCallback(window, on_drop);
-  glfwSetWindowRefreshCallback(window, on_refresh);
-  glfwSetFramebufferSizeCallback(window, on_size);
-  glfwSetWindowContentScaleCallback(window, on_scale);
+void app_handle_events(app_window *w) {
+  for (app_event event; app_input_next(&w->input, &event); free(event.path)) {
+    w->stirred = tg_seconds();
+    switch (event.kind) {
+    case APP_KEY: on_key(w, &event); break;
+    case APP_CHARACTER: on_character(w, (unsigned)event.code); break;
+    case APP_MOVE: on_move(w, event.at); break;
+    case APP_ENTER: on_enter(w, event.code, event.action == GLFW_PRESS); break;
+    case APP_BUTTON: on_button(w, event.code, event.action, event.modifiers); break;
+    case APP_SCROLL: on_scroll(w, event.at.y); break;
+    case APP_DROP: app_open_dropped(w, event.path); break;
+    case APP_EXPOSE: break;
+    }
+  }
+  if (w->input.overflowed) app_notice(w, "Out of memory, so some input was lost");
+  w->input.overflowed = false;
 }

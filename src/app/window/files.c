@@ -24,19 +24,24 @@ typedef struct file_name {
 void app_open_model(app_window *w, const char *path_or_name) {
   tg_error error;
   tg_model *model = tg_model_open(path_or_name, &error);
-  if (!app_try(w, model && tg_player_open(w->player, model, &error), &error)) return;
+  if (!app_try(w, model, &error)) return;
+  app_wait_begin(w, "Opening the model", true);
+  if (!app_wait_end(w, tg_player_open_at(w->player, model, app_grid_for_model(w, model), &error), &error))
+    return;
   w->player->paused = w->gallery.open = false;
   w->player->speed = 1;
-  const bool fitted = app_fit_land(w, &error);
   app_model_opened(w, path_or_name);
-  app_try(w, fitted, &error);
 }
 
 static void resume(app_window *w, const char *path) {
   tg_error error;
   tg_model *model = tg_checkpoint_model(path, &error);
-  const tg_sim_desc desc = {
-      .model = model, .backend = w->job.desc.backend, .device = w->device, .threads = w->job.desc.threads};
+  const tg_sim_desc desc = {.model = model,
+                            .backend = w->job.desc.backend,
+                            .device = w->device,
+                            .threads = w->job.desc.threads,
+                            .interrupted = app_wait_is_interrupted,
+                            .context = w};
   tg_sim *sim = model ? tg_checkpoint_resume(path, &desc, &error) : NULL;
   if (!sim) tg_model_destroy(model);
   if (!app_try(w, sim && tg_player_resume(w->player, model, sim, &error), &error)) return;
@@ -48,20 +53,26 @@ static void load_raster(app_window *w, const char *path) {
   const tg_field *field = &w->player->model->fields[tg_player_load_target(w->player)];
   tg_raster raster = {0};
   tg_error error;
-  if (app_try(w,
-              app_raster_read(w->options, path, field->use == TG_USE_ELEVATION, &raster, &error) &&
-                  tg_player_load(w->player, field->name, &raster, &error),
-              &error)) {
+  if (!app_try(w, app_raster_read(w->options, path, field->use == TG_USE_ELEVATION, &raster, &error), &error))
+    return;
+  app_wait_begin(w, "Setting up the new grid", true);
+  if (app_wait_end(w, tg_player_load(w->player, field->name, &raster, &error), &error)) {
+    app_stop_download(w);
     w->problem[0] = '\0';
-    w->gallery.open = w->on_tiles = false;
+    w->gallery.open = w->land.on_tiles = false;
     app_readings_restart(w);
     app_notice(w, "Loaded %d x %d cells into %s", raster.width, raster.height, field->name);
   }
   tg_raster_free(&raster);
 }
 
-void app_load_data(app_window *w, const char *path) {
-  (tg_path_has_extension(path, ".npz") ? resume : load_raster)(w, path);
+void app_open_dropped(app_window *w, const char *path) {
+  if (tg_path_has_extension(path, ".tg"))
+    app_open_model(w, path);
+  else if (tg_path_has_extension(path, ".npz"))
+    resume(w, path);
+  else
+    load_raster(w, path);
 }
 
 static bool stamp_of(const char *path, app_file_stamp *stamp) {
@@ -89,7 +100,8 @@ static void reload(app_window *w, bool edited) {
     tg_model_destroy(model);
     if (!edited) return;
   } else {
-    if (!app_try(w, model && tg_player_reload(w->player, model, &error), &error)) return;
+    app_wait_begin(w, "Reloading the model", true);
+    if (!app_wait_end(w, model && tg_player_reload(w->player, model, &error), &error)) return;
     app_readings_restart(w);
   }
   w->problem[0] = '\0';

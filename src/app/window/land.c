@@ -1,11 +1,11 @@
-// Terrain in the window: a grid in the picture's shape, re-centring it, and the credit for its data.
+// Terrain in the window: a grid in the picture's shape, tiles for it, re-centring it, and its data's credit.
 #include "app/window/viewer.h"
 
 #include "app/rasters.h"
 #include "io/georeference.h"
-#include "play/land.h"
 
 enum { COLUMNS_WITHOUT_A_GPU = 384 };
+#define POLL_SECONDS 0.05
 
 static float picture_aspect(const app_window *w) {
   const tg_size pixels = app_picture_pixels(w);
@@ -19,49 +19,172 @@ static int columns_for(const app_window *w, const tg_model *model) {
   return slow && asked > COLUMNS_WITHOUT_A_GPU ? COLUMNS_WITHOUT_A_GPU : asked;
 }
 
-bool app_prepare_land(app_window *w, tg_error *error) {
-  tg_sim_desc *desc = &w->job.desc;
-  const int columns = w->job.model ? columns_for(w, w->job.model) : 0;
-  if (columns && !desc->width && !desc->load_count && !w->options->resume) {
-    const tg_size size = tg_grid_for_picture(columns, picture_aspect(w));
-    desc->width = size.width;
-    desc->height = size.height;
-    if (columns < tg_model_window_columns(w->job.model))
-      fprintf(stderr, "twingrid: with no GPU at work the grid is %d x %d; --size makes it larger\n",
-              size.width, size.height);
-  }
-  w->on_tiles = w->options->place;
-  return app_job_load_place(&w->job, w->options, error);
+tg_size app_grid_for_model(const app_window *w, const tg_model *model) {
+  const int columns = columns_for(w, model);
+  if (!columns) return (tg_size){0};
+  const tg_size size = tg_grid_for_picture(columns, picture_aspect(w));
+  if (columns < tg_model_window_columns(model))
+    fprintf(stderr, "twingrid: with no GPU at work the grid is %d x %d; --size makes it larger\n", size.width,
+            size.height);
+  return size;
 }
 
-bool app_fit_land(app_window *w, tg_error *error) {
-  const int columns = columns_for(w, w->player->model);
-  const tg_size size = tg_grid_for_picture(columns, picture_aspect(w));
-  return !columns || tg_player_resize(w->player, size.width, size.height, error);
+static int columns_to_move_to(const app_window *w) {
+  const int wanted = w->options->size.width ? w->options->size.width : columns_for(w, w->player->model);
+  return wanted ? wanted : w->player->sim->sizes[0].width;
+}
+
+static app_banner progress_banner(app_land *land, const char *keys) {
+  const tg_tile_progress *progress = app_download_progress(land->download);
+  const int done = progress->done, count = progress->count, attempt = progress->attempt;
+  char again[32] = "";
+  if (attempt > 1) tg_format(again, sizeof again, ", attempt %d", attempt);
+  tg_format(land->title, sizeof land->title, "Getting tile %d of %d%s", done < count ? done + 1 : count,
+            count, again);
+  return (app_banner){.title = land->title, .keys = keys, .done = count ? (float)done / (float)count : 0};
+}
+
+/* ---- Before the first simulation ---- */
+
+static bool quit_early(tg_error *error) {
+  return tg_fail(error, TG_ERROR_INTERRUPTED, "the window was closed");
+}
+
+// *asked tells a failure of the tiles from a mistake on the command line.
+static bool download_first_place(app_window *w, bool *asked, tg_error *error) {
+  app_land *land = &w->land;
+  land->download = app_download_start(&(app_download_desc){.options = w->options, .job = &w->job}, error);
+  if (!land->download) return false;
+  tg_tile_progress *progress = app_download_progress(land->download);
+  bool drawn = true;
+  while (drawn && !app_download_is_over(land->download)) {
+    glfwWaitEventsTimeout(POLL_SECONDS);
+    if (app_input_wants_quit(&w->input) || app_input_take_key(&w->input, GLFW_KEY_ESCAPE))
+      progress->stop = true;
+    const app_banner banner = progress_banner(land, progress->stop ? "Stopping." : "Esc stops this.");
+    drawn = !progress->count || app_show_banner(w, &banner, error);
+  }
+  *asked = drawn && progress->count;
+  const bool ok = app_download_end(land->download, NULL, drawn ? error : NULL);
+  land->download = NULL;
+  return ok && drawn;
+}
+
+// Gives the key that was chosen, or 0 to quit.
+static int ask_after_failure(app_window *w, tg_error *failure) {
+  fprintf(stderr, "twingrid: %s\n", failure->message);
+  const app_banner banner = {
+      .title = "The place could not be loaded",
+      .detail = failure->message,
+      .keys = "Enter tries again. Space goes on with the model's own ground. Ctrl+Q quits."};
+  static const int keys[] = {GLFW_KEY_ENTER, GLFW_KEY_SPACE};
+  for (int i = 0; i < TG_COUNT(keys); i++) app_input_take_key(&w->input, keys[i]); // they answered nothing
+  while (!app_input_wants_quit(&w->input) && app_show_banner(w, &banner, failure)) {
+    glfwWaitEventsTimeout(4 * POLL_SECONDS);
+    for (int i = 0; i < TG_COUNT(keys); i++)
+      if (app_input_take_key(&w->input, keys[i])) return keys[i];
+  }
+  return 0;
+}
+
+bool app_prepare_land(app_window *w, tg_error *error) {
+  tg_sim_desc *desc = &w->job.desc;
+  if (!desc->width && !desc->load_count && !w->options->resume) {
+    const tg_size size = app_grid_for_model(w, w->job.model);
+    desc->width = size.width;
+    desc->height = size.height;
+  }
+  if (!w->options->place) return true;
+  for (bool asked = false; !download_first_place(w, &asked, error); asked = false) {
+    if (app_input_wants_quit(&w->input)) return quit_early(error);
+    const int key = asked && !w->unattended ? ask_after_failure(w, error) : 0;
+    if (key != GLFW_KEY_ENTER) return key;
+  }
+  w->land.on_tiles = true;
+  return true;
+}
+
+/* ---- While it runs ---- */
+
+bool app_stop_download(app_window *w) {
+  if (!w->land.download) return false;
+  return !atomic_exchange(&app_download_progress(w->land.download)->stop, true);
+}
+
+void app_land_free(app_land *land) {
+  if (land->download) app_download_end(land->download, NULL, NULL);
+  land->download = NULL;
+}
+
+static void start_download(app_window *w, const tg_move *move, bool afresh) {
+  app_land *land = &w->land;
+  tg_error error;
+  app_land_free(land);
+  land->move = *move;
+  land->afresh = afresh;
+  land->download = app_download_start(
+      &(app_download_desc){.options = w->options, .place = move->place, .size = move->size}, &error);
+  if (app_try(w, land->download, &error)) w->problem[0] = '\0';
+}
+
+static bool move_grid(app_window *w, const tg_move *move, const tg_raster *tiles, bool afresh) {
+  tg_error error;
+  app_wait_begin(w, "Setting up the new grid", true);
+  const bool ok = afresh ? tg_player_load(w->player, NULL, tiles, &error)
+                         : tg_player_move_grid(w->player, move, tiles, &error);
+  if (!app_wait_end(w, ok, &error)) return false;
+  w->problem[0] = '\0';
+  app_readings_restart(w);
+  return true;
 }
 
 void app_recentre(app_window *w) {
-  const app_options *options = w->options;
-  const int wanted = options->size.width ? options->size.width : columns_for(w, w->player->model);
-  const int columns = wanted ? wanted : w->player->sim->sizes[0].width;
-  const double deepest =
-      1 + (options->max_zoom.given ? (double)options->max_zoom.value : TG_PUBLIC_TILES_ZOOM);
+  const app_count max_zoom = w->options->max_zoom;
+  const double deepest = 1 + (max_zoom.given ? (double)max_zoom.value : TG_PUBLIC_TILES_ZOOM);
   tg_move move;
-  tg_raster tiles = {0};
   tg_error error;
-  bool ok = tg_player_plan_move(w->player, picture_aspect(w), columns, deepest, &move, &error);
-  // Only someone who named a place has asked for downloads.
-  const bool fetches = ok && move.has_place && w->on_tiles;
-  if (fetches)
-    ok = app_raster_from_tiles(options, move.place, move.size.width, move.size.height, &tiles, &error);
-  ok = ok && tg_player_move_grid(w->player, &move, fetches ? &tiles : NULL, &error);
-  tg_raster_free(&tiles);
-  if (!app_try(w, ok, &error)) return;
-  app_readings_restart(w);
-  if (fetches)
-    app_notice(w, "Centred on %.5f,%.5f,%.3g", move.place.latitude, move.place.longitude, move.place.zoom);
-  else
+  if (!app_try(
+          w, tg_player_plan_move(w->player, picture_aspect(w), columns_to_move_to(w), deepest, &move, &error),
+          &error))
+    return;
+  if (move.has_place && w->land.on_tiles)
+    start_download(w, &move, false);
+  else if (move_grid(w, &move, NULL, false))
     app_notice(w, "Centred the grid on the view");
+}
+
+void app_go_to(app_window *w, tg_place place) {
+  start_download(
+      w, &(tg_move){.place = place, .size = tg_grid_for_picture(columns_to_move_to(w), picture_aspect(w))},
+      true);
+}
+
+void app_follow_download(app_window *w) {
+  app_land *land = &w->land;
+  if (!land->download) return;
+  w->stirred = w->now;
+  if (!app_download_is_over(land->download)) return;
+  const bool stopped = app_download_progress(land->download)->stop;
+  tg_raster tiles;
+  tg_error error;
+  const bool ok = app_download_end(land->download, &tiles, &error);
+  land->download = NULL;
+  if (!stopped && !ok) {
+    tg_error_prefix(&error, "the grid stays where it is, since its tiles could not be loaded:\n");
+    app_try(w, false, &error);
+  } else if (!stopped && move_grid(w, &land->move, &tiles, land->afresh)) {
+    const tg_place *place = &land->move.place;
+    land->on_tiles = true;
+    app_notice(w, "Centred on %.5f,%.5f,%.3g", place->latitude, place->longitude, place->zoom);
+  }
+  tg_raster_free(&tiles);
+}
+
+void app_draw_download(app_window *w, ui_box picture) {
+  if (!w->land.download) return;
+  const tg_tile_progress *progress = app_download_progress(w->land.download);
+  const app_banner banner = progress_banner(&w->land, "Esc stops this.");
+  if (progress->count && !progress->stop) app_draw_banner(&banner, picture, 0);
 }
 
 void app_draw_credit(const app_window *w) {

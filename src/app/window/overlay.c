@@ -143,6 +143,7 @@ void app_draw_overlay(app_window *w) {
   if (app_hover_is_wanted(w) && w->readings.hover.hit)
     draw_hover(w->player->model, &w->readings.hover, picture);
   if (w->notice[0]) draw_notice(w->notice, picture);
+  app_draw_download(w, picture);
   if (w->problem[0]) draw_problem(w->problem, picture);
   if (w->keys_shown) draw_keys(w->player->model, picture);
   ui_end_pane();

@@ -28,7 +28,7 @@ static void draw_transport(app_window *w) {
   ui_same_line();
   if (ui_icon_button(UI_STEP, small, false, "One step (.)")) app_single_step(w);
   ui_same_line();
-  if (ui_icon_button(UI_RESET, small, false, "Restart (Backspace)")) app_restart(w);
+  if (ui_icon_button(UI_RESET, small, false, "Restart (Backspace)")) w->next_action = app_restart;
   ui_same_line();
   if (ui_icon_button(UI_GRID, small, false, "Gallery (Ctrl+G)")) w->gallery.open = !w->gallery.open;
   ui_same_line();
@@ -164,19 +164,12 @@ static void draw_readouts(app_window *w) {
 }
 
 static void choose_view(app_window *w) {
-  const tg_model *model = w->player->model;
   const char *shown = w->player->view->decl->name, *picked = NULL;
   if (!ui_begin_choice("show", shown, NULL, "One of the model's views, or any field ([ and ]).")) return;
-  for (int i = 0; i < model->view_count; i++)
-    if (ui_option(model->views[i].name, !strcmp(shown, model->views[i].name), NULL, model->views[i].help))
-      picked = model->views[i].name;
-  for (int i = 0; i < model->state_count; i++) {
-    const tg_field *field = &model->fields[i];
-    if (TG_FIND("view", field->name, model->views, model->view_count, NULL) < 0 &&
-        !app_is_readout(w->player->sim, i) &&
-        ui_option(field->name, !strcmp(shown, field->name), NULL, field->help))
-      picked = field->name;
-  }
+  app_showable list[APP_MOST_SHOWABLE];
+  const int count = app_list_showable(w->player->sim, list);
+  for (int i = 0; i < count; i++)
+    if (ui_option(list[i].name, !strcmp(shown, list[i].name), NULL, list[i].help)) picked = list[i].name;
   ui_end_menu(picked);
   if (picked) app_show_view(w, picked);
 }
@@ -196,14 +189,34 @@ static void choose_colours(tg_look *look) {
   ui_end_menu(picked);
 }
 
+static bool is_place(const char *text, tg_error *error) {
+  return tg_place_parse(text, &(tg_place){0}, error);
+}
+
+static void draw_land(app_window *w) {
+  const float half = (ui_room() - UI_GAP) / 2;
+  if (ui_button("Centre the grid", half,
+                "Moves the grid to fill the view, and carries its water over (Enter)."))
+    w->next_action = app_recentre;
+  const tg_model *model = w->player->model;
+  if (model->fields[tg_player_load_target(w->player)].use != TG_USE_ELEVATION) return;
+  ui_same_line();
+  const ui_entry_desc entry = {.text = "36.1,-112.1,11",
+                               .hint = "Latitude, longitude and zoom. Enter goes there.",
+                               .accepts = is_place};
+  const char *typed =
+      ui_entry_button("Go to a place", half,
+                      w->options->tiles ? "Gets its ground from --tiles."
+                                        : "Downloads its ground from the public Terrain Tiles.",
+                      &entry);
+  tg_place place;
+  if (typed && tg_place_parse(typed, &place, NULL)) app_go_to(w, place);
+}
+
 static void draw_view(app_window *w) {
   choose_view(w);
   const tg_shows shows = w->player->view->shows;
   tg_look *look = &w->player->view->look;
-  if (!strcmp(w->player->view->decl->kind, "terrain") &&
-      ui_button("Centre the grid here", ui_room(),
-                "Moves the grid to fill the view, and carries its water over (Enter)."))
-    app_recentre(w);
   if (shows == TG_SHOWS_SCALAR ||
       (shows == TG_SHOWS_SCENE && tg_view_setting_find(w->player->view, "colours")))
     choose_colours(look);
@@ -335,6 +348,7 @@ void app_draw_panel(app_window *w) {
   draw_transport(w);
   draw_speed(w->player);
   if (w->player->sim->backend != TG_BACKEND_CPU || w->options->backend != TG_BACKEND_CPU) draw_check(w);
+  if (!strcmp(w->player->view->decl->kind, "terrain")) draw_land(w);
   section(w, "Presets", &w->sections.presets, model->preset_count, draw_presets);
   section(w, "Brush", &w->sections.brushes, model->brush_count, draw_brushes);
   section(w, "Parameters", &w->sections.parameters, model->param_count, draw_parameters);

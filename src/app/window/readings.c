@@ -19,13 +19,22 @@ static void reschedule(const app_window *w, struct app_schedule *schedule, doubl
                                     w->player->sim->revision};
 }
 
+// The field that the view is about; or else the first of the main grid.
+static int field_to_plot(const tg_player *player) {
+  static const char *const settings[] = {"value", "water", "height"};
+  const tg_model *model = player->model;
+  for (int i = 0; i < TG_COUNT(settings); i++) {
+    const int field = tg_player_field_of(player, settings[i]);
+    if (field >= 0) return field;
+  }
+  for (int field = 0; field < model->state_count; field++)
+    if (model->fields[field].grid == 0) return field;
+  return 0;
+}
+
 void app_readings_restart(app_window *w) {
-  const tg_view_setting *value = tg_view_setting_find(w->player->view, "value");
-  const bool shows_field =
-      value && !value->formula.output_count && value->fields[0] < w->player->model->state_count;
   if (w->readings.blown_up) w->player->paused = false;
-  w->readings =
-      (app_readings){.field = shows_field ? value->fields[0] : 0, .statistic = w->readings.statistic};
+  w->readings = (app_readings){.field = field_to_plot(w->player), .statistic = w->readings.statistic};
 }
 
 // Over a scene the numbers wait for the pointer to rest, since there they are seldom what people came for.

@@ -1,5 +1,4 @@
-// The GLFW window and its context.
-#include "app/window/viewer.h"
+#include "app/window/surface.h"
 
 #include <stdlib.h>
 
@@ -79,6 +78,12 @@ void app_surface_close(app_surface *surface) {
   if (surface->window) glfwDestroyWindow(surface->window);
 }
 
+// Only once, since showing a window also takes the focus.
+void app_surface_show(app_surface *surface) {
+  if (!surface->shown) glfwShowWindow(surface->window);
+  surface->shown = true;
+}
+
 // Screen coordinates are pixels on X11 and Windows, but points on Wayland and macOS.
 void app_surface_measure(app_surface *surface) {
   int width, height;
@@ -110,6 +115,7 @@ void app_surface_set_full(app_surface *surface, bool full) {
   int *place = surface->windowed;
   if (full == app_surface_is_full(surface)) return;
   if (full) {
+    app_surface_show(surface);
     glfwGetWindowPos(surface->window, &place[0], &place[1]);
     glfwGetWindowSize(surface->window, &place[2], &place[3]);
     GLFWmonitor *monitor = monitor_at(place[0] + place[2] / 2, place[1] + place[3] / 2);

@@ -42,7 +42,6 @@ const struct {
             {GLFW_KEY_DELETE, ImGuiKey_Delete},
             {GLFW_KEY_BACKSPACE, ImGuiKey_Backspace},
             {GLFW_KEY_ENTER, ImGuiKey_Enter},
-            {GLFW_KEY_KP_ENTER, ImGuiKey_Enter},
             {GLFW_KEY_ESCAPE, ImGuiKey_Escape},
             {GLFW_KEY_A, ImGuiKey_A},
             {GLFW_KEY_C, ImGuiKey_C},

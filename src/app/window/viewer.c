@@ -2,26 +2,16 @@
 #include "app/window/viewer.h"
 
 #include "app/commands.h"
-#include "app/output.h"
 #include "base/clock.h"
 #include "base/file.h"
 
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #define LARGEST_SIDE 16384
 #define NOTICE_SECONDS 4.0
 #define SETTLE_SECONDS 0.6 // a paused window goes on drawing for this long, so that its readings catch up
 #define IDLE_POLL_SECONDS 0.1
-
-static volatile sig_atomic_t told_to_quit;
-
-// A second signal ends the program at once.
-static void on_signal(int number) {
-  told_to_quit = 1;
-  signal(number, SIG_DFL);
-}
 
 ui_box app_window_box(const app_window *w) {
   const app_surface *s = &w->surface;
@@ -66,6 +56,7 @@ void app_model_opened(app_window *w, const char *path_or_name) {
   tg_format(title, sizeof title, "%.150s - twingrid", player->model->name);
   glfwSetWindowTitle(w->surface.window, title);
   app_watch_start(&w->watch, path_or_name);
+  app_stop_download(w);
   app_readings_restart(w);
   w->problem[0] = '\0';
   // Starting low spares a software renderer some very slow first frames.
@@ -85,7 +76,11 @@ static bool create_player(app_window *w, tg_error *error) {
   if (!app_view_desc(options, &desc.view, error)) return false;
   if (options->cross_check && options->backend == TG_BACKEND_AUTO && w->device->software)
     w->job.desc.backend = TG_BACKEND_FRAGMENT; // `auto` would take the CPU, which leaves nothing to check
+  w->job.desc.interrupted = app_wait_is_interrupted;
+  w->job.desc.context = w;
+  app_wait_begin(w, "Setting up the grid", false);
   desc.resumed = app_job_start(&w->job, options, (tg_sim_options){0}, error);
+  w->wait = (app_wait){0};
   if (!desc.resumed) return false;
   desc.sim = w->job.desc;
   w->job.model = NULL; // the player's now
@@ -125,13 +120,14 @@ static bool open_window(app_window *w, tg_error *error) {
   if (!w->job.desc.device || !tg_device_enter(w->job.desc.device, error)) return false;
   w->device = w->job.desc.device;
   if (!ui_open(w->surface.window)) return tg_fail_memory(error);
+  app_input_listen(&w->input, &w->surface);
+  // First, since a terrain's grid takes the picture's shape.
+  if (options->full_screen) app_surface_set_full(&w->surface, true);
+  if (options->unattended) app_set_unattended(w, true);
   if (!app_prepare_land(w, error) || !create_player(w, error)) return false;
 
   app_model_opened(w, model);
-  app_listen(w);
-  glfwShowWindow(w->surface.window);
-  if (options->full_screen) app_surface_set_full(&w->surface, true);
-  if (options->unattended) app_set_unattended(w, true);
+  app_surface_show(&w->surface);
   tg_format(w->notice, sizeof w->notice, "%sScroll to zoom. F1 lists the keys.",
             w->player->brush < 0 ? "" : "Drag to stir things up. ");
   w->stirred = tg_seconds();
@@ -140,6 +136,7 @@ static bool open_window(app_window *w, tg_error *error) {
 }
 
 static void close_window(app_window *w) {
+  app_land_free(&w->land);
   tg_player_destroy(w->player);
   if (w->device) {
     app_gallery_free(w);
@@ -150,27 +147,42 @@ static void close_window(app_window *w) {
   ui_close();
   app_job_close(&w->job);
   app_surface_close(&w->surface);
+  app_input_free(&w->input);
   free(w->watch.path);
 }
 
 /* ---- Frames ---- */
 
-static bool draw_frame(app_window *w, bool at_rest, tg_error *error) {
-  const tg_target window = {.width = w->surface.pixels.width, .height = w->surface.pixels.height};
+static tg_target target_of(const app_window *w) {
+  return (tg_target){.width = w->surface.pixels.width, .height = w->surface.pixels.height};
+}
+
+bool app_begin_interface(app_window *w, double seconds, tg_error *error) {
   if (!ui_painter_prepare(&w->painter, w->device, w->surface.pixels_a_point, error)) return false;
-  app_draw_picture(w, &window, at_rest);
   const ui_box box = app_window_box(w);
-  ui_begin_frame((ui_point){box.width, box.height}, (float)w->player->pace.elapsed);
+  ui_begin_frame((ui_point){box.width, box.height}, (float)seconds);
+  return true;
+}
+
+bool app_end_interface(app_window *w, tg_error *error) {
+  const tg_target window = target_of(w);
+  const ui_mesh mesh = ui_end_frame();
+  if (!ui_painter_draw(&w->painter, w->device, &mesh, &window, error)) return false;
+  glfwSwapBuffers(w->surface.window);
+  return true;
+}
+
+static bool draw_frame(app_window *w, bool at_rest, tg_error *error) {
+  const tg_target window = target_of(w);
+  app_draw_picture(w, &window, at_rest);
+  if (!app_begin_interface(w, w->player->pace.elapsed, error)) return false;
   app_draw_credit(w);
   if (!w->unattended) {
     if (w->panel_shown) app_draw_panel(w);
     app_draw_overlay(w);
     if (w->gallery.open) app_draw_gallery(w);
   }
-  const ui_mesh mesh = ui_end_frame();
-  if (!ui_painter_draw(&w->painter, w->device, &mesh, &window, error)) return false;
-  glfwSwapBuffers(w->surface.window);
-  return true;
+  return app_end_interface(w, error);
 }
 
 static void simulate(app_window *w) {
@@ -181,25 +193,30 @@ static void simulate(app_window *w) {
   app_readings_update(w);
 }
 
-static bool should_close(const app_window *w) {
-  return told_to_quit || glfwWindowShouldClose(w->surface.window);
-}
-
 // With no cap of the user's, this only matters where swapping does not wait for the display.
 static void wait_for_next_frame(app_window *w) {
   const double due = w->now + 1 / (w->max_fps ? w->max_fps : 1.2 * w->surface.refresh_rate);
   glfwPollEvents();
-  for (double left; (left = due - tg_seconds()) > 0 && !should_close(w);) glfwWaitEventsTimeout(left);
+  for (double left; (left = due - tg_seconds()) > 0 && !app_input_wants_quit(&w->input);)
+    glfwWaitEventsTimeout(left);
+}
+
+// All that may replace the simulation happens here, between frames.
+static void act(app_window *w) {
+  if (w->gallery.chosen) app_open_model(w, w->gallery.chosen);
+  if (w->next_action) w->next_action(w);
+  w->gallery.chosen = NULL;
+  w->next_action = NULL;
+  app_watch_poll(w);
+  app_follow_download(w);
+  app_handle_events(w);
 }
 
 // A paused window that nobody touches draws one last frame at full scale, and then rests.
 static bool run_frames(app_window *w, tg_error *error) {
   bool resting = false;
-  while (!should_close(w)) {
+  for (act(w); !app_input_wants_quit(&w->input); act(w)) {
     w->now = tg_seconds();
-    app_watch_poll(w);
-    if (w->gallery.chosen) app_open_model(w, w->gallery.chosen);
-    w->gallery.chosen = NULL;
     if (w->notice[0] && w->now > w->notice_until) {
       w->notice[0] = '\0';
       resting = false;
@@ -229,12 +246,8 @@ int app_viewer(const app_options *options, tg_error *error) {
   w->wants_check = options->cross_check;
   w->panel_shown = w->sections.presets = w->sections.brushes = w->sections.parameters = w->sections.readouts =
       w->sections.view = w->sections.plot = true;
-  bool ok = open_window(w, error);
-  if (ok) {
-    signal(SIGINT, on_signal);
-    signal(SIGTERM, on_signal);
-    ok = run_frames(w, error);
-  }
+  // Closing the window before the run has begun is no failure.
+  bool ok = open_window(w, error) ? run_frames(w, error) : error->status == TG_ERROR_INTERRUPTED;
   close_window(w);
   if (ok && w->record_failure.status != TG_OK) {
     *error = w->record_failure;

@@ -5,26 +5,16 @@
 #include "app/job.h"
 #include "app/output.h"
 #include "app/window/cross_check.h"
+#include "app/window/download.h"
+#include "app/window/input.h"
 #include "app/window/painter.h"
 #include "app/window/widgets.h"
+#include "play/land.h"
 #include "view/kind.h"
-
-#define GLFW_INCLUDE_NONE
-#include <GLFW/glfw3.h>
 
 enum { APP_PANEL_WIDTH = 328, APP_TRACE_LENGTH = 256, APP_LEAST_FPS = 10, APP_MOST_FPS = 1000 };
 #define APP_LEAST_SPEED (1 / 64.0f)
 #define APP_MOST_SPEED 64.0f
-
-// The window itself.
-typedef struct app_surface {
-  GLFWwindow *window;
-  tg_size pixels;
-  float pixels_a_point;
-  ui_point points_a_unit; // of GLFW's screen coordinates
-  int windowed[4];        // where it goes back to from full screen
-  int refresh_rate;
-} app_surface;
 
 // Tells one version of a file from another.
 typedef struct app_file_stamp {
@@ -76,10 +66,25 @@ typedef struct app_gallery {
   int count, loaded;
 } app_gallery;
 
+typedef struct app_land {
+  bool on_tiles; // the user named a place, and so has asked for downloads
+  app_download *download;
+  tg_move move; // that the download is for
+  bool afresh;  // it is for another place altogether, so no water is carried over
+  char title[64];
+} app_land;
+
+typedef struct app_wait {
+  const char *title; // NULL unless the window is waiting
+  bool may_stop, shown, stopped;
+  double due;
+} app_wait;
+
 typedef struct app_window {
   const app_options *options;
   app_job job;
   app_surface surface;
+  app_input input;
   tg_device *device;
   tg_player *player;
   ui_painter painter;
@@ -101,7 +106,10 @@ typedef struct app_window {
   double notice_until;
   char problem[2048]; // shown until it is mended or dismissed
 
-  bool on_tiles; // the land is that of --place
+  void (*next_action)(
+      struct app_window *w); // a button's, if it may wait, which cannot be done within a frame
+  app_wait wait;
+  app_land land;
   app_watch watch;
   app_readings readings;
   app_gallery gallery;
@@ -115,14 +123,6 @@ typedef struct app_window {
   int recordings;          // written for --record
   tg_error record_failure; // the first
 } app_window;
-
-// ---- surface.c ----
-
-bool app_surface_open(app_surface *surface, app_size size, tg_error *error);
-void app_surface_close(app_surface *surface);
-void app_surface_measure(app_surface *surface);
-bool app_surface_is_full(const app_surface *surface);
-void app_surface_set_full(app_surface *surface, bool full);
 
 // ---- viewer.c ----
 
@@ -138,9 +138,34 @@ bool app_try(app_window *w, bool ok, const tg_error *error);
 // Call whenever the model has been replaced by another.
 void app_model_opened(app_window *w, const char *path_or_name);
 
+// Around a frame's drawing with ui.h. The second also shows the frame.
+bool app_begin_interface(app_window *w, double seconds, tg_error *error);
+bool app_end_interface(app_window *w, tg_error *error);
+
+// ---- wait.c ----
+
+// A card with a bar of progress, or with a failure's `detail`.
+typedef struct app_banner {
+  const char *title, *detail, *keys;
+  float done; // from 0 to 1; at 0 the bar only sways
+} app_banner;
+void app_draw_banner(const app_banner *banner, ui_box within, float middle);
+
+// Draws a whole frame that holds only this.
+bool app_show_banner(app_window *w, const app_banner *banner, tg_error *error);
+
+// Around a call that sets up a simulation, and never within a frame. If it takes long, the window says so and
+// can be closed; with `may_stop`, Esc fails the call. app_wait_end gives `ok`, and reports a failure.
+void app_wait_begin(app_window *w, const char *title, bool may_stop);
+bool app_wait_end(app_window *w, bool ok, const tg_error *error);
+
+// Every simulation's tg_sim_desc.interrupted, which is how the window gets its turns.
+bool app_wait_is_interrupted(void *context);
+
 // ---- events.c ----
 
-void app_listen(app_window *w);
+// Acts on all that is queued.
+void app_handle_events(app_window *w);
 
 // The pointer, as the player takes it.
 typedef struct app_place {
@@ -168,11 +193,20 @@ void app_toggle_full_screen(app_window *w);
 void app_set_unattended(app_window *w, bool unattended);
 void app_toggle_check(app_window *w);
 void app_choose_backend(app_window *w, tg_backend backend);
+
+// The model's views; and then its fields of more than one cell that no view is named after, grid by grid.
+typedef struct app_showable {
+  const char *name, *help;
+} app_showable;
+enum { APP_MOST_SHOWABLE = 2 * TG_MAX_FIELDS };
+int app_list_showable(const tg_sim *sim, app_showable list[APP_MOST_SHOWABLE]);
 void app_show_view(app_window *w, const char *name);
 
 // Starts, follows and stops the cross-check as `wants_check` says.
 void app_follow_check(app_window *w);
 void app_stop_check(app_window *w);
+
+// ---- status.c ----
 
 // Prints the state of the run and of the window, as one line of JSON on standard output.
 void app_print_status(app_window *w);
@@ -180,7 +214,7 @@ void app_print_status(app_window *w);
 // ---- files.c ----
 
 void app_open_model(app_window *w, const char *path_or_name);
-void app_load_data(app_window *w, const char *path);
+void app_open_dropped(app_window *w, const char *path);
 void app_watch_start(app_watch *watch, const char *path_or_name);
 void app_watch_poll(app_window *w);
 void app_save_screenshot(app_window *w);
@@ -192,11 +226,22 @@ void app_finish_recording(app_window *w);
 
 // ---- land.c ----
 
-// Before the first simulation, and after another model is opened: gives a terrain its grid, and its --place.
-bool app_prepare_land(app_window *w, tg_error *error);
-bool app_fit_land(app_window *w, tg_error *error);
+// The grid that a model's view asks of this window, or zero.
+tg_size app_grid_for_model(const app_window *w, const tg_model *model);
 
+// Before the first simulation: gives a terrain its grid, and its --place.
+bool app_prepare_land(app_window *w, tg_error *error);
+
+// Where these need tiles they only start a download, and app_follow_download moves the grid once it is over.
 void app_recentre(app_window *w);
+void app_go_to(app_window *w, tg_place place);
+void app_follow_download(app_window *w);
+
+// False if there was none to stop.
+bool app_stop_download(app_window *w);
+void app_land_free(app_land *land);
+
+void app_draw_download(app_window *w, ui_box picture);
 void app_draw_credit(const app_window *w);
 
 // ---- readings.c, picture.c, panel.c, overlay.c, gallery.c ----

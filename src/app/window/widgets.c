@@ -1,5 +1,6 @@
 #include "app/window/widgets.h"
 
+#include "base/error.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -40,11 +41,13 @@ static ui_item control(const char *name, float width, float height, const char *
   return item;
 }
 
-bool ui_button(const char *text, float width, const char *tip) {
+static ui_item button(const char *text, float width, const char *tip) {
   const ui_item item = control(text, width, UI_ROW, tip);
   ui_label(ui_inset(item.box, 4, 0), UI_BODY, UI_INK, text, 0.5f);
-  return item.clicked;
+  return item;
 }
+
+bool ui_button(const char *text, float width, const char *tip) { return button(text, width, tip).clicked; }
 
 static void draw_reset(float x, float y, ui_colour ink) {
   ui_point arc[16];
@@ -137,19 +140,39 @@ static float value_at(const ui_slider_desc *desc, const ui_item *item) {
   return (float)fmax(fmin(low, high), fmin(round(value / step) * step, fmax(low, high)));
 }
 
-static bool type_value(const ui_item *item, bool open, float *value) {
-  static char text[40]; // only one menu is open at a time
-  if (open) tg_format(text, sizeof text, "%s", tg_float_text(*value).text);
-  if (!ui_begin_menu("type", open, item->box)) return false;
+static const char *type_text(ui_box anchor, bool open, const ui_entry_desc *entry) {
+  static char text[80]; // only one menu is open at a time
+  if (open) tg_format(text, sizeof text, "%s", entry->text);
+  if (!ui_begin_menu("type", open, anchor)) return NULL;
   const bool entered = ui_edit_text(text, sizeof text);
-  const char *end;
-  const float typed = tg_parse_float(text, &end);
-  const bool valid = end != text && !*end && isfinite(typed);
-  ui_paragraph(UI_SMALL, valid ? UI_DIM : UI_BAD,
-               valid ? "Enter sets it, and Esc leaves it." : "That is not a number.");
-  if (entered && valid) *value = typed;
+  tg_error error;
+  const bool valid = entry->accepts(text, &error);
+  ui_paragraph(UI_SMALL, valid ? UI_DIM : UI_BAD, valid ? entry->hint : error.message);
   ui_end_menu(entered && valid);
-  return entered && valid;
+  return entered && valid ? text : NULL;
+}
+
+const char *ui_entry_button(const char *text, float width, const char *tip, const ui_entry_desc *entry) {
+  ui_begin_scope(text);
+  const ui_item item = button(text, width, tip);
+  const float left = item.box.x + item.box.width - ui_room(); // the box takes the pane's whole width
+  const char *typed = type_text((ui_box){left, item.box.y, ui_room(), item.box.height}, item.clicked, entry);
+  ui_end_scope();
+  return typed;
+}
+
+static bool is_number(const char *text, tg_error *error) {
+  const char *end;
+  return (isfinite(tg_parse_float(text, &end)) && end != text && !*end) ||
+         tg_fail(error, TG_ERROR_INPUT, "That is not a number.");
+}
+
+static bool type_value(const ui_item *item, bool open, float *value) {
+  const char *end, *typed = type_text(item->box, open,
+                                      &(ui_entry_desc){tg_float_text(*value).text,
+                                                       "Enter sets it, and Esc leaves it.", is_number});
+  if (typed) *value = tg_parse_float(typed, &end);
+  return typed;
 }
 
 bool ui_slider(const ui_slider_desc *desc, float *value) {

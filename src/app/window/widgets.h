@@ -47,6 +47,16 @@ bool ui_switch(const char *name, bool on, const char *tip);
 // A name on the left and its value on the right.
 void ui_fact(const char *name, const char *value, const char *tip);
 
+// A box to type in, which opens below a control.
+typedef struct ui_entry_desc {
+  const char *text; // that it opens with
+  const char *hint;
+  bool (*accepts)(const char *text, tg_error *error); // the message stands in place of the hint
+} ui_entry_desc;
+
+// Gives the text once it has been entered and accepted, and otherwise NULL.
+const char *ui_entry_button(const char *text, float width, const char *tip, const ui_entry_desc *entry);
+
 typedef struct ui_slider_desc {
   const char *name, *tip;
   const char *shown; // in place of the number, or NULL
