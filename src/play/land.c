@@ -196,6 +196,7 @@ bool tg_player_move_grid(tg_player *player, const tg_move *planned, const tg_ras
   tg_rebuild rebuild;
   tg_rebuild_start(&rebuild, player);
   rebuild.load_count = 0;
+  rebuild.moved = true;
   bool ok = find_land(player, &move, tiles, &cut, &rebuild, error) &&
             carry_water(player, &move, &water, &rebuild, error);
   rebuild.size = move.size;
@@ -206,4 +207,19 @@ bool tg_player_move_grid(tg_player *player, const tg_move *planned, const tg_ras
   tg_raster_free(&cut);
   tg_raster_free(&water);
   return ok && follow(player, &move, &before, seen, error);
+}
+
+bool tg_player_dry(tg_player *player, tg_error *error) {
+  const tg_loaded *ground = find_elevation(player->sim);
+  if (!player->private_->moved || player->sim->loaded_count == (ground != NULL)) return true;
+  const tg_view before = *player->view;
+  tg_rebuild rebuild;
+  tg_rebuild_start(&rebuild, player);
+  rebuild.load_count = 0;
+  if (ground) rebuild.loads[rebuild.load_count++] = rebuild.loads[ground - player->sim->loaded];
+  if (!tg_player_rebuild(player, &rebuild, error)) return false;
+  player->view->scale = before.scale;
+  player->view->flat = before.flat;
+  player->view->orbit = before.orbit;
+  return true;
 }

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "gl/device.h"
+#include "play/land.h"
 #include "play/private.h"
 
 #include <math.h>
@@ -10,7 +11,9 @@
 void tg_player_begin_history(tg_player *player) {
   tg_play_history *history = &player->history;
   history->number++;
-  history->replayable = player->sim->pristine;
+  const bool moved = player->private_->moved && player->sim->loaded_count;
+  history->replayable = player->sim->pristine && !moved;
+  history->resampled = moved && tg_sim_loaded_elevation(player->sim);
   history->seed = player->sim->seed;
   history->steps = 0;
   history->inputs.count = 0;
@@ -234,6 +237,9 @@ bool tg_player_defaults(tg_player *player, tg_error *error) {
 }
 
 bool tg_player_reset(tg_player *player, uint32_t seed, tg_error *error) {
+  const uint64_t history = player->history.number;
+  if (!tg_player_dry(player, error)) return false;
+  if (player->history.number != history && seed == player->sim->seed) return true;
   tg_view_forget(player->view);
   if (player->history.replayable)
     return tg_player_apply(player, (tg_input){.kind = TG_INPUT_RESET, .seed = seed}, error);

@@ -31,6 +31,7 @@ typedef struct tg_player_desc {
 typedef struct tg_play_history {
   uint64_t number; // counts histories
   bool replayable; // it began at step 0 of a new simulation, so `params`, `seed` and `inputs` reproduce it
+  bool resampled;  // it is not, even after a reset, since its ground was resampled by a move of the grid
   float params[TG_MAX_PARAMS]; // at its start
   uint32_t seed;
   tg_inputs inputs;

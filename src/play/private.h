@@ -22,6 +22,7 @@ struct tg_player_private {
   float unseen;                    // seconds that have played since the last picture
   tg_raster file;                  // the loaded elevation in full, once the grid has moved over it
   tg_footprint on_file;            // of the grid
+  bool moved;                      // the simulation's loads were made by moving the grid, and are in no file
 };
 
 // What a new simulation is made from, and what it keeps of the old one.
@@ -34,12 +35,16 @@ typedef struct tg_rebuild {
   tg_sim *resumed; // optional: taken, even on failure, in place of a new simulation
   bool same_run;   // `resumed` holds the very same state, so the history goes on
   bool keep_state; // and the camera
+  bool moved;      // see tg_player_private
   bool unrelated;  // another model altogether, to which shaders and the choice of view do not apply
 } tg_rebuild;
 
 // The rebuild that would change nothing but the state, which restarts.
 void tg_rebuild_start(tg_rebuild *rebuild, const tg_player *player);
 bool tg_player_rebuild(tg_player *player, const tg_rebuild *rebuild, tg_error *error);
+
+// Restarts without the water that a move carried over, if there is any.
+bool tg_player_dry(tg_player *player, tg_error *error);
 
 void tg_player_begin_history(tg_player *player);
 void tg_player_end_history(tg_player *player);

@@ -1,7 +1,8 @@
 // Changing what runs. The new simulation and view are made in full before the old ones are touched.
 #include "base/text.h"
+#include "play/land.h"
 #include "play/private.h"
-#include "view/kind.h"
+#include "view/terrain.h"
 
 #include <stdlib.h>
 
@@ -18,7 +19,8 @@ void tg_rebuild_start(tg_rebuild *rebuild, const tg_player *player) {
   *rebuild = (tg_rebuild){.model = player->model,
                           .size = {desc->width, desc->height},
                           .setting_count = model->param_count,
-                          .load_count = sim->loaded_count};
+                          .load_count = sim->loaded_count,
+                          .moved = player->private_->moved};
   for (int i = 0; i < model->param_count; i++)
     rebuild->settings[i] = (tg_setting){model->params[i].name, sim->params[i]};
   for (int i = 0; i < sim->loaded_count; i++) {
@@ -119,6 +121,8 @@ bool tg_player_rebuild(tg_player *player, const tg_rebuild *rebuild, tg_error *e
   own->desc.sim.shader_count = desc.shader_count;
   own->desc.sim.width = desc.width;
   own->desc.sim.height = desc.height;
+  own->moved = rebuild->moved;
+  if (!own->moved) tg_raster_free(&own->file);
   own->drag.kind = TG_DRAG_NONE;
   player->brush = carry_brush(player, rebuild);
   player->pace.started = false; // compiling took time that the run should not make up
@@ -207,16 +211,6 @@ bool tg_player_reload(tg_player *player, tg_model *model, tg_error *error) {
   return take_model(player, &rebuild, error);
 }
 
-static bool assigns(const tg_schedule *schedule, int field) {
-  for (int i = 0; i < schedule->count; i++) {
-    const tg_stage *stage = &schedule->stages[i];
-    if (tg_stage_is_block(stage) && assigns(&stage->body, field)) return true;
-    for (int j = 0; j < stage->kernel.output_count; j++)
-      if (stage->kernel.outputs[j].target == field) return true;
-  }
-  return false;
-}
-
 int tg_player_field_of(const tg_player *player, const char *setting) {
   const tg_view_setting *found = tg_view_setting_find(player->view, setting);
   const bool plain = found && found->components && !found->formula.output_count;
@@ -228,7 +222,7 @@ int tg_player_load_target(const tg_player *player) {
   for (int i = 0; i < model->state_count; i++)
     if (model->fields[i].use == TG_USE_ELEVATION) return i;
   for (int i = 0; i < model->state_count; i++)
-    if (model->fields[i].grid == 0 && !assigns(&model->step, i)) return i;
+    if (model->fields[i].grid == 0 && !tg_schedule_assigns(&model->step, i)) return i;
   const int shown = tg_player_field_of(player, "value");
   return shown < 0 ? 0 : shown;
 }
@@ -252,14 +246,20 @@ bool tg_player_load(tg_player *player, const char *field, const tg_raster *raste
   tg_rebuild_start(&rebuild, player);
   change_size(&rebuild, player, on_main ? (tg_size){raster->width, raster->height} : player->sim->sizes[0],
               index);
+  const bool new_land = model->fields[index].use == TG_USE_ELEVATION;
+  if (new_land && rebuild.moved) rebuild.load_count = 0; // the water belongs to the old land
   rebuild.loads[rebuild.load_count++] = (tg_load){model->fields[index].name, raster};
+
+  // A cell size outlasts the land only if the user gave it.
+  const tg_raster *old = tg_sim_loaded_elevation(player->sim);
+  const bool resized =
+      (on_main && raster->cell_width > 0) || (new_land && (rebuild.moved || (old && old->cell_width > 0)));
   rebuild.setting_count = 0;
   for (int i = 0; i < model->param_count; i++)
-    if (model->params[i].use == TG_PARAM_PLAIN || !on_main || !(raster->cell_width > 0))
+    if (model->params[i].use == TG_PARAM_PLAIN || !resized)
       rebuild.settings[rebuild.setting_count++] = rebuild.settings[i];
-  if (!tg_player_rebuild(player, &rebuild, error)) return false;
-  if (model->fields[index].use == TG_USE_ELEVATION) tg_raster_free(&player->private_->file);
-  return true;
+  rebuild.moved &= !new_land;
+  return tg_player_rebuild(player, &rebuild, error);
 }
 
 bool tg_player_resize(tg_player *player, int width, int height, tg_error *error) {

@@ -29,16 +29,47 @@ static void set_scales(tg_terrain *terrain, float exaggeration) {
   terrain->rise = 2 * exaggeration / longer_side;
 }
 
+static float side(const tg_terrain *terrain, int axis) {
+  return (float)(axis ? terrain->ground.size.height : terrain->ground.size.width);
+}
+
+static tg_orbit_camera home_camera(const tg_terrain *terrain) {
+  const float width = terrain->cell[0] * side(terrain, 0), length = terrain->cell[1] * side(terrain, 1);
+  const bool map = terrain->top_down;
+  tg_orbit_camera camera = {.yaw = map ? 0 : HOME_YAW,
+                            .pitch = map ? GLM_PI_2f : HOME_PITCH,
+                            .field_of_view = 0.55f,
+                            .min_pitch = map ? GLM_PI_2f : 0.08f,
+                            .max_pitch = GLM_PI_2f,
+                            .min_distance = fminf(0.5f, 16 * terrain->cell[0]),
+                            .max_distance = 16,
+                            .pan_limit = 4};
+  // The room that the land takes across and up the picture.
+  const float across = map ? width : 1.04f * width + 0.3f * length;
+  const float height = fmaxf(across / HOME_ASPECT, map ? length : 0.88f * length + 0.13f * width);
+  camera.breadth = across / height;
+  camera.distance = 0.5f * height / tanf(0.5f * camera.field_of_view);
+  if (map) return camera;
+  // Perspective makes the near half the larger, and the near left corner stand out.
+  const float nearer = 0.135f * length, left = 0.06f * length;
+  camera.target[0] = nearer * sinf(HOME_YAW) - left * cosf(HOME_YAW);
+  camera.target[2] = nearer * cosf(HOME_YAW) + left * sinf(HOME_YAW);
+  return camera;
+}
+
+// A camera that has been panned or zoomed stays over its ground. Any other frames the land anew.
 static void set_top_down(tg_view *view, bool top_down) {
   tg_terrain *terrain = view->state;
-  tg_orbit_camera *camera = &view->orbit;
-  if (top_down != terrain->top_down) {
-    camera->yaw = top_down ? 0 : HOME_YAW;
-    camera->pitch = top_down ? GLM_PI_2f : HOME_PITCH;
-  }
+  if (top_down == terrain->top_down) return;
+  const tg_orbit_camera old = view->orbit, old_home = home_camera(terrain);
   terrain->top_down = top_down;
-  camera->min_pitch = top_down ? GLM_PI_2f : 0.08f;
-  camera->max_pitch = GLM_PI_2f;
+  view->orbit = home_camera(terrain);
+  if (old.distance == old_home.distance && old.target[0] == old_home.target[0] &&
+      old.target[2] == old_home.target[2])
+    return;
+  view->orbit.distance = old.distance;
+  view->orbit.breadth = old.breadth;
+  memcpy(view->orbit.target, old.target, sizeof old.target);
 }
 
 bool tg_terrain_update(tg_view *view, tg_error *error) {
@@ -67,10 +98,6 @@ bool tg_terrain_update(tg_view *view, tg_error *error) {
 }
 
 /* ---- The camera ---- */
-
-static float side(const tg_terrain *terrain, int axis) {
-  return (float)(axis ? terrain->ground.size.height : terrain->ground.size.width);
-}
 
 static float to_cells(const tg_terrain *terrain, int axis, float world) {
   return world / terrain->cell[axis] + 0.5f * (side(terrain, axis) - 1);
@@ -213,28 +240,7 @@ bool tg_terrain_set_focus(tg_view *view, float aspect, tg_terrain_focus focus, t
 
 /* ---- The kind ---- */
 
-static void home_terrain(tg_view *view) {
-  const tg_terrain *terrain = view->state;
-  const float width = terrain->cell[0] * side(terrain, 0), length = terrain->cell[1] * side(terrain, 1);
-  tg_orbit_camera *camera = &view->orbit;
-  *camera = (tg_orbit_camera){.yaw = terrain->top_down ? 0 : HOME_YAW,
-                              .pitch = terrain->top_down ? GLM_PI_2f : HOME_PITCH,
-                              .field_of_view = 0.55f,
-                              .min_distance = fminf(0.5f, 16 * terrain->cell[0]),
-                              .max_distance = 16,
-                              .pan_limit = 4};
-  set_top_down(view, terrain->top_down);
-  // The room that the land takes across and up the picture.
-  const float across = terrain->top_down ? width : 1.08f * width + 0.42f * length;
-  const float height =
-      fmaxf(across / HOME_ASPECT, terrain->top_down ? length : 0.88f * length + 0.13f * width);
-  camera->breadth = across / height;
-  camera->distance = 0.5f * height / tanf(0.5f * camera->field_of_view);
-  if (terrain->top_down) return;
-  // Perspective makes the near half the larger.
-  camera->target[0] = 0.135f * length * sinf(HOME_YAW);
-  camera->target[2] = 0.135f * length * cosf(HOME_YAW);
-}
+static void home_terrain(tg_view *view) { view->orbit = home_camera(view->state); }
 
 static void destroy_terrain(tg_view *view) {
   tg_terrain *terrain = view->state;

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool assigns(const tg_schedule *schedule, int field) {
+bool tg_schedule_assigns(const tg_schedule *schedule, int field) {
   for (const tg_stage *stage = schedule->stages; stage < schedule->stages + schedule->count; stage++) {
-    if (tg_stage_is_block(stage) && assigns(&stage->body, field)) return true;
+    if (tg_stage_is_block(stage) && tg_schedule_assigns(&stage->body, field)) return true;
     for (int i = 0; !tg_stage_is_block(stage) && i < stage->kernel.output_count; i++)
       if (stage->kernel.outputs[i].target == field) return true;
   }
@@ -20,8 +20,8 @@ static bool is_still(const tg_view *view, const char *name) {
   if (!setting) return true;
   if (setting->formula.output_count || setting->fields[0] >= model->state_count) return false;
   for (int i = 0; i < model->brush_count; i++)
-    if (assigns(&model->brushes[i].schedule, setting->fields[0])) return false;
-  return !assigns(&model->step, setting->fields[0]);
+    if (tg_schedule_assigns(&model->brushes[i].schedule, setting->fields[0])) return false;
+  return !tg_schedule_assigns(&model->step, setting->fields[0]);
 }
 
 // One number for each cell of the main grid, or a single one for them all.

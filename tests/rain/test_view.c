@@ -81,8 +81,6 @@ static const uint8_t *over_cell(const picture *p, int x, int y) {
 static tg_player *make_map_player(const tg_raster *ground) {
   tg_player *player = make_player(ground);
   set(player, "top", 1);
-  render(player);
-  tg_view_home(player->view);
   return player;
 }
 
@@ -101,6 +99,27 @@ TEST(the_pointer_finds_the_cells_that_the_picture_shows) {
       wet += shows_water;
     }
     assert_true(wet > 20);
+  }
+  tg_player_destroy(player);
+}
+
+TEST(at_home_all_the_land_is_in_a_picture_of_any_shape) {
+  tg_player *player = make_player(NULL);
+  for (int shape = 0; shape < 8; shape++) {
+    const float aspect = 0.6f * (float)(1 + shape % 4);
+    set(player, "top", shape >= 4);
+    int hits = 0, at_the_edge = 0;
+    for (int i = 0; i < 41 * 41; i++) {
+      const int x = i % 41, y = i / 41;
+      const tg_pick_query query = {
+          .x = (float)(x - 20) / 39.9f + 0.5f, .y = (float)(y - 20) / 39.9f + 0.5f, .aspect = aspect};
+      tg_pick under;
+      assert_ok(tg_view_pick(player->view, &query, &under, &error), error);
+      hits += under.hit;
+      at_the_edge += under.hit && (x % 40 == 0 || y % 40 == 0);
+    }
+    assert_int_equal(at_the_edge, 0);
+    assert_true(hits > 41 * 41 / 10);
   }
   tg_player_destroy(player);
 }
@@ -226,6 +245,14 @@ TEST(the_grid_moves_over_generated_land_with_its_water) {
   check_move(player, &move, NULL);
   assert_float_equal(param(player, "east"), 125, 5);
   assert_float_equal(param(player, "south"), -55, 5);
+  assert_false(player->history.replayable);
+
+  const float height = height_under_centre(player);
+  assert_ok(tg_player_reset(player, 7, &error), error);
+  const picture p = render(player); // the pond is the model's own again, on the moved ground
+  assert_true(is_land(p.pixels[HEIGHT / 2][WIDTH / 2]) && player->history.replayable);
+  assert_int_equal(player->sim->seed, 7);
+  assert_float_equal(height_under_centre(player), height, 0.01);
   tg_player_destroy(player);
 }
 
@@ -258,6 +285,28 @@ TEST(the_grid_moves_over_a_file_and_back_without_loss) {
   move = plan(player, 120, 10, 30);
   assert_fails(tg_player_move_grid(player, &move, NULL, &error), error, TG_ERROR_INPUT, "beyond the land");
   tg_raster_free(&file);
+  tg_player_destroy(player);
+}
+
+TEST(new_land_takes_nothing_from_the_old) {
+  tg_raster file = make_slope(COLUMNS, ROWS), picture_file = make_slope(COLUMNS, ROWS);
+  file.cell_width = file.cell_height = 500;
+  tg_player *player = make_map_player(&file);
+  const tg_move move = plan(player, 43.5f, 11.5f, 40);
+  assert_ok(tg_player_move_grid(player, &move, NULL, &error), error);
+  assert_true(player->history.resampled);
+  assert_ok(tg_player_load(player, NULL, &picture_file, &error), error);
+  assert_float_equal(volume(player), 9 * 9 * 2 * 10 * 10, 0);
+  assert_true(player->history.replayable);
+
+  set(player, "metres", 30);
+  assert_ok(tg_player_load(player, NULL, &picture_file, &error), error);
+  assert_float_equal(param(player, "metres"), 30, 0);
+  assert_ok(tg_player_load(player, NULL, &file, &error), error);
+  assert_ok(tg_player_load(player, NULL, &picture_file, &error), error);
+  assert_float_equal(param(player, "metres"), 10, 0);
+  tg_raster_free(&file);
+  tg_raster_free(&picture_file);
   tg_player_destroy(player);
 }
 
@@ -299,12 +348,14 @@ TEST(the_centre_ray_sets_the_zoom_of_the_tiles_across_the_antimeridian) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_pointer_finds_the_cells_that_the_picture_shows),
+      cmocka_unit_test(at_home_all_the_land_is_in_a_picture_of_any_shape),
       cmocka_unit_test(from_the_top_down_north_is_up_and_shadows_fall_away_from_the_sun),
       cmocka_unit_test(the_picture_follows_ground_that_is_written_and_leaves_out_gaps),
       cmocka_unit_test(cells_outside_the_band_are_not_drawn),
       cmocka_unit_test(a_window_gets_a_grid_in_its_own_shape),
       cmocka_unit_test(the_grid_moves_over_generated_land_with_its_water),
       cmocka_unit_test(the_grid_moves_over_a_file_and_back_without_loss),
+      cmocka_unit_test(new_land_takes_nothing_from_the_old),
       cmocka_unit_test(the_centre_ray_sets_the_zoom_of_the_tiles_across_the_antimeridian),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

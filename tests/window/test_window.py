@@ -192,6 +192,19 @@ def test_a_recorded_and_cross_checked_session_replays_to_its_hash(open_window, t
     assert (compared["verdict"], compared["hash"]) == ("pass", status["hash"])
 
 
+def test_a_pattern_that_a_key_kills_starts_again(open_window, tmp_path):
+    (tmp_path / "corner.tg").write_text(CORNER.replace("h' = h;", "h' = gain > 0.5 ? 0 : h;") +
+                                        'key A "Deadly" { gain = 1 }\n')
+    window = open_window("corner.tg", *FRAME, "--paused")
+    window.key("a", "period")
+    window.wait(lambda status: "pattern died" in window.log and status["steps"] == 0, "the restart")
+    window.key("period")  # it is tried only once
+    window.see(lambda pixels: shows(pixels, 450, 50, BLUE), "the flat picture")
+    status = window.status()
+    assert (status["steps"], status["parameters"]["gain"]) == (1, 1)
+    window.quit()
+
+
 def test_the_cross_check_marks_a_wrong_cell(open_window, twingrid, tmp_path):
     wrong = CORNER.replace("age + gain", "age + gain + (x == 3 && y == 1 && age > 0.6)")
     (tmp_path / "wrong.tg").write_text(wrong)

@@ -56,7 +56,7 @@ static void toggle_unattended(app_window *w) { app_set_unattended(w, !w->unatten
 
 const app_key app_keys[] = {
     {"Space", "Pause, or go on", app_toggle_pause, 0, GLFW_KEY_SPACE},
-    {".", "One step", app_single_step, '.', 0},
+    {". (dot)", "One step", app_single_step, '.', 0},
     {"Backspace", "Restart", app_restart, 0, GLFW_KEY_BACKSPACE},
     {"-  +", "Slower, faster", slower, '-', 0},
     {NULL, NULL, faster, '+', 0},
@@ -99,8 +99,9 @@ static void on_character(app_window *w, unsigned character) {
   for (int i = 0; i < app_key_count; i++)
     if (character && app_keys[i].character == character) app_keys[i].action(w);
   tg_error error;
-  bool handled;
+  bool handled = false;
   if (character < 128) app_try(w, tg_player_key(w->player, (char)character, &handled, &error), &error);
+  if (handled) app_watch_pattern(w);
 }
 
 app_place app_pointer_place(const app_window *w) {

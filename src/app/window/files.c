@@ -49,6 +49,18 @@ static void resume(app_window *w, const char *path) {
   app_model_opened(w, NULL);
 }
 
+// A picture or an array says nothing of its cells' size, and slopes depend on it.
+static void announce_load(app_window *w, const tg_field *field, const tg_raster *raster) {
+  const tg_model *model = w->player->model;
+  char guess[160] = "";
+  for (int i = 0; i < model->param_count; i++)
+    if (model->params[i].use == TG_PARAM_CELL_WIDTH && field->use == TG_USE_ELEVATION &&
+        !(raster->cell_width > 0))
+      tg_format(guess, sizeof guess, ". The file gives no cell size, so %s is %g m", model->params[i].name,
+                w->player->sim->params[i]);
+  app_notice(w, "Loaded %d x %d cells into %s%s", raster->width, raster->height, field->name, guess);
+}
+
 static void load_raster(app_window *w, const char *path) {
   const tg_field *field = &w->player->model->fields[tg_player_load_target(w->player)];
   tg_raster raster = {0};
@@ -61,7 +73,7 @@ static void load_raster(app_window *w, const char *path) {
     w->problem[0] = '\0';
     w->gallery.open = w->land.on_tiles = false;
     app_readings_restart(w);
-    app_notice(w, "Loaded %d x %d cells into %s", raster.width, raster.height, field->name);
+    announce_load(w, field, &raster);
   }
   tg_raster_free(&raster);
 }
@@ -177,15 +189,19 @@ static bool write_recording(app_window *w, const char *path, tg_error *error) {
   return ok;
 }
 
-#define NOT_REPLAYABLE                                                                                       \
-  "this run did not begin at step 0 of the model as it is now, so it cannot be replayed; a restart begins "  \
-  "one that can"
+static const char *why_not_replayable(const tg_play_history *history) {
+  return history->resampled ? "this run's ground was resampled when the grid was re-centred, so it cannot be "
+                              "replayed; a checkpoint holds it"
+                            : "this run did not begin at step 0 of the model as it is now, so it cannot be "
+                              "replayed; a restart begins one that can";
+}
 
 void app_save_recording(app_window *w) {
+  const tg_play_history *history = &w->player->history;
   tg_error error;
   app_try(w,
-          w->player->history.replayable ? write_recording(w, name_for_now(w, ".txt").text, &error)
-                                        : tg_fail(&error, TG_ERROR_INPUT, NOT_REPLAYABLE),
+          history->replayable ? write_recording(w, name_for_now(w, ".txt").text, &error)
+                              : tg_fail(&error, TG_ERROR_INPUT, "%s", why_not_replayable(history)),
           &error);
 }
 
@@ -196,7 +212,7 @@ void app_finish_recording(app_window *w) {
   const tg_play_history *history = &w->player->history;
   if (w->recordings && !history->steps && !history->inputs.count) return;
   if (!history->replayable) {
-    app_notice(w, "Not recorded: " NOT_REPLAYABLE);
+    app_notice(w, "Not recorded: %s", why_not_replayable(history));
     return;
   }
   const char *dot = strrchr(last_part(path), '.'), *extension = dot ? dot : path + strlen(path);
