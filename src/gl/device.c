@@ -113,6 +113,7 @@ static void read_limits(tg_device *device) {
   limits->texture_size = smaller(integer(device, GL_MAX_TEXTURE_SIZE), integer(device, GL_MAX_VIEWPORT_DIMS));
   limits->draw_buffers = smaller(integer(device, GL_MAX_DRAW_BUFFERS), TG_MAX_COLOURS);
   limits->texture_units = smaller(integer(device, GL_MAX_TEXTURE_IMAGE_UNITS), TG_MAX_UNITS);
+  limits->lean_cells = 1 << 22;
   limits->samples = integer(device, GL_MAX_SAMPLES);
   limits->uniform_vectors = integer(device, GL_MAX_FRAGMENT_UNIFORM_VECTORS);
   if (device->version < 31) return;

@@ -25,6 +25,7 @@ typedef struct tg_limits {
   int texture_size; // the longest side that can be both sampled and drawn to
   int draw_buffers, texture_units, samples;
   int uniform_vectors; // in a fragment shader
+  int lean_cells;      // our own choice: the fragment back end saves memory on a grid of so many
   int shared_bytes, invocations, group_size[3], group_count[3], storage_blocks, compute_uniform_vectors;
   int64_t storage_bytes;
 } tg_limits;
@@ -32,7 +33,7 @@ typedef struct tg_limits {
 // What gl/probe.h has measured so far.
 typedef struct tg_traits {
   GLenum state_format; // GL_RGBA32F, or GL_RGBA32UI where float targets are missing or broken; 0 if unknown
-  enum { TG_UNMEASURED, TG_WORKS, TG_BROKEN } float_blend;
+  enum { TG_UNMEASURED, TG_WORKS, TG_BROKEN } float_blend, narrow_targets;
   bool has_style[TG_SHADER_KINDS];
   tg_glsl_style style[TG_SHADER_KINDS];
 } tg_traits;
@@ -88,6 +89,9 @@ typedef struct tg_texture {
 } tg_texture;
 
 bool tg_format_is_integer(GLenum format);
+
+// The narrowest kin of GL_RGBA32F or GL_RGBA32UI that has so many channels and can be drawn to.
+GLenum tg_format_narrowed(GLenum format, int channels);
 
 // Fill in all but `id` first. `pixels` may be NULL; it holds bytes for 8-bit formats, uint32_t for integer
 // ones and floats for the rest, with no padding. A size that does not fit fails with TG_ERROR_DEVICE.

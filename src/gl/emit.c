@@ -98,7 +98,7 @@ char *tg_emit_pass(const tg_model *model, const char *pass, tg_error *error) {
   tg_arena arena = {0};
   tg_layout *layout = TG_NEW(&arena, tg_layout, 1);
   if (!layout) return tg_fail_memory(error), NULL;
-  tg_layout_init(layout, model);
+  tg_layout_init(layout, model, false);
   char *source = write_pass(layout, stage, &arena, error);
   tg_arena_free(&arena);
   return source;

@@ -18,6 +18,18 @@ void tg_probe_note(tg_probe_report *report, tg_shader_kind kind, const char *nam
   va_end(arguments);
 }
 
+static void note_narrow(tg_device *device, tg_probe_report *report) {
+  tg_error why;
+  if (!report->state_format)
+    tg_probe_note(report, TG_SHADER_FRAGMENT, "narrow", TG_PROBE_SKIPPED, "no texture can hold the state");
+  else if (tg_probe_narrow(device, report->state_format, &why))
+    tg_probe_note(report, TG_SHADER_FRAGMENT, "narrow", TG_PROBE_PASS,
+                  "textures of one and two channels keep every bit");
+  else
+    tg_probe_note(report, TG_SHADER_FRAGMENT, "narrow", TG_PROBE_FALLBACK,
+                  "%s; large grids keep four channels", why.message);
+}
+
 static void note_blending(tg_device *device, tg_probe_report *report) {
   tg_error why;
   if (tg_probe_blending(device, &why))
@@ -32,6 +44,7 @@ bool tg_probe(tg_device *device, tg_probe_report *report, tg_error *error) {
   *report = (tg_probe_report){0};
   if (!tg_device_enter(device, error)) return false;
   report->state_format = tg_probe_storage(device, report);
+  note_narrow(device, report);
   note_blending(device, report);
   for (tg_shader_kind kind = 0; kind < TG_SHADER_KINDS; kind++) {
     tg_glsl_style style;
@@ -59,6 +72,16 @@ bool tg_probe_format(tg_device *device, GLenum *format, tg_error *error) {
   }
   *format = device->traits.state_format;
   return true;
+}
+
+bool tg_probe_narrow_targets(tg_device *device) {
+  GLenum format;
+  if (device->traits.narrow_targets == TG_UNMEASURED && tg_probe_format(device, &format, NULL) &&
+      tg_device_enter(device, NULL)) {
+    device->traits.narrow_targets = tg_probe_narrow(device, format, NULL) ? TG_WORKS : TG_BROKEN;
+    tg_device_leave(device);
+  }
+  return device->traits.narrow_targets == TG_WORKS;
 }
 
 bool tg_probe_float_blend(tg_device *device) {

@@ -13,8 +13,8 @@ typedef enum tg_probe_result {
 
 typedef struct tg_probe_stage {
   tg_shader_kind kind;
-  // Fragment only: extension, attach, completeness, render, read-back, blending. Compute only: dispatch.
-  // Both: precision, fusing, underflow, nan, division, sqrt.
+  // Fragment only: extension, attach, completeness, render, read-back, narrow, blending.
+  // Compute only: dispatch. Both: precision, fusing, underflow, nan, division, sqrt.
   const char *name;
   tg_probe_result result;
   char detail[240];
@@ -34,10 +34,13 @@ const char *tg_probe_result_name(tg_probe_result result);
 // the call itself fails only if the device cannot be entered.
 bool tg_probe(tg_device *device, tg_probe_report *report, tg_error *error);
 
-// The next two measure once for each device, and fail with TG_ERROR_DEVICE, naming the stage.
+// The rest measure once for each device. A failure is TG_ERROR_DEVICE, and names the stage.
 
 // The format in which textures can hold the state: GL_RGBA32F, or else GL_RGBA32UI.
 bool tg_probe_format(tg_device *device, GLenum *format, tg_error *error);
+
+// Whether textures of one and two channels can hold it too.
+bool tg_probe_narrow_targets(tg_device *device);
 
 // Whether additive blending into 32-bit floats is there, and exact for whole numbers.
 bool tg_probe_float_blend(tg_device *device);

@@ -9,6 +9,7 @@ typedef enum stage { EXTENSION, ATTACH, COMPLETENESS, RENDER, READ_BACK, STAGES 
 
 typedef struct trial {
   tg_device *device;
+  int channels;
   uint32_t known[VALUES];
   tg_texture source, texture;
   tg_target target;
@@ -27,7 +28,7 @@ static bool holds_known(trial *t, const char *what) {
   uint32_t read[VALUES] = {0};
   if (!tg_target_read(t->device, &t->target, (tg_rect){0}, read, &t->why)) return false;
   for (int i = 0; i < VALUES; i++)
-    if (read[i] != t->known[i])
+    if (i % 4 < t->channels && read[i] != t->known[i])
       return tg_fail(&t->why, TG_ERROR_DEVICE, "%s %s came back as %s", what,
                      tg_float_text(tg_from_bits(t->known[i])).text,
                      tg_float_text(tg_from_bits(read[i])).text);
@@ -36,7 +37,7 @@ static bool holds_known(trial *t, const char *what) {
 
 static bool render(trial *t) {
   const tg_program_desc shader = {.fragment = "probe/render.frag",
-                                  .defines = t->texture.format == GL_RGBA32F
+                                  .defines = !tg_format_is_integer(t->texture.format)
                                                  ? "#define TEXEL vec4\n#define FROM_BITS uintBitsToFloat"
                                                  : "#define TEXEL uvec4\n#define FROM_BITS"};
   if (!tg_program_load(t->device, &t->program, &shader, &t->why) ||
@@ -59,18 +60,19 @@ static stage first_failure(trial *t) {
   if (!tg_texture_create(t->device, &t->texture, t->known, &t->why)) return ATTACH;
   if (!tg_target_create(t->device, &t->target, &t->texture, 1, NULL, &t->why)) return COMPLETENESS;
   if (!tg_device_check(t->device, "attaching a texture", &t->why)) return ATTACH;
-  if (!holds_known(t, "an uploaded")) return READ_BACK;
+  if (t->channels == 4 && !holds_known(t, "an uploaded")) return READ_BACK;
   return render(t) ? STAGES : RENDER;
 }
 
 // Gives the stage that failed, or STAGES.
-static stage try_format(tg_device *device, GLenum format, tg_error *why) {
+static stage try_format(tg_device *device, GLenum format, int channels, tg_error *why) {
   trial t = {.device = device,
+             .channels = channels,
              .source = {.format = GL_RGBA32UI, .width = WIDTH, .height = HEIGHT},
-             .texture = {.format = format, .width = WIDTH, .height = HEIGHT}};
+             .texture = {.format = tg_format_narrowed(format, channels), .width = WIDTH, .height = HEIGHT}};
   fill_known(t.known);
   const stage failed = first_failure(&t);
-  *why = t.why;
+  if (why) *why = t.why;
   tg_program_free(device, &t.program);
   tg_target_free(device, &t.target);
   tg_texture_free(device, &t.texture);
@@ -86,8 +88,8 @@ GLenum tg_probe_storage(tg_device *device, tg_probe_report *report) {
       NULL, "a texture attaches to a framebuffer", "the framebuffer is complete",
       "a draw keeps every bit of 100000 and 1 + 2^-20", "3 x 5 texels come back whole and in order"};
   tg_error why_float, why_uint;
-  const stage as_float = try_format(device, GL_RGBA32F, &why_float);
-  const stage as_uint = as_float == STAGES ? STAGES : try_format(device, GL_RGBA32UI, &why_uint);
+  const stage as_float = try_format(device, GL_RGBA32F, 4, &why_float);
+  const stage as_uint = as_float == STAGES ? STAGES : try_format(device, GL_RGBA32UI, 4, &why_uint);
   for (stage s = 0; s < STAGES; s++) {
     const tg_shader_kind kind = TG_SHADER_FRAGMENT;
     if (s == as_uint)
@@ -106,6 +108,10 @@ GLenum tg_probe_storage(tg_device *device, tg_probe_report *report) {
                     order_tried(s) < order_tried(as_float) ? "RGBA32F" : "RGBA32UI", proofs[s]);
   }
   return as_float == STAGES ? GL_RGBA32F : as_uint == STAGES ? GL_RGBA32UI : 0;
+}
+
+bool tg_probe_narrow(tg_device *device, GLenum format, tg_error *why) {
+  return try_format(device, format, 1, why) == STAGES && try_format(device, format, 2, why) == STAGES;
 }
 
 static bool add_three_times(tg_device *device, const tg_program *program, const tg_target *target,

@@ -36,6 +36,11 @@ static transfer transfer_of(GLenum sized) {
 
 bool tg_format_is_integer(GLenum format) { return transfer_of(format).type == GL_UNSIGNED_INT; }
 
+GLenum tg_format_narrowed(GLenum format, int channels) {
+  static const GLenum narrow[2][2] = {{GL_R32F, GL_RG32F}, {GL_R32UI, GL_RG32UI}};
+  return channels > 2 ? format : narrow[tg_format_is_integer(format)][channels - 1];
+}
+
 bool tg_texture_create(tg_device *device, tg_texture *texture, const void *pixels, tg_error *error) {
   const GladGLES2Context *gl = &device->gl;
   const int width = texture->width, height = texture->height, limit = device->limits.texture_size;

@@ -176,28 +176,77 @@ TEST(blocks_count_steps_and_rounds) {
   expect_blocks_exact(test_model(source, "repeat 7 {", "iteration + step", "}"), 0);
 }
 
-TEST(blocks_stay_in_step_with_reads_writes_strokes_and_resets) {
+static tg_device *lean_device(void) {
+  tg_device *device = test_device();
+  device->limits.lean_cells = 0;
+  return device;
+}
+
+static void expect_blocks_in_step(tg_device *device, int steps) {
   tg_model *model =
       test_model("grid 32 x 32\nparam k = 0.2\nfield h = random()\nfield wind = 0\n"
                  "pass p { h' = h + k * laplacian(h) + wind }\n"
                  "brush dab { h' = stroke < 3 ? 1 : h }\nbrush blow { wind' = stroke < 3 ? 0.1 : wind }");
-  tg_sim *sims[] = {blocked_sim((tg_sim_desc){.model = model}, false),
+  tg_sim *sims[] = {blocked_sim((tg_sim_desc){.model = model, .device = device}, false),
                     test_sim((tg_sim_desc){.model = model, .backend = TG_BACKEND_CPU})};
   static const float ramp[32 * 32] = {1, 2, 3};
   for (int action = 0; action < 6; action++) {
     for (int i = 0; i < 2; i++) {
-      test_step(sims[i], 6);
+      test_step(sims[i], steps);
       if (action < 2) assert_true(tg_sim_brush(sims[i], action ? "dab" : "blow", 4, 5, 9, 9, NULL));
       if (action == 2) test_write(sims[i], "h", ramp);
       if (action == 3) assert_true(tg_sim_set(sims[i], "k", 0.1f, NULL));
       if (action == 4) assert_true(tg_sim_reset(sims[i], 3, NULL));
-      test_step(sims[i], action == 5 ? 1 : 6);
+      test_step(sims[i], action == 5 ? 1 : steps);
     }
     test_expect_same(sims[0], sims[1]);
   }
   assert_true(sims[0]->steps_per_dispatch > 1);
   for (int i = 0; i < 2; i++) tg_sim_destroy(sims[i]);
   tg_model_destroy(model);
+}
+
+TEST(blocks_stay_in_step_with_reads_writes_strokes_and_resets) {
+  tg_device *lean = lean_device();
+  expect_blocks_in_step(NULL, 6);
+  expect_blocks_in_step(lean, 12);
+  tg_device_destroy(lean);
+}
+
+static size_t texture_bytes(const tg_sim *sim) {
+  const tg_fragment *self = (const tg_fragment *)sim->executor;
+  size_t bytes = 0;
+  for (int i = 0; i < 2 * self->layout.sheet_count; i++) {
+    const tg_texture *t = &self->pairs[i / 2].surfaces[i % 2].texture;
+    const size_t texel = t->format == GL_R32F ? 4 : t->format == GL_RG32F ? 8 : 16;
+    if (t->id) bytes += texel * (size_t)t->width * (size_t)t->height;
+  }
+  return bytes;
+}
+
+TEST(a_large_grid_takes_no_more_than_two_copies_of_its_state) {
+  tg_device *lean = lean_device();
+  static const char *const more[] = {"", "b' = b * 0.5 + a[0, 1]", "b' = a[0, 1]; c' = c * 0.5 + b"};
+  for (int i = 0; i < TG_COUNT(more); i++) {
+    tg_model *model = test_model("grid 32 x 32\nfield a = random()\nfield b = x\nfield c = y\n"
+                                 "pass p { a' = 0.1 * laplacian(a) + c; %s }",
+                                 more[i]);
+    tg_sim *sim = blocked_sim((tg_sim_desc){.model = model, .device = lean}, false);
+    tg_sim *reference = test_sim((tg_sim_desc){.model = model, .backend = TG_BACKEND_CPU});
+    const size_t two_copies = sizeof(float[2][3][32][32]);
+    for (int steps = 12; steps < 16; steps++) { // some end in blocks, and some in plain passes
+      test_step(sim, steps);
+      test_step(reference, steps);
+      assert_in_range(texture_bytes(sim), two_copies / 2, two_copies);
+      test_expect_same(sim, reference);
+      assert_in_range(texture_bytes(sim), two_copies / 2, two_copies);
+    }
+    assert_true(has_used_blocks(sim));
+    tg_sim_destroy(reference);
+    tg_sim_destroy(sim);
+    tg_model_destroy(model);
+  }
+  tg_device_destroy(lean);
 }
 
 static bool finds_nonfinite(tg_sim *sim) {
@@ -256,7 +305,7 @@ static tg_device *poor_device(void) {
 }
 
 TEST(random_models_agree_on_a_poor_device_and_in_blocks) {
-  tg_device *poor = poor_device();
+  tg_device *poor = poor_device(), *sound = test_device();
   int blocked = 0;
   for (int seed = 1; seed <= random_count; seed++) {
     const random_model generated = random_model_make(9000 + (uint64_t)seed);
@@ -264,10 +313,11 @@ TEST(random_models_agree_on_a_poor_device_and_in_blocks) {
     tg_sim_desc desc = {
         .model = model, .width = 32 + seed % 5, .height = 32 + seed % 3, .backend = TG_BACKEND_CPU};
     tg_sim *reference = test_sim(desc);
-    desc.device = seed % 2 ? poor : NULL;
+    desc.device = seed % 2 ? poor : sound;
+    desc.device->limits.lean_cells = seed / 2 % 2 ? 0 : INT32_MAX;
     tg_sim *sim = blocked_sim(desc, false);
-    test_step(reference, 7);
-    test_step(sim, 7);
+    test_step(reference, 13);
+    test_step(sim, 13);
     if (test_hash(sim) != test_hash(reference)) print_message("seed %d:\n%s", 9000 + seed, generated.source);
     test_expect_same(sim, reference);
     blocked += has_used_blocks(sim);
@@ -278,6 +328,7 @@ TEST(random_models_agree_on_a_poor_device_and_in_blocks) {
   }
   print_message("%d of %d random models ran in blocks\n", blocked, random_count);
   tg_device_destroy(poor);
+  tg_device_destroy(sound);
 }
 
 int main(int argc, char **argv) {
@@ -292,6 +343,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(blocks_follow_every_edge),
       cmocka_unit_test(blocks_count_steps_and_rounds),
       cmocka_unit_test(blocks_stay_in_step_with_reads_writes_strokes_and_resets),
+      cmocka_unit_test(a_large_grid_takes_no_more_than_two_copies_of_its_state),
       cmocka_unit_test(an_infinity_that_heals_is_seen_in_blocks_and_out),
       cmocka_unit_test(digests_equal_the_definition),
       cmocka_unit_test(random_models_agree_on_a_poor_device_and_in_blocks),

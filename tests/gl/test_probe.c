@@ -148,6 +148,21 @@ TEST(a_silent_read_never_passes_off_old_memory) {
   tg_device_destroy(device);
 }
 
+static void GLAD_API_PTR halve_pairs(GLenum kind, GLsizei levels, GLenum format, GLsizei width,
+                                     GLsizei height) {
+  real.TexStorage2D(kind, levels, format == GL_RG32F ? GL_RG16F : format, width, height);
+}
+
+TEST(narrow_textures_are_tried_before_they_are_trusted) {
+  tg_device *device = device_to_break();
+  device->gl.TexStorage2D = halve_pairs;
+  device->limits.lean_cells = 0;
+  const tg_probe_report report = probe(device);
+  assert_int_equal(stage_of(&report, TG_SHADER_FRAGMENT, "narrow")->result, TG_PROBE_FALLBACK);
+  test_expect_exact(device, "grid 3 x 5\nfield a = 0.98\nfield b = 0\npass p { a' = a + 0.01; b' = a }", 2);
+  tg_device_destroy(device);
+}
+
 TEST(blending_is_tried_before_it_is_trusted) {
   tg_device *device = device_to_break();
   device->gl.BlendEquation = blend_nothing;
@@ -227,6 +242,7 @@ int main(void) {
       cmocka_unit_test(missing_or_broken_float_targets_fall_back_to_integers),
       cmocka_unit_test(with_no_fallback_the_error_names_the_stage),
       cmocka_unit_test(a_silent_read_never_passes_off_old_memory),
+      cmocka_unit_test(narrow_textures_are_tried_before_they_are_trusted),
       cmocka_unit_test(blending_is_tried_before_it_is_trusted),
       cmocka_unit_test(inexact_arithmetic_is_refused_at_its_stage),
       cmocka_unit_test(a_device_that_keeps_subnormals_gets_flushing_and_the_boundary_rule),

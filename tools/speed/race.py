@@ -179,7 +179,7 @@ def gpu_figures(twingrid: Twingrid, shrink: int) -> dict[str, str]:
 
 def memory_figure(twingrid: Twingrid, side: int, *options: str) -> str:
     def peak(n: int) -> int:  # the lesser of two runs, since the first may be compiling shaders
-        return min(int(twingrid("run", "gray-scott", n, "--steps", 4, *options)["peak_bytes"]) for _ in "12")
+        return min(int(twingrid("run", "gray-scott", n, "--steps", 25, *options)["peak_bytes"]) for _ in "12")
 
     small, large = peak(side // 2), peak(side)  # their difference leaves out the program and the driver
     return f"{(large - small) / (16 * (side * side - (side // 2) ** 2)):.2f}"

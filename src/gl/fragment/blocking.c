@@ -8,8 +8,8 @@ enum { MOST_REACH = 8, MOST_STAGES = 8, SMALLEST_SIDE = 4 * MOST_REACH };
 
 /* ---- Which loops qualify ---- */
 
-static bool check_instruction(tg_blocking *b, const tg_instruction *in, const bool *written, int edges[2]) {
-  if (in->op == TG_OP_POINTER || (in->op == TG_OP_GATHER && written[in->index])) return false;
+static bool check_instruction(tg_blocking *b, const tg_instruction *in, int edges[2]) {
+  if (in->op == TG_OP_POINTER || (in->op == TG_OP_GATHER && b->written[in->index])) return false;
   if (in->op != TG_OP_LOAD) return true;
   // Cells off the grid are either all real, on a torus, or all stand-ins.
   const tg_field *field = &b->model->fields[in->index];
@@ -28,21 +28,20 @@ bool tg_blocking_init(tg_blocking *blocking, const tg_model *model, const tg_siz
                      .rounds_are_steps = work->rounds_are_steps,
                      .size = {size.width, size.height}};
   if (b->count > MOST_STAGES || size.width < SMALLEST_SIDE || size.height < SMALLEST_SIDE) return false;
-  bool written[TG_MAX_FIELDS] = {false};
   for (const tg_stage *stage = b->stages; stage < b->stages + b->count; stage++) {
     if (stage->kind != TG_STAGE_MAP || stage->grid != b->stages->grid) return false;
-    for (int i = 0; i < stage->kernel.output_count; i++) written[stage->kernel.outputs[i].target] = true;
+    for (int i = 0; i < stage->kernel.output_count; i++) b->written[stage->kernel.outputs[i].target] = true;
     b->reach += stage->kernel.reach_x > stage->kernel.reach_y ? stage->kernel.reach_x : stage->kernel.reach_y;
   }
   int edges[2] = {0, 0};
   for (const tg_stage *stage = b->stages; stage < b->stages + b->count; stage++)
     for (int i = 0; i < stage->kernel.length; i++)
-      if (!check_instruction(b, &stage->kernel.code[i], written, edges)) return false;
+      if (!check_instruction(b, &stage->kernel.code[i], edges)) return false;
   for (int axis = 0; axis < 2; axis++) b->wraps[axis] = edges[axis] == 1;
 
   // A hidden field never outlives its step, but it may outlive a round of a repeat.
   for (int field = 0; field < model->field_count; field++) {
-    if (!written[field] || (field >= model->state_count && b->rounds_are_steps)) continue;
+    if (!b->written[field] || (field >= model->state_count && b->rounds_are_steps)) continue;
     b->carried[b->carried_count++] = field;
     b->watch |= watch && field < model->state_count && model->fields[field].heals;
   }

@@ -3,6 +3,7 @@
 #include "gl/fragment/user.h"
 #include "gl/probe.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,6 +18,7 @@ static void destroy(tg_executor *executor) {
   tg_fragment *self = (tg_fragment *)executor;
   tg_device *device = self->device;
   tg_loop_free_all(self);
+  tg_target_cache_free(device, &self->lean_cache);
   for (int i = 0; self->stages && i < self->model->stage_count; i++) {
     tg_fragment_free_parts(self, &self->stages[i]);
     tg_user_pass_free(self, self->stages[i].user);
@@ -38,6 +40,7 @@ static void zero(tg_device *device, const tg_surface *surface) {
 
 static bool clear(tg_executor *executor, tg_error *error) {
   tg_fragment *self = (tg_fragment *)executor;
+  tg_loop_forget(self);
   for (int sheet = 0; sheet < self->layout.sheet_count; sheet++) {
     tg_pair *pair = &self->pairs[sheet];
     zero(self->device, &pair->surfaces[0]);
@@ -45,8 +48,6 @@ static bool clear(tg_executor *executor, tg_error *error) {
     pair->front = 0;
   }
   zero(self->device, &self->marks);
-  self->packed = NULL;
-  self->sheets_are_stale = false;
   return tg_device_check(self->device, "clearing the state", error);
 }
 
@@ -125,7 +126,8 @@ static bool check_fit(const tg_fragment *self, tg_error *error) {
   double bytes = 0;
   for (int sheet = 0; sheet < self->layout.sheet_count; sheet++) {
     const tg_size size = self->sizes[self->layout.sheets[sheet].grid];
-    bytes += 16.0 * size.width * size.height * textures_needed(self, sheet);
+    const int count = self->layout.sheets[sheet].count, channels = self->lean && count <= 2 ? count : 4;
+    bytes += 4.0 * channels * size.width * size.height * textures_needed(self, sheet);
   }
   if (device->software && memory > 0 && bytes > 0.9 * memory)
     return tg_fail(error, TG_ERROR_DEVICE,
@@ -162,6 +164,19 @@ static bool compile_step(tg_fragment *self, tg_error *error) {
              self, &(tg_work){.stages = step->stages, .count = step->count, .rounds_are_steps = true}, error);
 }
 
+static void lay_out(tg_fragment *self, const tg_executor_desc *desc) {
+  const tg_limits *limits = &self->device->limits;
+  for (int grid = 0; grid < self->model->grid_count; grid++)
+    self->lean |= (int64_t)self->sizes[grid].width * self->sizes[grid].height >= limits->lean_cells;
+  // A user's shader sees the textures themselves.
+  self->lean = self->lean && !desc->shader_count && tg_probe_narrow_targets(self->device);
+  tg_layout_init(&self->layout, self->model, self->lean);
+  // Sheets beyond the texture units go into an array texture, which has one format for all.
+  if (!self->lean || self->layout.sheet_count + limits->draw_buffers <= limits->texture_units) return;
+  self->lean = false;
+  tg_layout_init(&self->layout, self->model, false);
+}
+
 static bool copy_model(tg_fragment *self, const tg_executor_desc *desc, tg_error *error) {
   const tg_model *model = desc->model;
   tg_field *fields = TG_NEW(&self->arena, tg_field, TG_MAX_FIELDS);
@@ -169,7 +184,7 @@ static bool copy_model(tg_fragment *self, const tg_executor_desc *desc, tg_error
   if (!fields || !self->model) return tg_fail_memory(error);
   self->model->fields = memcpy(fields, model->fields, (size_t)model->field_count * sizeof *fields);
   memcpy(self->sizes, desc->sizes, (size_t)model->grid_count * sizeof *desc->sizes);
-  tg_layout_init(&self->layout, self->model);
+  lay_out(self, desc);
 
   tg_names names = {.arena = &self->arena};
   tg_layout_name_uniforms(&self->layout, &names, self->param_names);
@@ -184,6 +199,8 @@ static bool set_up(tg_fragment *self, const tg_executor_desc *desc, tg_error *er
     return false;
   tg_format(self->name, sizeof self->name, "%s%s", self->device->name,
             self->format == GL_RGBA32UI ? " (state in RGBA32UI: no working float targets)" : "");
+  // About as long as compiling takes. llvmpipe keeps freed textures, so there blocks would undo the saving.
+  self->block_after = !self->device->software ? 0x1p29 : self->lean ? INFINITY : 0x1p26;
   for (int i = 0; i < desc->shader_count; i++)
     if (!tg_user_pass_add(self, &desc->shaders[i], error)) return false;
   return make_textures(self, error) && compile_step(self, error);
@@ -195,7 +212,6 @@ tg_executor *tg_fragment_create(const tg_executor_desc *desc, tg_error *error) {
   self->executor = (tg_executor){.ops = &ops, .device_name = self->name};
   self->device = desc->device;
   self->watch = desc->watch;
-  self->block_after = desc->device->software ? 0x1p26 : 0x1p29; // about as long as compiling takes
   if (set_up(self, desc, error)) return &self->executor;
   destroy(&self->executor);
   return NULL;

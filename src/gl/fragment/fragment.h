@@ -85,6 +85,9 @@ typedef struct tg_fragment {
   tg_size sizes[TG_MAX_GRIDS];
   bool watch;
   GLenum format; // of the sheets
+  // On a large grid: sheets have no channels to spare, and a loop holds its sheets or its blocks, not both.
+  bool lean;
+  tg_target_cache lean_cache; // stands in for every part's, since a framebuffer keeps its textures alive
   tg_glsl_style style;
 
   tg_layout layout;
@@ -119,6 +122,9 @@ tg_surface *tg_fragment_front(tg_fragment *self, int sheet, tg_error *error);
 tg_surface *tg_fragment_back(tg_fragment *self, int sheet, tg_error *error);
 const tg_program *tg_fragment_tool(tg_fragment *self, tg_tool tool, GLenum source, GLenum target,
                                    tg_error *error);
+
+// When lean, frees a sheet's back texture, or both. Each comes back, full of zeros, when next asked for.
+void tg_fragment_release(tg_fragment *self, int sheet, bool both);
 
 typedef struct tg_copy {
   const tg_texture *source;

@@ -36,13 +36,33 @@ static void place_hidden(tg_layout *layout, const tg_schedule *schedule) {
   }
 }
 
-void tg_layout_init(tg_layout *layout, const tg_model *model) {
+static void mark_written(const tg_schedule *schedule, bool *written) {
+  for (const tg_stage *stage = schedule->stages; stage < schedule->stages + schedule->count; stage++) {
+    mark_written(&stage->body, written);
+    for (int k = 0; k < stage->kernel.output_count; k++)
+      if (stage->kernel.outputs[k].target >= 0) written[stage->kernel.outputs[k].target] = true;
+  }
+}
+
+// Gives new sheets to the state fields of a grid whose mark is `wanted`.
+static void place_state(tg_layout *layout, int grid, const bool *marks, bool wanted, bool lean) {
+  int fields[TG_MAX_FIELDS], count = 0;
+  for (int field = 0; field < layout->model->state_count; field++)
+    if (layout->model->fields[field].grid == grid && marks[field] == wanted) fields[count++] = field;
+  for (int i = 0, first_open = layout->sheet_count; i < count; i++)
+    place(layout, fields[i], lean && count == 3 && i == 2 ? layout->sheet_count : first_open);
+}
+
+void tg_layout_init(tg_layout *layout, const tg_model *model, bool lean) {
   layout->model = model;
   layout->sheet_count = layout->state_sheet_count = 0;
   for (int field = 0; field < TG_MAX_FIELDS; field++) layout->places[field].sheet = -1;
-  for (int grid = 0; grid < model->grid_count; grid++)
-    for (int field = 0; field < model->state_count; field++)
-      if (model->fields[field].grid == grid) place(layout, field, 0);
+  bool changes[TG_MAX_FIELDS] = {false};
+  if (lean) mark_written(&model->step, changes);
+  for (int grid = 0; grid < model->grid_count; grid++) {
+    place_state(layout, grid, changes, true, lean);
+    place_state(layout, grid, changes, false, lean);
+  }
   layout->state_sheet_count = layout->sheet_count;
 
   place_hidden(layout, &model->step);

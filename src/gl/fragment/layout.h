@@ -21,7 +21,9 @@ typedef struct tg_layout {
   } places[TG_MAX_FIELDS];
 } tg_layout;
 
-void tg_layout_init(tg_layout *layout, const tg_model *model);
+// `lean` gives up the declared order for less memory: what the step changes is kept apart from what it does
+// not, and three fields take two narrow sheets rather than a wide one.
+void tg_layout_init(tg_layout *layout, const tg_model *model, bool lean);
 
 // Gives new sheets to the fields from `first` on that have none, as after the model has grown.
 void tg_layout_extend(tg_layout *layout, int first);

@@ -2,10 +2,12 @@
 
 #include "gl/fragment/blocking.h"
 
+#include <math.h>
+
 enum {
   LONGEST_KERNEL = 1400,  // instructions; beyond about this, registers spill
-  MOST_BYTES = 256 << 20, // for the blocks, which are a second copy of the state
-  FEWEST_ROUNDS = 6,      // to repay packing and unpacking
+  MOST_BYTES = 256 << 20, // for blocks that are a second copy of the state
+  FEWEST_ROUNDS = 6,      // to repay packing and unpacking; twice that where textures are made anew for it
   PREPARED_CELLS = 1 << 19,
 };
 
@@ -68,7 +70,7 @@ static bool fits(const tg_fragment *self, const tg_blocking *b) {
     if (b->wraps[axis] && b->size[axis] % b->block[axis]) return false;
   const tg_size grid = tg_blocking_grid_size(b);
   return texels_of(b) <= self->device->limits.draw_buffers &&
-         32.0 * texels_of(b) * grid.width * grid.height <= MOST_BYTES &&
+         (self->lean || 32.0 * texels_of(b) * grid.width * grid.height <= MOST_BYTES) &&
          b->first_field + tg_blocking_field_count(b) <= TG_MAX_FIELDS &&
          self->model->grid_count < TG_MAX_GRIDS;
 }
@@ -163,7 +165,7 @@ static double cells_of(const tg_fragment *self, const tg_work *work) {
 }
 
 bool tg_loop_prepare(tg_fragment *self, const tg_work *work, tg_error *error) {
-  if (cells_of(self, work) < PREPARED_CELLS) return true;
+  if (cells_of(self, work) < PREPARED_CELLS || isinf(self->block_after)) return true;
   tg_loop *loop = find_loop(self, work, error);
   return loop && plan(self, loop, work, error);
 }
@@ -183,8 +185,31 @@ static bool convert(tg_fragment *self, map *m, tg_error *error) {
   return tg_fragment_map(self, &m->stage, &m->compiled, &(tg_uniforms){.sizes = self->sizes}, error);
 }
 
+static void release_blocks(tg_fragment *self, const tg_loop *loop, bool both) {
+  const tg_sheet_set blocks = tg_layout_written_by(&self->layout, &loop->pack.stage.kernel);
+  for (int i = 0; i < blocks.count; i++) tg_fragment_release(self, blocks.items[i], both);
+}
+
+// The blocks need no back texture, and with `packed` no sheet that holds only what the loop writes.
+static void release_sheets(tg_fragment *self, const tg_loop *loop, bool packed) {
+  const int sheet_count = self->layout.places[loop->blocking.first_field].sheet;
+  for (int index = 0; self->lean && index < sheet_count; index++) {
+    const tg_sheet *sheet = &self->layout.sheets[index];
+    bool replaced = packed;
+    for (int i = 0; i < sheet->count; i++) replaced &= loop->blocking.written[sheet->fields[i]];
+    if (sheet->grid == loop->stages->grid) tg_fragment_release(self, index, replaced);
+  }
+}
+
+void tg_loop_forget(tg_fragment *self) {
+  if (self->packed) release_blocks(self, self->packed, true);
+  self->packed = NULL;
+  self->sheets_are_stale = false;
+}
+
 bool tg_loop_settle(tg_fragment *self, tg_error *error) {
   if (!self->sheets_are_stale) return true;
+  release_blocks(self, self->packed, false);
   const tg_blocking *b = &self->packed->blocking;
   const int last_sheet = self->layout.places[b->first_field + tg_blocking_field_count(b) - 1].sheet;
   if (!convert(self, &self->packed->unpack, error) ||
@@ -192,13 +217,13 @@ bool tg_loop_settle(tg_fragment *self, tg_error *error) {
     return false;
   self->sheets_are_stale = false;
   // The record of a NaN is reported once; packing again wipes it.
-  if (b->watch) self->packed = NULL;
+  if (b->watch) tg_loop_forget(self);
   return true;
 }
 
 void tg_loop_touch(tg_fragment *self, int field) {
   for (int i = 0; self->packed && i < self->packed->blocking.carried_count; i++)
-    if (self->packed->blocking.carried[i] == field) self->packed = NULL;
+    if (self->packed->blocking.carried[i] == field) tg_loop_forget(self);
 }
 
 // Sets *chosen to the loop that is to run `work` on blocks, if there is one.
@@ -208,7 +233,7 @@ static bool choose_loop(tg_fragment *self, const tg_work *work, tg_loop **chosen
     if (work->rounds >= (uint64_t)self->packed->blocking.rounds) *chosen = self->packed;
     return true;
   }
-  if (work->rounds < FEWEST_ROUNDS) return true;
+  if (work->rounds < (self->lean ? 2u : 1u) * FEWEST_ROUNDS) return true;
   tg_loop *loop = find_loop(self, work, error);
   if (!loop) return false;
   const double cells = cells_of(self, work);
@@ -226,14 +251,18 @@ bool tg_loop_dispatch(tg_fragment *self, const tg_work *work, int *rounds, tg_er
   if (!choose_loop(self, work, &loop, error)) return false;
   if (!loop) return true;
   if (self->packed != loop) {
-    if (!tg_loop_settle(self, error) || !convert(self, &loop->pack, error)) return false;
+    if (!tg_loop_settle(self, error)) return false;
+    tg_loop_forget(self);
+    release_sheets(self, loop, false);
+    if (!convert(self, &loop->pack, error)) return false;
     self->packed = loop;
   }
+  if (!self->sheets_are_stale) release_sheets(self, loop, true);
+  self->sheets_are_stale = true;
   tg_uniforms uniforms = work->uniforms;
   for (int i = 0; i < TG_MAX_BLOCK_ROUNDS; i++)
     uniforms.pointer[i] = tg_step_float(uniforms.step + (uint64_t)i);
   if (!tg_fragment_map(self, &loop->advance.stage, &loop->advance.compiled, &uniforms, error)) return false;
-  self->sheets_are_stale = true;
   *rounds = loop->blocking.rounds;
   return true;
 }

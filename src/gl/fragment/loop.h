@@ -17,4 +17,7 @@ bool tg_loop_settle(tg_fragment *self, tg_error *error);
 // Notes that a field has changed in its sheet, so that blocks which hold it are out of date.
 void tg_loop_touch(tg_fragment *self, int field);
 
+// Drops the blocks, even if the sheets are out of date.
+void tg_loop_forget(tg_fragment *self);
+
 void tg_loop_free_all(tg_fragment *self);

@@ -42,7 +42,8 @@ static const tg_target *target_of(tg_fragment *self, const tg_compiled_stage *co
     if (part->sheet_count == 1) return &surface->target;
     textures[i] = surface->texture;
   }
-  return tg_target_cache_get(self->device, &part->cache, textures, part->sheet_count, error);
+  return tg_target_cache_get(self->device, self->lean ? &self->lean_cache : &part->cache, textures,
+                             part->sheet_count, error);
 }
 
 // Most initial values are constants, and compiling a shader for each would slow the start.

@@ -45,7 +45,8 @@ void tg_target_cache_free(tg_device *device, tg_target_cache *cache) {
 static tg_surface *surface_of(tg_fragment *self, int sheet, int role, tg_error *error) {
   tg_surface *surface = &self->pairs[sheet].surfaces[role];
   const tg_size size = self->sizes[self->layout.sheets[sheet].grid];
-  return tg_surface_ensure(self->device, surface, self->format, size, error) ? surface : NULL;
+  const GLenum format = tg_format_narrowed(self->format, self->lean ? self->layout.sheets[sheet].count : 4);
+  return tg_surface_ensure(self->device, surface, format, size, error) ? surface : NULL;
 }
 
 tg_surface *tg_fragment_front(tg_fragment *self, int sheet, tg_error *error) {
@@ -54,6 +55,16 @@ tg_surface *tg_fragment_front(tg_fragment *self, int sheet, tg_error *error) {
 
 tg_surface *tg_fragment_back(tg_fragment *self, int sheet, tg_error *error) {
   return surface_of(self, sheet, !self->pairs[sheet].front, error);
+}
+
+void tg_fragment_release(tg_fragment *self, int sheet, bool both) {
+  tg_pair *pair = &self->pairs[sheet];
+  for (int role = 0; self->lean && role < 2; role++) {
+    if (!pair->surfaces[role].texture.id || (role == pair->front && !both)) continue;
+    tg_target_cache_free(self->device, &self->lean_cache);
+    tg_surface_free(self->device, &pair->surfaces[role]);
+    self->device->gl.Finish(); // the memory is free only once the draws that use it are done
+  }
 }
 
 const tg_program *tg_fragment_tool(tg_fragment *self, tg_tool tool, GLenum source, GLenum target,
