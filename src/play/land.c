@@ -35,6 +35,13 @@ const tg_raster *tg_sim_loaded_elevation(const tg_sim *sim) {
   return loaded ? &loaded->raster : NULL;
 }
 
+bool tg_player_is_too_close(const tg_player *player, float aspect) {
+  if (player->view->kind != &tg_terrain_view) return false;
+  const tg_terrain_shot shot = tg_terrain_shoot(player->view, aspect);
+  const float pitch = player->view->orbit.pitch;
+  return shot.near > shot.distance * sinf(pitch) / (sinf(pitch) + shot.eye.tangent[1] * cosf(pitch));
+}
+
 static tg_footprint centre_on(const float focus[2], tg_size size, double across, double down) {
   return (tg_footprint){
       focus[0] + 0.5 - across * size.width / 2, focus[1] + 0.5 - down * size.height / 2, {across, down}};

@@ -15,6 +15,9 @@ tg_size tg_grid_for_picture(int columns, float aspect);
 // The elevation that the simulation was loaded with, or NULL.
 const tg_raster *tg_sim_loaded_elevation(const tg_sim *sim);
 
+// Whether a terrain is on show, and its near cull cuts away the ground at the foot of the picture.
+bool tg_player_is_too_close(const tg_player *player, float aspect);
+
 // A new grid, centred on what the middle of the picture shows, and about as wide as the picture is there.
 typedef struct tg_move {
   tg_size size;

@@ -166,8 +166,10 @@ TEST(cells_outside_the_band_are_not_drawn) {
   assert_in_range(count_land(&p, near_start, HEIGHT), near / 2, near);
 
   set(player, "least", 0);
+  assert_false(tg_player_is_too_close(player, ASPECT));
   set(player, "most", middle);
   p = render(player);
+  assert_true(tg_player_is_too_close(player, ASPECT));
   assert_int_equal(count_land(&p, near_start, HEIGHT), 0);
   assert_in_range(count_land(&p, 0, far_end), far - 10, far + 10);
   assert_false(pick(player, WIDTH / 2, near_start + 3).hit);

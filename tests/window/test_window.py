@@ -102,14 +102,19 @@ def test_transport_views_and_camera(open_window):
     assert (moved["brush"], moved["hash"], moved["picture"]) == (None, status["hash"], [500 + PANEL, 300])
     window.see(lambda pixels: shows(pixels, 740, 50, RED), "the picture, panned and with no panel")
     window.key("F1")
-    window.see(lambda pixels: pixels[20, 700].max() < 40, "the list of keys")
+    top = window.see(lambda pixels: pixels[20, 700].max() < 40, "the list of keys")
+    window.click(400, 150, button=5, times=9)
+    window.see(lambda pixels: np.abs(pixels - top)[:150, 90:400].mean() > 4, "the list to scroll")
+    window.key("Escape")
+    window.see(lambda pixels: shows(pixels, 740, 50, RED), "the picture, which the wheel did not zoom")
     window.quit()
 
 
 def test_sliders_typed_values_and_presets(open_window, tmp_path):
-    (tmp_path / "corner.tg").write_text(CORNER + "preset calm { gain = 0.25 }\n")
+    (tmp_path / "corner.tg").write_text(
+        CORNER.replace("5 x 3", "5 x rows") + "preset calm { gain = 0.25 }\nparam rows = 3 in 1 .. 9\n")
     window = open_window("corner.tg", "--frame", f"{500 + PANEL}x640", "--paused")
-    _, preset, _, slider = runs_of(window, LEVEL, 522, 4)[:4]  # speed, the preset, the brush, gain
+    _, preset, _, slider, rows = runs_of(window, LEVEL, 522, 5)[:5]  # the others are speed and the brush
     window.drag((600, slider), (900, slider))
     window.wait(lambda status: status["parameters"]["gain"] == 1, "the slider's end")
     window.click(664, slider)
@@ -122,6 +127,8 @@ def test_sliders_typed_values_and_presets(open_window, tmp_path):
     assert (status["parameters"]["gain"], status["steps"], status["speed"]) == (-2.5, 0, 1)
     window.click(530, preset)
     window.wait(lambda status: status["parameters"]["gain"] == 0.25, "the preset")
+    window.drag((600, rows), (900, rows))
+    window.wait(lambda status: status["height"] == 9, "a slider that sizes the grid")
     window.quit()
 
 

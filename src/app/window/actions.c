@@ -20,11 +20,29 @@ void app_restart(app_window *w) {
   app_wait_end(w, tg_player_reset(w->player, w->player->sim->seed, &error), &error);
 }
 
+// A parameter that sizes a grid needs a new simulation.
+void app_set_size_parameter(app_window *w) {
+  tg_error error;
+  app_wait_begin(w, "Setting up the new grid", true);
+  app_wait_end(w, tg_player_set(w->player, w->next_setting.name, w->next_setting.value, &error), &error);
+}
+
 void app_toggle_full_screen(app_window *w) {
   if (w->unattended)
     app_set_unattended(w, false);
   else
     app_surface_set_full(&w->surface, !app_surface_is_full(&w->surface));
+}
+
+// The two lie over the picture, so each takes the other's place.
+void app_toggle_gallery(app_window *w) {
+  w->gallery.open = !w->gallery.open && !w->unattended;
+  w->keys_shown = false;
+}
+
+void app_toggle_keys(app_window *w) {
+  w->keys_shown = !w->keys_shown && !w->unattended;
+  w->gallery.open = false;
 }
 
 void app_set_unattended(app_window *w, bool unattended) {

@@ -50,8 +50,6 @@ static void previous_view(app_window *w) { change_view(w, -1); }
 static void next_view(app_window *w) { change_view(w, 1); }
 static void camera_home(app_window *w) { tg_view_home(w->player->view); }
 static void toggle_panel(app_window *w) { w->panel_shown = !w->panel_shown; }
-static void toggle_keys(app_window *w) { w->keys_shown = !w->keys_shown; }
-static void toggle_gallery(app_window *w) { w->gallery.open = !w->gallery.open && !w->unattended; }
 static void toggle_unattended(app_window *w) { app_set_unattended(w, !w->unattended); }
 
 const app_key app_keys[] = {
@@ -67,10 +65,10 @@ const app_key app_keys[] = {
     {"Enter", "Centre a terrain's grid on the view", app_recentre, 0, GLFW_KEY_ENTER},
     {"Ctrl+B", "Next brush", next_brush, 0, 'b'},
     {"Ctrl+K", "Cross-check against the CPU", app_toggle_check, 0, 'k'},
-    {"Ctrl+G", "Gallery", toggle_gallery, 0, 'g'},
+    {"Ctrl+G", "Gallery", app_toggle_gallery, 0, 'g'},
     {"Tab", "Hide or show the panel", toggle_panel, 0, GLFW_KEY_TAB},
-    {"F1", "This list", toggle_keys, 0, GLFW_KEY_F1},
-    {NULL, NULL, toggle_keys, '?', 0},
+    {"F1", "This list", app_toggle_keys, 0, GLFW_KEY_F1},
+    {NULL, NULL, app_toggle_keys, '?', 0},
     {"F11", "Full screen", app_toggle_full_screen, 0, GLFW_KEY_F11},
     {"Ctrl+U", "Unattended: the picture alone", toggle_unattended, 0, 'u'},
     {"F12", "Save a screenshot", app_save_screenshot, 0, GLFW_KEY_F12},
@@ -158,10 +156,14 @@ static void on_button(app_window *w, int button, int action, int modifiers) {
 
 static void on_scroll(app_window *w, float turns) {
   const app_place place = app_pointer_place(w);
-  if (app_pointer_on_picture(w))
-    tg_view_zoom(w->player->view, place.aspect, exp2f(turns / 4), place.x, place.y);
-  else
+  if (w->keys_shown || !app_pointer_on_picture(w)) {
     ui_feed_wheel(turns);
+    return;
+  }
+  const bool was_too_close = tg_player_is_too_close(w->player, place.aspect);
+  tg_view_zoom(w->player->view, place.aspect, exp2f(turns / 4), place.x, place.y);
+  if (!was_too_close && tg_player_is_too_close(w->player, place.aspect))
+    app_notice(w, "Ground this close is not drawn. Enter centres a finer grid here");
 }
 
 void app_handle_events(app_window *w) {

@@ -1,4 +1,4 @@
-// What lies over the picture: the legend, the cell under the pointer, messages, marks and the list of keys.
+// What lies over the picture: the legend, the cell under the pointer, messages and marks.
 #include "app/window/viewer.h"
 
 #include <math.h>
@@ -87,50 +87,8 @@ static void draw_problem(const char *text, ui_box picture) {
   ui_fill(outer, 0x2a1216f4, 8);
   ui_outline(outer, UI_BAD, 8, 1);
   const ui_box box = ui_inset(outer, 14, 12);
-  ui_text(box, UI_MONO, 0xffd9d9ff, text, wrap);
+  ui_text(box, UI_MONO, UI_BAD_INK, text, wrap);
   ui_label((ui_box){box.x, box.y + height + 6, box.width, LINE}, UI_SMALL, UI_DIM, "Esc dismisses this.", 0);
-}
-
-// Rows fill one column and then the next.
-typedef struct key_list {
-  ui_box box;
-  int rows, count;
-} key_list;
-
-static void key_row(key_list *list, const char *name, const char *help) {
-  const int column = list->count / list->rows, row = list->count++ % list->rows;
-  const float half = list->box.width / 2;
-  const ui_box box = {list->box.x + (float)column * half, list->box.y + 24 * (float)row, half - 8, 24};
-  if (name) ui_label(box, help ? UI_BODY : UI_STRONG, help ? UI_ACCENT : UI_INK, name, 0);
-  if (help) ui_label((ui_box){box.x + 92, box.y, box.width - 92, box.height}, UI_BODY, 0xc8cedaff, help, 0);
-}
-
-static void draw_keys(const tg_model *model, ui_box picture) {
-  static const char *const pointer[][2] = {{"Drag", "Paint with the brush"},
-                                           {"Right-drag", "Pan, or orbit (also Ctrl)"},
-                                           {"Middle-drag", "Pan (also Shift)"},
-                                           {"Scroll", "Zoom"},
-                                           {"Drop a file", "Open a model, or load data"}};
-  int own = 1;
-  for (int i = 0; i < app_key_count; i++) own += app_keys[i].name != NULL;
-  const int others = 1 + TG_COUNT(pointer) + (model->key_count ? model->key_count + 2 : 0),
-            rows = own > others ? own : others;
-  const float width = fminf(700, picture.width - 2 * MARGIN), height = 24 * (float)rows + 40;
-  const ui_box outer = {roundf((picture.width - width) / 2), fmaxf(roundf((picture.height - height) / 2), 0),
-                        width, height};
-  ui_fill(outer, 0x11141af6, 12);
-  key_list list = {.box = ui_inset(outer, 26, 20), .rows = rows};
-  key_row(&list, "Window", NULL);
-  for (int i = 0; i < app_key_count; i++)
-    if (app_keys[i].name) key_row(&list, app_keys[i].name, app_keys[i].help);
-  list.count = rows;
-  key_row(&list, "Pointer", NULL);
-  for (int i = 0; i < TG_COUNT(pointer); i++) key_row(&list, pointer[i][0], pointer[i][1]);
-  if (!model->key_count) return;
-  key_row(&list, NULL, NULL);
-  key_row(&list, "This model", NULL);
-  for (int i = 0; i < model->key_count; i++)
-    key_row(&list, model->keys[i].name, model->keys[i].help ? model->keys[i].help : "");
 }
 
 void app_draw_overlay(app_window *w) {
@@ -145,6 +103,5 @@ void app_draw_overlay(app_window *w) {
   if (w->notice[0]) draw_notice(w->notice, picture);
   app_draw_download(w, picture);
   if (w->problem[0]) draw_problem(w->problem, picture);
-  if (w->keys_shown) draw_keys(w->player->model, picture);
   ui_end_pane();
 }

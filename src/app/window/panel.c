@@ -30,13 +30,13 @@ static void draw_transport(app_window *w) {
   ui_same_line();
   if (ui_icon_button(UI_RESET, small, false, "Restart (Backspace)")) w->next_action = app_restart;
   ui_same_line();
-  if (ui_icon_button(UI_GRID, small, false, "Gallery (Ctrl+G)")) w->gallery.open = !w->gallery.open;
+  if (ui_icon_button(UI_GRID, small, false, "Gallery (Ctrl+G)")) app_toggle_gallery(w);
   ui_same_line();
   if (ui_icon_button(UI_CAMERA, small, false, "Save a screenshot (F12)")) app_save_screenshot(w);
   ui_same_line();
   if (ui_icon_button(UI_EXPAND, small, false, "Full screen (F11)")) app_toggle_full_screen(w);
   ui_same_line();
-  if (ui_icon_button(UI_HELP, small, false, "Keys (F1)")) w->keys_shown = !w->keys_shown;
+  if (ui_icon_button(UI_HELP, small, false, "Keys (F1)")) app_toggle_keys(w);
 }
 
 static void draw_speed(tg_player *player) {
@@ -144,8 +144,13 @@ static void draw_parameters(app_window *w) {
                                    .logarithmic = param->low > 0 && param->high >= 100 * param->low,
                                    .on_release = param->sizes_grid};
     float value = w->player->sim->params[i];
-    if (param->choice_count ? draw_choices(param, &value) : ui_slider(&slider, &value))
+    if (!(param->choice_count ? draw_choices(param, &value) : ui_slider(&slider, &value))) continue;
+    if (param->sizes_grid) {
+      w->next_setting = (tg_setting){param->name, value};
+      w->next_action = app_set_size_parameter;
+    } else {
       app_try(w, tg_player_set(w->player, param->name, value, &error), &error);
+    }
   }
   char more[32];
   tg_format(more, sizeof more, "%d more", model->param_count - FIRST_PARAMETERS);
@@ -239,7 +244,7 @@ static void draw_view(app_window *w) {
 
 static void draw_trace(const app_readings *r) {
   const ui_box box = ui_space(ui_room(), 84), inner = ui_inset(box, 8, 22);
-  ui_fill(box, 0x0d0f14ff, UI_ROUND);
+  ui_fill(box, UI_DEEP, UI_ROUND);
   double low = INFINITY, high = -INFINITY;
   int count = 0;
   for (; count < r->trace_count && isfinite(r->trace[count].values[r->statistic]); count++) {

@@ -181,6 +181,7 @@ static bool draw_frame(app_window *w, bool at_rest, tg_error *error) {
     if (w->panel_shown) app_draw_panel(w);
     app_draw_overlay(w);
     if (w->gallery.open) app_draw_gallery(w);
+    if (w->keys_shown) app_draw_keys(w);
   }
   return app_end_interface(w, error);
 }
@@ -201,10 +202,10 @@ static void wait_for_next_frame(app_window *w) {
     glfwWaitEventsTimeout(left);
 }
 
-// All that may replace the simulation happens here, between frames.
+// What may take long happens here, between frames, where the window is free to show that it waits.
 static void act(app_window *w) {
-  if (w->gallery.chosen) app_open_model(w, w->gallery.chosen);
   if (w->next_action) w->next_action(w);
+  if (w->gallery.chosen) app_open_model(w, w->gallery.chosen);
   w->gallery.chosen = NULL;
   w->next_action = NULL;
   app_watch_poll(w);

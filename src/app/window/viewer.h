@@ -114,6 +114,7 @@ typedef struct app_window {
 
   void (*next_action)(
       struct app_window *w); // a button's, if it may wait, which cannot be done within a frame
+  tg_setting next_setting;   // for app_set_size_parameter
   app_wait wait;
   app_land land;
   app_watch watch;
@@ -195,7 +196,10 @@ extern const int app_key_count;
 void app_toggle_pause(app_window *w);
 void app_single_step(app_window *w);
 void app_restart(app_window *w);
+void app_set_size_parameter(app_window *w);
 void app_toggle_full_screen(app_window *w);
+void app_toggle_gallery(app_window *w);
+void app_toggle_keys(app_window *w);
 void app_set_unattended(app_window *w, bool unattended);
 void app_toggle_check(app_window *w);
 void app_choose_backend(app_window *w, tg_backend backend);
@@ -250,7 +254,7 @@ void app_land_free(app_land *land);
 void app_draw_download(app_window *w, ui_box picture);
 void app_draw_credit(const app_window *w);
 
-// ---- readings.c, picture.c, panel.c, overlay.c, gallery.c ----
+// ---- readings.c, picture.c, panel.c, overlay.c, key_list.c, gallery.c ----
 
 void app_readings_restart(app_window *w);
 void app_readings_update(app_window *w);
@@ -268,5 +272,6 @@ void app_read_hover(app_window *w);
 void app_draw_picture(app_window *w, const tg_target *window, bool at_rest);
 void app_draw_panel(app_window *w);
 void app_draw_overlay(app_window *w);
+void app_draw_keys(const app_window *w);
 void app_draw_gallery(app_window *w);
 void app_gallery_free(app_window *w);

@@ -21,7 +21,7 @@ void app_draw_banner(const app_banner *banner, ui_box within, float middle) {
   ui_text((ui_box){box.x, track.y + detail + 14, wrap, keys}, UI_SMALL, UI_DIM, banner->keys, wrap);
   if (banner->detail) {
     ui_outline(card, UI_BAD, 10, 1);
-    ui_text((ui_box){box.x, track.y, wrap, detail}, UI_BODY, 0xffd9d9ff, banner->detail, wrap);
+    ui_text((ui_box){box.x, track.y, wrap, detail}, UI_BODY, UI_BAD_INK, banner->detail, wrap);
     return;
   }
   const bool known = banner->done > 0;
@@ -35,7 +35,7 @@ bool app_show_banner(app_window *w, const app_banner *banner, tg_error *error) {
   if (!w->surface.pixels.width || !w->surface.pixels.height) return true;
   const ui_box box = app_window_box(w);
   if (!app_begin_interface(w, FRAME_SECONDS, error)) return false;
-  ui_begin_pane("wait", box, 0x0d0f14ff, 0, true);
+  ui_begin_pane("wait", box, UI_DEEP, 0, true);
   app_draw_banner(banner, box, box.height / 2);
   ui_end_pane();
   return app_end_interface(w, error);

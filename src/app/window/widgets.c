@@ -99,14 +99,14 @@ bool ui_chip(const char *text, bool chosen, bool first, const char *tip) {
   if (!first) ui_flow(width);
   const ui_item item = ui_area(text, fminf(width, ui_room()), height, tip);
   ui_fill(item.box, chosen ? UI_LEVEL : item.hovered ? UI_HOVER : UI_CONTROL, height / 2);
-  ui_label(ui_inset(item.box, 6, 0), UI_BODY, chosen ? 0xffffffff : 0xc8cedaff, text, 0.5f);
+  ui_label(ui_inset(item.box, 6, 0), UI_BODY, chosen ? 0xffffffff : UI_SOFT, text, 0.5f);
   return item.clicked;
 }
 
 bool ui_switch(const char *name, bool on, const char *tip) {
   const ui_item item = control(name, ui_room(), UI_ROW, tip);
   const ui_box track = {item.box.x + item.box.width - 38, item.box.y + 6, 30, 16};
-  ui_label((ui_box){item.box.x + 10, item.box.y, item.box.width - 54, item.box.height}, UI_BODY, 0xc8cedaff,
+  ui_label((ui_box){item.box.x + 10, item.box.y, item.box.width - 54, item.box.height}, UI_BODY, UI_SOFT,
            name, 0);
   ui_fill(track, on ? UI_LEVEL : UI_PANEL, 8);
   ui_fill((ui_box){track.x + (on ? 16 : 2), track.y + 2, 12, 12}, on ? UI_ACCENT : UI_DIM, 6);
@@ -189,7 +189,7 @@ bool ui_slider(const ui_slider_desc *desc, float *value) {
     if (item.hovered || item.held)
       ui_fill((ui_box){item.box.x + reach - 1, item.box.y + 5, 2, item.box.height - 10}, UI_ACCENT, 0);
   }
-  name_and_value(ui_inset(item.box, 10, 0), desc->name, 0xc8cedaff,
+  name_and_value(ui_inset(item.box, 10, 0), desc->name, UI_SOFT,
                  desc->shown ? desc->shown : tg_float_text(now).text);
   bool changed = now != *value && (item.released || !desc->on_release);
   if (changed) *value = now;
@@ -214,7 +214,7 @@ void ui_swatch(ui_box box, const tg_palette *palette) {
 bool ui_begin_choice(const char *name, const char *chosen, const tg_palette *swatch, const char *tip) {
   const ui_item item = control(name, ui_room(), UI_ROW, tip);
   const ui_box text = {item.box.x + 10, item.box.y, item.box.width - 38, item.box.height};
-  name_and_value(text, name, 0xc8cedaff, chosen);
+  name_and_value(text, name, UI_SOFT, chosen);
   if (swatch) ui_swatch((ui_box){text.x + text.width - 150, text.y + 8, 150, 12}, swatch);
   chevron((ui_point){text.x + text.width + 14, centre_of(text).y}, true, UI_DIM);
   return ui_begin_menu(name, item.clicked, item.box);

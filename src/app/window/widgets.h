@@ -11,9 +11,12 @@
 #define UI_LEVEL 0x25506bffu // the filled part of a slider
 #define UI_ACCENT 0x5cc8ffffu
 #define UI_INK 0xe6e9efffu
+#define UI_SOFT 0xc8cedaffu // the name of a control
 #define UI_DIM 0x939cb0ffu
 #define UI_GOOD 0x6fdc9affu
 #define UI_BAD 0xff7a7affu
+#define UI_BAD_INK 0xffd9d9ffu
+#define UI_DEEP 0x0d0f14ffu
 
 enum { UI_ROW = 28, UI_ROUND = 6, UI_GAP = 6 };
 
