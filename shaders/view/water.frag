@@ -149,7 +149,7 @@ vec3 shade(vec3 from, vec3 direction, Hit hit, bool wet, float travelled, float 
 
 /* ---- The surface ---- */
 
-float clearance(vec3 p) { return p.y - cells_linear(surface, to_cells(p.xz)).x; }
+float clearance(vec3 p) { return p.y - height_at(p.xz); }
 
 // Where the ray first crosses the surface before `end`, from the side that `side` gives: 1 above, -1 below.
 float meet_surface(vec3 from, vec3 direction, float side, float end) {

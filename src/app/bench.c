@@ -57,24 +57,13 @@ static bool warm_up(bench *b, const app_options *options, tg_error *error) {
   return true;
 }
 
-// Arithmetic on NaNs can run at another speed, and a model that blows up has no speed worth reporting.
-static bool check_finite(const bench *b, tg_error *error) {
-  bool found = false;
-  if (!tg_sim_enter(b->sim, error)) return false;
-  const bool ok = b->sim->executor->ops->nonfinite(b->sim->executor, &found, error);
-  tg_sim_leave(b->sim);
-  return ok &&
-         (!found || tg_fail(error, TG_ERROR_STATE,
-                            "the state is not finite after %llu steps; `twingrid run` finds where it began",
-                            (unsigned long long)b->steps));
-}
-
 static bool time_samples(bench *b, tg_error *error) {
   double seconds[MAX_SAMPLES];
   for (int i = 0; i < b->samples; i++)
     if (!time_steps(b->sim, b->steps, &seconds[i], error)) return false;
   b->stepping = spread_of(seconds, b->samples);
-  return check_finite(b, error) && tg_sim_hash(b->sim, &b->hash, error);
+  // Arithmetic on NaNs can run at another speed, and a model that blows up has no speed worth reporting.
+  return tg_sim_check(b->sim, error) && tg_sim_hash(b->sim, &b->hash, error);
 }
 
 // The first sample's worth of frames is a warm-up.
@@ -154,14 +143,11 @@ static void write_text(const bench *b, tg_text *out) {
                    1e3 * b->frames.most);
 }
 
-static bool check_options(const app_options *options, tg_error *error) {
-  if (options->steps.given && !options->steps.value)
-    return tg_fail(error, TG_ERROR_INPUT, "--steps must be at least 1 for there to be anything to time");
-  return true;
-}
-
 int app_bench(const app_options *options, tg_error *error) {
-  if (!check_options(options, error)) return APP_EXIT_USAGE;
+  if (options->steps.given && !options->steps.value) {
+    tg_fail(error, TG_ERROR_INPUT, "--steps must be at least 1 for there to be anything to time");
+    return APP_EXIT_USAGE;
+  }
   const double opened = tg_seconds();
   bench b = {.samples = options->samples.given ? (int)options->samples.value : DEFAULT_SAMPLES,
              .frame = options->frame};

@@ -18,8 +18,8 @@ typedef struct tg_water {
   tg_size grid;
   int drag_brush, lift_brush; // or -1
 
-  tg_program caustics_program, soften_program, picture_program;
-  tg_canvas sharp, soft;
+  tg_program surface_program, caustics_program, soften_program, picture_program;
+  tg_canvas surface, sharp, soft;
   uint64_t caustics_revision; // of the simulation, plus one
   GLuint sky;
   float sky_sun[3];

@@ -13,7 +13,9 @@ static const float CAUSTIC_MARGIN = 0.06f; // as in water.glsl
 
 static bool load(tg_device *device, tg_program *program, const char *vertex, const char *fragment,
                  tg_error *error) {
-  return program->id || tg_program_load(device, program, &(tg_program_desc){vertex, fragment, NULL}, error);
+  const tg_program_desc desc = {vertex, fragment,
+                                device->half_targets ? "#define FILTERED 1" : "#define FILTERED 0"};
+  return program->id || tg_program_load(device, program, &desc, error);
 }
 
 // Each face is drawn to a canvas and copied from there, since a target holds only flat textures.
@@ -48,7 +50,24 @@ static bool draw_sky(tg_device *device, tg_water *water, tg_error *error) {
   return ok && tg_device_check(device, "drawing the sky", error);
 }
 
-static bool cast_sunbeams(tg_device *device, tg_water *water, GLuint surface, tg_error *error) {
+static bool bind_surface(tg_device *device, tg_water *water, tg_view_texture cells, tg_binding *surface,
+                         tg_error *error) {
+  *surface = (tg_binding){.name = "surface", .texture = cells.texture};
+  if (!device->half_targets) return true;
+  if (!load(device, &water->surface_program, NULL, "view/water_surface.frag", error) ||
+      !tg_canvas_ensure(device, &water->surface, GL_RGBA16F, cells.width, cells.height, false, error))
+    return false;
+  surface->texture = water->surface.colour.id;
+  surface->filter = TG_FILTER_LINEAR;
+  return tg_draw(device,
+                 &(tg_draw_desc){.program = &water->surface_program,
+                                 .target = &water->surface.target,
+                                 .textures = &(tg_binding){.name = "cells", .texture = cells.texture},
+                                 .texture_count = 1},
+                 error);
+}
+
+static bool cast_sunbeams(tg_device *device, tg_water *water, tg_binding surface, tg_error *error) {
   const tg_water_scene *scene = &water->scene;
   const tg_target *target = &water->sharp.target;
   const int columns = 1 + target->width / 3, rows = 1 + target->height / 3;
@@ -60,7 +79,7 @@ static bool cast_sunbeams(tg_device *device, tg_water *water, GLuint surface, tg
   return tg_draw(device,
                  &(tg_draw_desc){.program = &water->caustics_program,
                                  .target = target,
-                                 .textures = &(tg_binding){.name = "surface", .texture = surface},
+                                 .textures = &surface,
                                  .texture_count = 1,
                                  .uniforms = uniforms,
                                  .uniform_count = TG_COUNT(uniforms),
@@ -89,7 +108,7 @@ static bool soften(tg_device *device, tg_water *water, tg_error *error) {
 }
 
 // The map follows the picture's size, so that a lower render scale saves here too.
-static bool draw_caustics(tg_view *view, const tg_frame *frame, GLuint surface, tg_error *error) {
+static bool draw_caustics(tg_view *view, const tg_frame *frame, tg_binding surface, tg_error *error) {
   tg_device *device = view->device;
   tg_water *water = view->state;
   int side = LEAST_CAUSTICS;
@@ -99,9 +118,9 @@ static bool draw_caustics(tg_view *view, const tg_frame *frame, GLuint surface, 
   if (water->caustics_revision == view->sim->revision + 1 && water->soft.target.width == width &&
       water->soft.target.height == height)
     return true;
-  const GLenum format = device->half_targets ? GL_RGBA16F : GL_RGBA8;
-  if (!tg_canvas_ensure(device, &water->sharp, format, width, height, false, error) ||
-      !tg_canvas_ensure(device, &water->soft, format, width, height, false, error) ||
+  const bool half = device->half_targets;
+  if (!tg_canvas_ensure(device, &water->sharp, half ? GL_R16F : GL_R8, width, height, false, error) ||
+      !tg_canvas_ensure(device, &water->soft, half ? GL_RGBA16F : GL_RGBA8, width, height, false, error) ||
       !cast_sunbeams(device, water, surface, error) || !soften(device, water, error))
     return false;
   water->caustics_revision = view->sim->revision + 1;
@@ -113,16 +132,17 @@ static bool optional_texture(tg_view *view, const char *name, tg_view_texture *t
   return !tg_view_setting_find(view, name) || tg_view_get_texture(view, name, texture, error);
 }
 
-static bool draw_picture(tg_view *view, const tg_frame *frame, tg_view_texture surface, tg_error *error) {
+static bool draw_picture(tg_view *view, const tg_frame *frame, tg_view_texture cells, tg_binding surface,
+                         tg_error *error) {
   const tg_water *water = view->state;
   const tg_water_scene *s = &water->scene;
-  tg_view_texture body = surface, tilt = surface;
+  tg_view_texture body = cells, tilt = cells;
   if (!optional_texture(view, "body", &body, error) || !optional_texture(view, "tilt", &tilt, error))
     return false;
   const tg_eye e = tg_orbit_eye(&view->orbit, frame->aspect, 0.01f, 100);
   const float wide = e.tangent[0], tall = e.tangent[1];
   const tg_binding textures[] = {
-      {.name = "surface", .texture = surface.texture},
+      surface,
       {.name = "body_texture", .texture = body.texture},
       {.name = "tilt_texture", .texture = tilt.texture},
       {.name = "caustics", .texture = water->soft.colour.id, .filter = TG_FILTER_LINEAR},
@@ -134,7 +154,7 @@ static bool draw_picture(tg_view *view, const tg_frame *frame, tg_view_texture s
                                  TG_FLOATS("up", tall * e.up[0], tall * e.up[1], tall * e.up[2]),
                                  TG_FLOATS("pixel_angle", 2 * tall / (float)frame->height),
                                  TG_FLOATS("sky_levels", SKY_LEVELS - 3),
-                                 TG_INTS("tilts", tilt.texture != surface.texture),
+                                 TG_INTS("tilts", tilt.texture != cells.texture),
                                  TG_FLOAT_ARRAY("hull", s->hull, 2),
                                  TG_FLOAT_ARRAY("cabin", s->cabin, 2),
                                  TG_FLOATS("reflectance", s->reflectance),
@@ -156,14 +176,16 @@ static bool draw_picture(tg_view *view, const tg_frame *frame, tg_view_texture s
 bool tg_water_draw(tg_view *view, const tg_frame *frame, tg_error *error) {
   tg_device *device = view->device;
   tg_water *water = view->state;
-  tg_view_texture surface;
+  tg_view_texture cells;
+  tg_binding surface;
   return tg_water_update(view, error) &&
          load(device, &water->caustics_program, "view/water_caustics.vert", "view/water_caustics.frag",
               error) &&
          load(device, &water->soften_program, NULL, "view/water_soften.frag", error) &&
          load(device, &water->picture_program, "view/water.vert", "view/water.frag", error) &&
-         draw_sky(device, water, error) && tg_view_get_texture(view, "surface", &surface, error) &&
-         draw_caustics(view, frame, surface.texture, error) && draw_picture(view, frame, surface, error);
+         draw_sky(device, water, error) && tg_view_get_texture(view, "surface", &cells, error) &&
+         bind_surface(device, water, cells, &surface, error) && draw_caustics(view, frame, surface, error) &&
+         draw_picture(view, frame, cells, surface, error);
 }
 
 void tg_water_free_renderer(tg_view *view) {
@@ -173,6 +195,8 @@ void tg_water_free_renderer(tg_view *view) {
   tg_program_free(device, &water->caustics_program);
   tg_program_free(device, &water->soften_program);
   tg_program_free(device, &water->picture_program);
+  tg_program_free(device, &water->surface_program);
+  tg_canvas_free(device, &water->surface);
   tg_canvas_free(device, &water->sharp);
   tg_canvas_free(device, &water->soft);
   if (water->sky) device->gl.DeleteTextures(1, &water->sky);

@@ -4,6 +4,7 @@
 #include "view/view.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { SIDE = 65, MIDDLE = SIDE / 2 };
 
@@ -118,6 +119,21 @@ TEST(a_bump_gathers_light_a_dip_spreads_it_and_the_ball_shades_it) {
   assert_true(floor_light[3] < 0.5 * floor_light[0]);
 }
 
+TEST(a_device_with_no_half_float_targets_draws_the_same_water) {
+  uint8_t pictures[2][sizeof picture];
+  for (int half = 0; half < 2; half++) {
+    test_shared_device()->half_targets = half;
+    close_scene(NULL);
+    open_view(test_model("grid 64 x 64\nfield h = 0.01 * noise(cell / 4)\n" // a mirror shows every slope
+                         "view water as water { surface = vec4(h, 32 * grad(h), 0); reflectance = 1 }"));
+    shoot(50, 0, 0.2f);
+    memcpy(pictures[half], picture, sizeof picture);
+  }
+  double difference = 0;
+  for (size_t i = 0; i < sizeof picture; i++) difference += abs(pictures[0][i] - pictures[1][i]);
+  assert_true(difference / sizeof picture < 0.2);
+}
+
 TEST(from_below_the_sky_shows_only_through_snells_window) {
   set("sky", 0.5f), set("depth", 4);
   shoot(180 - 40, 0, 0.01f);
@@ -180,6 +196,7 @@ int main(void) {
       SCENE_TEST(reflectance_follows_schlick_from_its_minimum),
       SCENE_TEST(each_colour_fades_exponentially_with_depth),
       SCENE_TEST(a_bump_gathers_light_a_dip_spreads_it_and_the_ball_shades_it),
+      SCENE_TEST(a_device_with_no_half_float_targets_draws_the_same_water),
       SCENE_TEST(from_below_the_sky_shows_only_through_snells_window),
       cmocka_unit_test_teardown(roughness_widens_the_glint_and_foam_whitens_the_water, close_scene),
       cmocka_unit_test_teardown(the_pointer_finds_the_water_the_ball_and_the_deck, close_scene),
