@@ -1,6 +1,6 @@
-// A model from a link starts without being asked, so its cost is worked out before anything is allocated.
+// What a model would cost, worked out before anything is allocated or run.
 // A `repeat until stable` counts as one round: it waits for the device each round, so a deadline can stop it.
-#include "web/session.h"
+#include "web/guard.h"
 
 #include <math.h>
 
@@ -57,23 +57,31 @@ static bool weigh_model(cost *worst, const tg_model *model, const tg_uniforms *u
   return ok && weigh(worst, &model->step, uniforms);
 }
 
-static bool within(double amount, double limit, const char *what, tg_error *error) {
+bool tg_cost_within(double amount, double limit, const char *what, tg_error *error) {
   return amount <= limit ||
          tg_fail(error, TG_ERROR_INTERRUPTED, "it needs %.0f %s, and the limit is %.0f", amount, what, limit);
 }
 
-bool tg_web_check_cost(const tg_model *model, const float *params, tg_size size, tg_error *error) {
-  tg_size sizes[TG_MAX_GRIDS] = {0};
-  if (!tg_sizes_evaluate(model, params, size, sizes, error)) return false;
-  const tg_uniforms uniforms = {.params = params, .sizes = sizes};
+static bool check_work(const cost *work, tg_error *error) {
+  return tg_cost_within(work->dispatches, MOST_DISPATCHES, "passes at a time", error) &&
+         tg_cost_within(work->operations, MOST_OPERATIONS, "operations at a time", error);
+}
+
+bool tg_cost_check_schedule(const tg_schedule *schedule, const tg_uniforms *uniforms, double *share,
+                            tg_error *error) {
+  cost work = {0};
+  if (!add_schedule(&work, schedule, uniforms, 1)) return tg_fail_memory(error);
+  *share = fmax(work.dispatches / MOST_DISPATCHES, work.operations / MOST_OPERATIONS);
+  return check_work(&work, error);
+}
+
+bool tg_cost_check_model(const tg_model *model, const tg_uniforms *uniforms, tg_error *error) {
   double values = 0;
   for (int i = 0; i < model->field_count; i++)
     if (i < model->state_count || !model->fields[i].on_demand)
-      values += cells_of(sizes[model->fields[i].grid]);
+      values += cells_of(uniforms->sizes[model->fields[i].grid]);
   cost worst;
-  if (!weigh_model(&worst, model, &uniforms)) return tg_fail_memory(error);
-  return within(values, MOST_VALUES, "stored values", error) &&
-         within(worst.dispatches, MOST_DISPATCHES, "passes at a time", error) &&
-         within(worst.operations, MOST_OPERATIONS, "operations at a time", error) &&
-         within(worst.code, MOST_CODE, "instructions of shader code", error);
+  if (!weigh_model(&worst, model, uniforms)) return tg_fail_memory(error);
+  return tg_cost_within(values, MOST_VALUES, "stored values", error) && check_work(&worst, error) &&
+         tg_cost_within(worst.code, MOST_CODE, "instructions of shader code", error);
 }

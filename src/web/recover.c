@@ -40,27 +40,20 @@ TG_EXPORT bool tg_web_keep(tg_session *session, bool always, tg_error *error) {
 }
 
 // The simulation as it stood at the snapshot, or else at the start of the history.
-static tg_sim *rewind_run(const tg_session *session, tg_sim_desc desc, tg_error *error) {
+static tg_sim *rewind_run(const tg_session *session, const tg_sim_desc *desc, tg_error *error) {
   const tg_play_history *history = &session->player->history;
-  const tg_sim *old = session->player->sim;
   const tg_snapshot *snapshot = has_snapshot(session) ? &session->snapshot : NULL;
-  tg_setting settings[TG_MAX_PARAMS];
-  tg_load loads[TG_MAX_FIELDS];
-  for (int i = 0; i < old->model->param_count; i++)
-    settings[i] =
-        (tg_setting){old->model->params[i].name, snapshot ? snapshot->params[i] : history->params[i]};
-  for (int i = 0; i < old->loaded_count; i++)
-    loads[i] = (tg_load){old->model->fields[old->loaded[i].field].name, &old->loaded[i].raster};
-  desc.width = old->sizes[0].width;
-  desc.height = old->sizes[0].height;
-  desc.seed = snapshot ? snapshot->seed : history->seed;
-  desc.settings = settings;
-  desc.setting_count = old->model->param_count;
-  desc.loads = loads;
-  desc.load_count = old->loaded_count;
+  tg_likeness like;
+  tg_likeness_of(&like, session->player->sim);
+  like.desc.model = desc->model;
+  like.desc.device = desc->device;
+  like.desc.seed = snapshot ? snapshot->seed : history->seed;
+  for (int i = 0; i < like.desc.setting_count; i++)
+    like.settings[i].value = snapshot ? snapshot->params[i] : history->params[i];
+  if (!snapshot) return tg_sim_create(&like.desc, error);
 
-  tg_sim *sim = tg_sim_create_with(&desc, (tg_sim_options){.deferred = snapshot != NULL}, error);
-  if (!sim || !snapshot) return sim;
+  tg_sim *sim = tg_sim_create_with(&like.desc, (tg_sim_options){.deferred = true}, error);
+  if (!sim) return NULL;
   tg_sim_set_steps(sim, snapshot->steps);
   for (int i = 0; i < sim->model->state_count; i++) {
     if (tg_sim_write_rows(sim, i, 0, tg_sim_field_size(sim, i).height, snapshot->fields[i], error)) continue;
@@ -106,7 +99,7 @@ static tg_player *rebuild_player(tg_session *session, tg_device *device, double 
                          .view.name = old->view->decl->name,
                          .fit = session->fit};
   desc.sim.device = device;
-  desc.resumed = rewind_run(session, desc.sim, error);
+  desc.resumed = rewind_run(session, &desc.sim, error);
   if (!desc.resumed || !replay(session, desc.resumed, seconds, error)) {
     tg_sim_destroy(desc.resumed);
     tg_model_destroy(model);
@@ -136,6 +129,7 @@ TG_EXPORT bool tg_web_recover(tg_session *session, double seconds, tg_error *err
   tg_snapshot_free(&session->snapshot);
   session->player = player;
   session->device = device;
+  session->guard.miniature = (tg_canvas){0};
 
   // Emscripten counts it an error to delete a program that the page has already dropped.
   if (!tg_device_enter(device, error)) return false;

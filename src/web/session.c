@@ -1,7 +1,6 @@
 // Opening, changing and running a model. The page calls the player's own functions for everything else.
 #include "web/session.h"
 
-#include "base/clock.h"
 #include "base/embedded.h"
 #include "gl/device.h"
 
@@ -30,18 +29,6 @@ tg_executor *tg_compute_create(const tg_executor_desc *desc, tg_error *error) {
   return NULL;
 }
 
-// The clock starts a few dispatches in, so that probing the device and compiling a small model are free.
-static bool past_deadline(void *context) {
-  enum { FREE_DISPATCHES = 16 };
-  tg_session *session = context;
-  if (session->patience <= 0) return false;
-  if (session->dispatches < FREE_DISPATCHES) {
-    session->dispatches++;
-    session->started = tg_seconds();
-  }
-  return tg_seconds() - session->started > session->patience;
-}
-
 tg_sim_desc tg_web_sim_desc(tg_session *session, const tg_model *model, const tg_request *request) {
   return (tg_sim_desc){.model = model,
                        .width = request->width,
@@ -54,8 +41,8 @@ tg_sim_desc tg_web_sim_desc(tg_session *session, const tg_model *model, const tg
                        .seed = request->seed,
                        .backend = request->backend,
                        .device = session->device,
-                       .interrupted = past_deadline,
-                       .context = session};
+                       .interrupted = tg_guard_expired,
+                       .context = &session->guard};
 }
 
 const char *tg_web_reply(tg_session *session, tg_text *text, tg_error *error) {
@@ -76,7 +63,9 @@ TG_EXPORT tg_session *tg_web_create(tg_error *error) {
 }
 
 TG_EXPORT void tg_web_destroy(tg_session *session) {
+  tg_setup_free(&session->guard);
   tg_player_destroy(session->player);
+  tg_canvas_free(session->device, &session->guard.miniature);
   tg_device_destroy(session->device);
   tg_snapshot_free(&session->snapshot);
   free(session->reply);
@@ -88,9 +77,16 @@ TG_EXPORT bool tg_web_attach(tg_session *session, tg_error *error) {
   return session->device != NULL;
 }
 
-TG_EXPORT void tg_web_allow(tg_session *session, double seconds) {
-  session->patience = seconds;
-  session->dispatches = 0;
+// Comes before each call that may take long. See tg_guard.
+TG_EXPORT void tg_web_allow(tg_session *session, bool guarded, double seconds, bool any_backend,
+                            bool sliced) {
+  tg_guard *guard = &session->guard;
+  guard->on = guarded;
+  guard->patience = seconds;
+  guard->any_backend = any_backend;
+  guard->sliced = sliced;
+  guard->timed = false;
+  guard->dispatches = 0;
 }
 
 TG_EXPORT const char *tg_web_shipped_source(const char *name, tg_error *error) {
@@ -100,69 +96,66 @@ TG_EXPORT const char *tg_web_shipped_source(const char *name, tg_error *error) {
   return index < 0 ? NULL : tg_embedded_models[index].text;
 }
 
-// Names that the model lacks are passed over here; creating the simulation is what refuses them.
-static bool check_request(const tg_sim_desc *desc, tg_error *error) {
-  const tg_model *model = desc->model;
-  float params[TG_MAX_PARAMS];
-  for (int i = 0; i < model->param_count; i++) params[i] = model->params[i].value;
-  const int preset =
-      desc->preset ? TG_FIND("preset", desc->preset, model->presets, model->preset_count, NULL) : -1;
-  for (int i = 0; preset >= 0 && i < model->presets[preset].value_count; i++)
-    params[model->presets[preset].values[i].param] = model->presets[preset].values[i].value;
-  for (int i = 0; i < desc->setting_count; i++) {
-    const int param = TG_FIND("parameter", desc->settings[i].name, model->params, model->param_count, NULL);
-    if (param >= 0) params[param] = desc->settings[i].value;
+static bool write_state(tg_sim *sim, const tg_state *state, tg_error *error) {
+  const tg_model *model = sim->model;
+  for (int i = 0; i < state->field_count; i++) {
+    const struct tg_state_field *field = &state->fields[i];
+    if (!tg_sim_write(sim, field->name, field->values, field->count, error)) return false;
   }
-  return tg_web_check_cost(model, params, (tg_size){desc->width, desc->height}, error);
+  for (int i = 0; i < model->state_count; i++)
+    if (TG_FIND("field", model->fields[i].name, state->fields, state->field_count, NULL) < 0)
+      return tg_fail(error, TG_ERROR_INPUT, "the state lacks the field '%s'", model->fields[i].name);
+  tg_sim_set_steps(sim, (uint64_t)state->steps_high << 32 | state->steps_low);
+  return true;
 }
 
 // On failure, what ran before goes on running.
 TG_EXPORT tg_player *tg_web_open(tg_session *session, const tg_request *request, tg_error *error) {
   tg_model *model = tg_model_compile(request->source, request->source_size, request->name, error);
   if (!model) return NULL;
-  const tg_player_desc desc = {
+  tg_player_desc desc = {
       .sim = tg_web_sim_desc(session, model, request), .view.name = request->view, .fit = request->fit};
-  if (request->guarded && !check_request(&desc.sim, error)) {
-    tg_model_destroy(model);
-    return NULL;
+  if (request->state) {
+    desc.resumed = tg_guard_create(&desc.sim, (tg_sim_options){.deferred = true}, error);
+    if (!desc.resumed || !write_state(desc.resumed, request->state, error)) {
+      tg_sim_destroy(desc.resumed);
+      tg_model_destroy(model);
+      return NULL;
+    }
   }
   tg_player *player = tg_player_create(&desc, error);
   if (!player) return NULL;
+  if (tg_guard_suspects(player->sim)) player->pace.effort = 1; // until its steps are seen to be quick
   tg_player_destroy(session->player);
   tg_snapshot_free(&session->snapshot);
   session->player = player;
   session->fit = request->fit;
-  session->guarded = request->guarded;
   return player;
 }
 
-// The cost of an edited model, with each parameter that the user has moved. The size is the user's, or 0 x 0.
-static bool check_edit(const tg_sim *old, const tg_model *model, int width, int height, tg_error *error) {
-  tg_setting moved[TG_MAX_PARAMS];
-  tg_sim_desc desc = {.model = model, .width = width, .height = height, .settings = moved};
-  for (int i = 0; i < old->model->param_count; i++)
-    if (old->params[i] != old->model->params[i].value)
-      moved[desc.setting_count++] = (tg_setting){old->model->params[i].name, old->params[i]};
-  return check_request(&desc, error);
-}
-
-TG_EXPORT bool tg_web_reload(tg_session *session, const char *source, size_t size, int width, int height,
-                             tg_error *error) {
+TG_EXPORT bool tg_web_reload(tg_session *session, const char *source, size_t size, tg_error *error) {
   tg_model *model = tg_model_compile(source, size, session->player->model->name, error);
-  if (!model) return false;
-  if (session->guarded && !check_edit(session->player->sim, model, width, height, error)) {
-    tg_model_destroy(model);
-    return false;
-  }
-  return tg_player_reload(session->player, model, error);
+  return model && tg_player_reload(session->player, model, error);
 }
 
-TG_EXPORT void tg_web_unguard(tg_session *session) { session->guarded = false; }
+// Draws on the canvas, or into `rgba` unless that is NULL.
+TG_EXPORT bool tg_web_draw(tg_session *session, int width, int height, uint8_t *rgba, tg_error *error) {
+  tg_player *player = session->player;
+  if (tg_guard_suspects(player->sim)) tg_overdraw_watch(&session->guard);
+  const bool drawn = rgba ? tg_view_render(player->view, width, height, 0, rgba, error)
+                          : tg_player_draw(player, 0, width, height, error);
+  tg_overdraw_watch(NULL);
+  return drawn;
+}
 
-// Presets, keys and sliders can all raise a repeat count, so the cost is checked before any stepping.
-static bool check_running(const tg_session *session, tg_error *error) {
-  const tg_sim *sim = session->player->sim;
-  return !session->guarded || tg_web_check_cost(sim->model, sim->params, sim->sizes[0], error);
+// Reads or sets what the user can move of both cameras.
+TG_EXPORT void tg_web_camera(tg_session *session, float values[9], bool set) {
+  tg_flat_camera *flat = &session->player->view->flat;
+  tg_orbit_camera *orbit = &session->player->view->orbit;
+  float *const parts[] = {&flat->pan[0],     &flat->pan[1],     &flat->zoom,
+                          &orbit->target[0], &orbit->target[1], &orbit->target[2],
+                          &orbit->yaw,       &orbit->pitch,     &orbit->distance};
+  for (int i = 0; i < TG_COUNT(parts); i++) values[i] = *parts[i] = set ? values[i] : *parts[i];
 }
 
 TG_EXPORT bool tg_web_advance(tg_session *session, double now, bool playing, float speed, tg_error *error) {
@@ -171,12 +164,12 @@ TG_EXPORT bool tg_web_advance(tg_session *session, double now, bool playing, flo
   if (player->paused || !playing) player->pace.started = false;
   player->paused = !playing;
   player->speed = speed;
-  return (!playing || check_running(session, error)) && tg_player_advance(player, now, error);
+  return tg_player_advance(player, now, error);
 }
 
 // Waits for the device, so that the page can time its slices.
 TG_EXPORT bool tg_web_step(tg_session *session, double steps, tg_error *error) {
-  return check_running(session, error) && tg_player_step(session->player, (uint64_t)steps, error) &&
+  return tg_player_step(session->player, (uint64_t)steps, error) &&
          tg_sim_finish(session->player->sim, error);
 }
 

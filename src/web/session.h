@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "play/player.h"
+#include "web/guard.h"
 
 #include <emscripten/emscripten.h>
 
@@ -23,13 +24,21 @@ typedef struct tg_session {
   tg_device *device; // NULL without WebGL2
   tg_player *player; // NULL until a model is opened
   tg_fit fit;
-  bool guarded;    // refuse work that could hang the tab
-  double patience; // the seconds that the call in progress may take; 0 for no limit
-  double started;  // when its clock started
-  int dispatches;  // that it has made, counted until then
+  tg_guard guard;
   tg_snapshot snapshot;
   char *reply;
 } tg_session;
+
+// A run to go on from: the step count in two halves, and every field of the state.
+typedef struct tg_state {
+  uint32_t steps_low, steps_high;
+  int field_count;
+  const struct tg_state_field {
+    const char *name;
+    const float *values;
+    size_t count;
+  } * fields;
+} tg_state;
 
 // A model and its settings, as web/src/engine/player.ts writes them: one 32-bit word a member.
 typedef struct tg_request {
@@ -40,17 +49,17 @@ typedef struct tg_request {
   uint32_t seed;
   tg_backend backend;
   tg_fit fit;
-  int guarded;
   int setting_count;
   const tg_setting *settings;
   int load_count;
   const tg_load *loads;
+  const tg_state *state; // or NULL, to start at step 0
 } tg_request;
 
 // Opens a device on the current WebGL context.
 tg_device *tg_web_device(tg_error *error);
 
-// What `request` asks for, on the session's device and under its deadline.
+// What `request` asks for, on the session's device and under its guard.
 tg_sim_desc tg_web_sim_desc(tg_session *session, const tg_model *model, const tg_request *request);
 
 // Hands `text` to the page. NULL if memory ran out.
@@ -61,7 +70,3 @@ const char *tg_web_reply_hash(tg_session *session, tg_sim *sim, tg_error *error)
 void tg_web_put_member(tg_text *text, const char *key, const char *value);
 
 void tg_snapshot_free(tg_snapshot *snapshot);
-
-// Fails with TG_ERROR_INTERRUPTED if a model with these parameters on a main grid of this size
-// could hang the tab. A size of 0 x 0 is the model's own.
-bool tg_web_check_cost(const tg_model *model, const float *params, tg_size size, tg_error *error);

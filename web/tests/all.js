@@ -5,6 +5,7 @@ import "./module.test.js";
 import "./models.test.js";
 import "./playground.test.js";
 import "./links.test.js";
+import "./guard.test.js";
 import "./verify.test.js";
 import "./files.test.js";
 import "./devices.test.js";

@@ -200,7 +200,7 @@ test("a video plays back at the canvas's size", async t => {
   assert.equal(widths[0], widths[1]);
 });
 
-test("an exported page runs from disk, with its settings and data, and fetches nothing", async t => {
+test("an exported page goes on from disk, with its settings, data, strokes and camera, and fetches nothing", async t => {
   const title = "</script><!--<script> $& /* MODULE */";
   const page = await playground(
     t,
@@ -210,17 +210,40 @@ test("an exported page runs from disk, with its settings and data, and fetches n
     ),
   );
   await drop(page, "marks.csv", "1,0,1\n0,0.5,0\n");
+  await call(page, "step", 2);
+  await call(page, "brush", "dab", 1, 0);
+  await press(page, "wipe");
+  const unzoomed = await call(page, "pixels", 12, 8);
+  await page.locator(".frame canvas").dispatchEvent("wheel", { deltaY: -600, clientX: 200, clientY: 100 });
+  assert.notDeepEqual(await call(page, "pixels", 12, 8), unzoomed);
   const file = await exported(page, "Web page");
-  await call(page, "step", 5);
 
   const alone = await visit(t, pathToFileURL(file).href);
   await alone.waitForFunction(() => window.twingrid);
-  await call(alone, "step", 5);
-  assert.equal(await call(alone, "hash"), await call(page, "hash"));
+  for (const each of [page, alone]) assert.equal(await call(each, "step", 5), 7);
+  for (const question of [["hash"], ["status"], ["pixels", 12, 8]])
+    assert.deepEqual(await call(alone, ...question), await call(page, ...question));
+  assert.deepEqual(await call(alone, "read", "mark"), [1, 1, 1, 0, 0.5, 0]);
+  await call(alone, "reset");
   assert.deepEqual(await call(alone, "read", "mark"), [1, 0, 1, 0, 0.5, 0]);
   assert.equal(await alone.title(), title);
   assert.deepEqual(
     alone.requested.filter(url => !url.startsWith("blob:")),
     [pathToFileURL(file).href],
   );
+});
+
+test("a state that a page cannot carry is left out, with a message", async t => {
+  const page = await playground(t, "#model=impulse");
+  await page.evaluate(() => (window.requestAnimationFrame = () => 1));
+  const cases = [
+    [COUNTER.replace("n + gain", "1 / n"), "8x4", "since the state holds a NaN"],
+    [COUNTER, "2400x2400", "since a page holds at most 16 million values"],
+  ];
+  for (const [source, size, cause] of cases) {
+    await call(page, "load", source, { size, backend: "cpu" });
+    await call(page, "step", 1);
+    assert.doesNotMatch(readFileSync(await exported(page, "Web page"), "utf8"), /"state":\{/);
+    await page.getByText(cause).waitFor();
+  }
 });

@@ -112,6 +112,7 @@ export function call(page, method, ...values) {
   );
 }
 
+export const go = (page, fragment) => page.evaluate(hash => (location.hash = hash), fragment);
 export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 export const openTab = (page, name) => page.getByRole("tab", { name }).click();
 

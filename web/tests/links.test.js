@@ -7,6 +7,7 @@ import {
   call,
   COUNTER,
   embedding,
+  go,
   linkTo,
   openTab,
   origin,
@@ -18,7 +19,6 @@ import {
 } from "./harness.js";
 
 const MARKUP = "</twingrid-sim></script><img src=x id=planted>&amp;";
-const go = (page, fragment) => page.evaluate(hash => (location.hash = hash), fragment);
 
 test("a link, and the HTML offered beside it, carry the model and its settings", async t => {
   const page = await playground(t, "#model=impulse");
@@ -89,52 +89,6 @@ test("markup in a link shows as text, and a link makes the page fetch nothing", 
     page.requested.filter(url => !url.startsWith(site) || url.endsWith("/x")),
     [],
   );
-});
-
-test("a link cannot start a huge grid or a huge repeat", async t => {
-  const repeating = count =>
-    `grid 4 x 4\nparam n = 1\nfield h = 0\nrepeat ${count} { pass p { h' = h + 1 } }`;
-  const cases = [
-    [linkTo(COUNTER, { size: "30000x30000" }), /stored values/],
-    [linkTo(repeating(1000000)), /1000001 passes/],
-    [linkTo(`${COUNTER}grid big 9000 x 9000\nfield wide on big = 0`), /stored values/],
-    [linkTo(repeating("n"), { params: { n: 900000 } }), /900001 passes/],
-    [linkTo("grid 2048 x 2048\nfield h = 0\nrepeat 900 { pass p { h' = sin(h) } }"), /operations/],
-    [
-      linkTo(
-        "grid 4 x 4\nfield h = 0\nsetup { repeat 999 { repeat 999 { pass p { h' = h + 1 } } } }\npass q { h' = h }",
-      ),
-      /passes/,
-    ],
-    [
-      linkTo(
-        "grid 4 x 4\nfield h = 0\nsetup { repeat 1000000 until stable { pass p { h' = 1 - h } } }\npass q { h' = h }",
-      ),
-      /seconds/,
-    ],
-  ];
-  const page = await visit(t, site + linkTo(COUNTER, { size: "999999x999999" }), {
-    reducedMotion: "no-preference",
-  });
-  await page.getByRole("alert").getByText("cannot have the size").waitFor();
-  for (const [fragment, cause] of cases) {
-    await go(page, fragment);
-    await page.getByRole("alert").getByText(cause).waitFor();
-    await assert.rejects(call(page, "status"), /no model is loaded/);
-  }
-
-  await page.emulateMedia({ reducedMotion: "reduce" });
-  await go(page, linkTo(repeating(2500)));
-  await page.getByRole("alert").getByText("2501 passes").waitFor();
-  await press(page, "Run it anyway");
-  await call(page, "step", 1);
-  assert.equal((await call(page, "read", "h"))[0], 2500);
-
-  await go(page, linkTo(`${repeating("n")}\npreset trap { n = 1000000 }`));
-  await press(page, "trap");
-  await press(page, "Play");
-  await page.getByText("could make the tab stop responding").waitFor();
-  assert.equal((await call(page, "status")).steps, 0);
 });
 
 test("a link to a broken model starts once it is mended, and the first link ever made still runs", async t => {

@@ -21,6 +21,16 @@ test("calls take effect in order, awaited or not", async () => {
   assert.deepEqual([steps, seed, params.gain, backend], [0, 9, 0.5, "cpu"]);
 });
 
+test("a state carries a run to another simulation", async () => {
+  const source = COUNTER.replace("n + gain", "n + random()");
+  const first = await load(source);
+  await first.load(source, { state: { ...(await first.state()), steps: 2 ** 32 + 2 ** 31 } });
+  await first.step(3);
+  const second = await load(source, { state: await first.state() });
+  for (const sim of [first, second]) assert.equal(await sim.step(2), 2 ** 32 + 2 ** 31 + 5);
+  assert.equal(await second.hash(), await first.hash());
+});
+
 test("bad arguments are rejections that name the cause, and change nothing", async () => {
   const sim = await load(COUNTER);
   const before = await sim.hash();
@@ -32,6 +42,8 @@ test("bad arguments are rejections that name the cause, and change nothing", asy
     [() => sim.load(COUNTER, { backend: "fragment" }), /WebGL2 is not available/],
     [() => sim.load(COUNTER, { size: "30000x30000" }), /memory/],
     [() => sim.load(COUNTER, { loads: { n: { width: 2, height: 2, values: [1] } } }), /cannot hold 1 values/],
+    [() => sim.load(COUNTER, { state: { steps: 1, fields: {} } }), /lacks the field 'mark'/],
+    [() => sim.load(COUNTER, { state: { steps: 1, fields: { n: [1] } } }), /8 x 4 cells/],
     [() => sim.step(-1), /step count/],
     [() => sim.set("gian", 1), /gain/],
     [() => sim.set("gain", NaN), /nan/],

@@ -1,15 +1,17 @@
 // The engine's player on one canvas. Every call here is synchronous; Simulation adds time and promises.
 import { TwingridError } from "./error.js";
 import { rasterStruct } from "./raster.js";
-import type { Description, LoadOptions, Status } from "./types.js";
+import type { Description, LoadOptions, State, Status } from "./types.js";
 import { Float, GL_TABLES, Out, type Argument, type Engine } from "./wasm.js";
 
 // In the order of tg_backend and tg_fit. WebGL2 has no compute shaders, which the engine reports itself.
 const BACKENDS = ["auto", "cpu", "fragment", "compute"];
 const FITS = ["contain", "cover", "stretch"];
 
-// How long one call on a guarded model may take, in seconds.
-const GUARDED_SECONDS = 6;
+const CAMERA_NUMBERS = 9;
+
+/** How long one call on a guarded model may take, at least. */
+export const GUARDED_SECONDS = 6;
 
 function choose(what: string, words: string[], word: string | undefined): number {
   const index = word === undefined ? 0 : words.indexOf(word);
@@ -17,7 +19,7 @@ function choose(what: string, words: string[], word: string | undefined): number
   return index;
 }
 
-export function parseSize(size: string | undefined): [number, number] {
+function parseSize(size: string | undefined): [number, number] {
   if (size === undefined) return [0, 0];
   const match = /^\s*([1-9]\d{0,8})\s*[x×]\s*([1-9]\d{0,8})\s*$/i.exec(size);
   if (!match) throw new TwingridError("input", `a size looks like 256x128, not '${size}'`);
@@ -29,28 +31,36 @@ export function checkWhole(what: string, value: number, most: number): number {
   throw new TwingridError("input", `${what} must be a whole number from 0 to ${most}, not ${value}`);
 }
 
+function stateStruct({ steps, fields }: State): Argument {
+  const named = Object.entries(fields);
+  return [
+    checkWhole("a step count", steps, Number.MAX_SAFE_INTEGER) % 2 ** 32,
+    Math.floor(steps / 2 ** 32),
+    named.length,
+    named.flatMap(([name, values]) => [name, Float32Array.from(values), values.length]),
+  ];
+}
+
 /** The tg_request of src/web/session.h. */
 export function requestStruct(source: string, options: LoadOptions): Argument {
   const text = new TextEncoder().encode(source);
   const params = Object.entries(options.params ?? {});
   const loads = Object.entries(options.loads ?? {});
   return [
-    ...[
-      text,
-      text.length,
-      options.name ?? "model.tg",
-      options.preset,
-      options.view,
-      ...parseSize(options.size),
-    ],
+    text,
+    text.length,
+    options.name ?? "model.tg",
+    options.preset,
+    options.view,
+    ...parseSize(options.size),
     checkWhole("a seed", options.seed ?? 0, 2 ** 32 - 1),
     choose("back end", BACKENDS, options.backend),
     choose("fit", FITS, options.fit),
-    options.guarded,
     params.length,
     params.flatMap(([name, value]) => [name, new Float(value)]),
     loads.length,
     loads.flatMap(([field, raster]) => [field, rasterStruct(raster)]),
+    options.state && stateStruct(options.state),
   ];
 }
 
@@ -63,9 +73,10 @@ export class Player {
   options: LoadOptions = {};
   /** From a context's loss until the run has been rebuilt. */
   lost = false;
-  /** The seconds that one call may take, or 0 for no limit. */
-  patience = 0;
-  private secondsToOpen = 0;
+  /** The seconds that one call on a guarded model may take. */
+  patience = GUARDED_SECONDS;
+  /** A call that needs a long setup is to begin it and fail, for `setUp` to go on with. */
+  sliced = false;
 
   constructor(
     readonly engine: Engine,
@@ -97,10 +108,19 @@ export class Player {
     return this.engine.get(`tg_web_${name}`, this.session);
   }
 
-  /** As Engine.call, but nothing that a lost context gave is ever returned. */
+  /** As Engine.call, under the guard, and nothing that a lost context gave is ever returned. */
   call(name: string, ...values: Argument[]): number {
+    this.allow(this.options);
+    return this.goOn(name, ...values);
+  }
+
+  private allow({ guarded, backend = "auto" }: LoadOptions): void {
+    this.engine.get("tg_web_allow", this.session, guarded, this.patience, backend === "auto", this.sliced);
+  }
+
+  /** As `call`, but as a part of the last one, whose deadline holds. */
+  private goOn(name: string, ...values: Argument[]): number {
     this.checkContext();
-    this.engine.get("tg_web_allow", this.session, this.patience);
     try {
       return this.engine.call(name, ...values);
     } catch (error) {
@@ -127,33 +147,27 @@ export class Player {
 
   open(source: string, options: LoadOptions): void {
     if (!this.gl && options.backend === "fragment") throw new TwingridError("device", this.whyNoDevice);
-    const [before, began] = [this.patience, performance.now()];
-    this.patience = options.guarded && (options.size || !this.isShipped(source)) ? GUARDED_SECONDS : 0;
-    try {
-      const chosen =
-        this.gl || (options.backend ?? "auto") !== "auto" ? options : { ...options, backend: "cpu" as const };
-      this.call("tg_web_open", this.session, requestStruct(source, chosen));
-    } catch (error) {
-      this.patience = before;
-      throw error;
-    }
-    this.secondsToOpen = (performance.now() - began) / 1000;
+    const chosen =
+      this.gl || (options.backend ?? "auto") !== "auto" ? options : { ...options, backend: "cpu" as const };
+    this.allow(options);
+    this.goOn("tg_web_open", this.session, requestStruct(source, chosen));
     this.options = options;
     this.source = source;
   }
 
   reload(source: string): void {
     const text = new TextEncoder().encode(source);
-    if (this.options.guarded) this.patience = GUARDED_SECONDS + 3 * this.secondsToOpen;
-    this.ask("reload", text, text.length, ...parseSize(this.options.size));
+    this.ask("reload", text, text.length);
     this.source = source;
   }
 
-  /** Lifts the limits that `options.guarded` set. */
-  unguard(): void {
-    this.options.guarded = false;
-    this.patience = 0;
-    this.engine.get("tg_web_unguard", this.session);
+  /** The passes so far of a setup that has more to do, or else -1. */
+  get setupPasses(): number {
+    return this.engine.get("tg_web_setup_passes", this.session);
+  }
+
+  setUp(seconds: number): void {
+    this.goOn("tg_web_setup_more", this.session, seconds);
   }
 
   describe(): Description {
@@ -184,11 +198,31 @@ export class Player {
     return values;
   }
 
+  state(): State {
+    const fields = this.describe().fields.map(({ name }) => [name, this.read(name)] as const);
+    return { steps: this.steps, fields: Object.fromEntries(fields) };
+  }
+
+  /** What the user can move of the cameras, as numbers that only this build of the engine understands. */
+  get camera(): number[] {
+    const values = new Float32Array(CAMERA_NUMBERS);
+    this.engine.get("tg_web_camera", this.session, new Out(values), false);
+    return [...values];
+  }
+
+  set camera(values: number[]) {
+    this.engine.get("tg_web_camera", this.session, Float32Array.from(values), true);
+  }
+
+  chooseBrush(index: number): void {
+    this.engine.get("tg_web_choose_brush", this.session, index);
+  }
+
   pixels(width: number, height: number): Uint8ClampedArray<ArrayBuffer> {
     const rgba = new Uint8ClampedArray(
       4 * checkWhole("a width", width, 16384) * checkWhole("a height", height, 16384),
     );
-    this.call("tg_view_render", this.part("view"), width, height, 0, new Out(rgba));
+    this.ask("draw", width, height, new Out(rgba));
     return rgba;
   }
 
@@ -196,7 +230,7 @@ export class Player {
   draw(): void {
     if (!this.canvas) return;
     const { width, height } = this.canvas;
-    if (this.gl) this.act("draw", 0, width, height);
+    if (this.gl) this.ask("draw", width, height, null);
     else if (width * height > 0 && this.canvas instanceof HTMLCanvasElement)
       this.canvas.getContext("2d")?.putImageData(new ImageData(this.pixels(width, height), width), 0, 0);
   }
@@ -207,15 +241,9 @@ export class Player {
     // The old objects are gone, so the engine's deleting them must not reach the restored context.
     for (const table of GL_TABLES) this.engine.runtime.GL[table]?.fill(null);
     this.bind(this.gl);
-    this.engine.get("tg_web_allow", this.session, 0);
+    this.allow({ backend: this.options.backend });
     this.engine.call("tg_web_recover", this.session, seconds);
     this.lost = false;
-  }
-
-  // A shipped model's loops are known to end, and on a slow device its shaders take a while to compile.
-  private isShipped(source: string): boolean {
-    const names = this.engine.list("tg_shipped_model");
-    return names.some(name => this.engine.text("tg_web_shipped_source", name) === source);
   }
 
   // Registering turns the extensions on, which a restored context needs again.

@@ -1,9 +1,9 @@
 import { TwingridError } from "./error.js";
-import { checkWhole, Player } from "./player.js";
-import type { Description, LoadOptions, Status } from "./types.js";
+import { checkWhole, GUARDED_SECONDS, Player } from "./player.js";
+import type { Description, LoadOptions, State, Status } from "./types.js";
 import { Engine, type Build } from "./wasm.js";
 
-const SLICE_MS = 40; // of stepping, before the page gets its turn
+const SLICE_MS = 40; // of stepping or of a setup, before the page gets its turn
 const CATCH_UP_SECONDS = 2; // after a lost context, while playing
 
 // A timer would be slowed to once a second in a hidden tab.
@@ -34,10 +34,13 @@ export class Simulation extends EventTarget {
   player: Player | null = null;
   /** @internal Playing, but held still for now, as when off screen. */
   held = false;
+  /** @internal The passes so far of a long setup, while one runs. Each change is a "setup" event. */
+  setupPasses: number | null = null;
 
   private queue: Promise<unknown>;
   private failure: unknown = new TwingridError("input", "this simulation has been destroyed");
   private running = false;
+  private abandoned = false;
   private frameRequest = 0;
   private readonly ownsCanvas: boolean;
   private readonly listeners = new AbortController();
@@ -62,10 +65,11 @@ export class Simulation extends EventTarget {
    * ran before goes on.
    */
   load(source: string, options: LoadOptions = {}): Promise<Description> {
-    return this.run(player => {
+    return this.run(async player => {
       const named = /^[\w-]+$/.test(source);
       const text = named ? player.engine.text("tg_web_shipped_source", source) : source;
-      player.open(text, named ? { name: `${source}.tg`, ...options } : options);
+      const chosen = named ? { name: `${source}.tg`, ...options } : options;
+      await this.start(player, () => player.open(text, chosen), GUARDED_SECONDS);
       this.running = false;
       this.changed("load");
       return player.describe();
@@ -74,8 +78,8 @@ export class Simulation extends EventTarget {
 
   /** Swaps in an edited model, keeping the step count and every field that still fits. */
   edit(source: string): Promise<Description> {
-    return this.run(player => {
-      player.reload(source);
+    return this.run(async player => {
+      await this.start(player, () => player.reload(source));
       this.changed("load");
       player.ask("keep", false);
       return player.describe();
@@ -120,8 +124,9 @@ export class Simulation extends EventTarget {
 
   /** Returns to step 0, keeping the parameters' present values. The default seed is the present one. */
   reset(seed?: number): Promise<void> {
-    return this.run(player => {
-      player.act("reset", checkWhole("a seed", seed ?? player.status().seed, 2 ** 32 - 1));
+    return this.run(async player => {
+      const chosen = checkWhole("a seed", seed ?? player.status().seed, 2 ** 32 - 1);
+      await this.start(player, () => player.act("reset", chosen));
       this.changed("change");
     });
   }
@@ -143,6 +148,11 @@ export class Simulation extends EventTarget {
       player.act("write", field, copy, copy.length);
       this.changed("change");
     });
+  }
+
+  /** The step count and every field, for the `state` option of `load`. */
+  state(): Promise<State> {
+    return this.run(player => player.state());
   }
 
   /** The size of a field's grid, or of the main grid. */
@@ -215,10 +225,41 @@ export class Simulation extends EventTarget {
     return result;
   }
 
+  /**
+   * @internal Within a task, makes one call that may start the model again. Where that needs a long setup, the
+   * setup runs in slices and the call is made a second time. Given `patience`, this is another model or other
+   * data: it has that many seconds, and what it takes sets the patience of later calls.
+   */
+  async start(player: Player, call: () => void, patience?: number): Promise<void> {
+    const began = performance.now();
+    let later = player.patience;
+    player.patience = patience ?? later;
+    player.sliced = true;
+    try {
+      try {
+        call();
+      } catch (error) {
+        if (player.setupPasses < 0) throw error;
+        await this.setUp(player);
+        call();
+      }
+      if (patience) later = GUARDED_SECONDS + (3 * (performance.now() - began)) / 1000;
+    } finally {
+      player.patience = later;
+      player.sliced = false;
+      if (this.player) player.engine.get("tg_web_setup_end", player.session);
+    }
+  }
+
+  /** @internal Gives up a long setup, if one is running. What ran before goes on. */
+  abandonSetup(): void {
+    this.abandoned = true;
+  }
+
   /** @internal Runs `task` now, for a pointer or a frame. A failure stops play, and becomes an event. */
   attempt(task: (player: Player) => void): void {
     const { player } = this;
-    if (!player?.opened || player.lost) return;
+    if (!player?.opened || player.lost || player.sliced) return;
     try {
       task(player);
     } catch (error) {
@@ -239,10 +280,30 @@ export class Simulation extends EventTarget {
   }
 
   private change(action: string, ...values: (string | number)[]): Promise<void> {
-    return this.run(player => {
-      player.act(action, ...values);
+    return this.run(async player => {
+      await this.start(player, () => player.act(action, ...values));
       this.changed("change");
     });
+  }
+
+  private async setUp(player: Player): Promise<void> {
+    const report = (passes: number | null): void => {
+      this.setupPasses = passes;
+      this.dispatchEvent(new Event("setup"));
+    };
+    this.abandoned = false;
+    try {
+      while (player.setupPasses >= 0) {
+        report(player.setupPasses);
+        await yieldToPage();
+        if (!this.player) throw this.failure;
+        if (this.abandoned) throw new TwingridError("input", "its setup was stopped");
+        player.setUp(SLICE_MS / 1000);
+      }
+    } finally {
+      report(null);
+      this.redraw();
+    }
   }
 
   private fail(error: unknown): void {

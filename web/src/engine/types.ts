@@ -10,6 +10,13 @@ export interface Raster<Values extends ArrayLike<number> = ArrayLike<number>> {
   cellHeight?: number;
 }
 
+/** A run at one moment. With the model and its settings, it is all that the later steps depend on. */
+export interface State {
+  steps: number;
+  /** Every field, row by row from the top. */
+  fields: Record<string, ArrayLike<number>>;
+}
+
 export interface LoadOptions {
   /** Of the main grid, as "WxH". The default is the size of a raster in `loads`, or else the model's own. */
   size?: string;
@@ -21,6 +28,8 @@ export interface LoadOptions {
   params?: Record<string, number>;
   /** Stand in for fields' initial values. */
   loads?: Record<string, Raster>;
+  /** Goes on from here, in place of step 0. A reset still returns to step 0. */
+  state?: State;
   /** One of the model's views, or a field. */
   view?: string;
   /** How a flat grid fills a canvas of another shape. The default is "contain". */

@@ -2,7 +2,7 @@
 import { batch } from "@preact/signals";
 import gallery from "engine:gallery";
 import { messageOf, TwingridError } from "../engine/error.js";
-import type { Player } from "../engine/player.js";
+import { GUARDED_SECONDS, type Player } from "../engine/player.js";
 import { rasterAt } from "../engine/raster.js";
 import type { LoadOptions } from "../engine/types.js";
 import { namedFragment, parseFragment, sharedFragment } from "./link.js";
@@ -10,7 +10,7 @@ import type { Project } from "./project.js";
 import * as state from "./state.js";
 import { listProjects, openProject, readDraft, saveProject, writeDraft } from "./storage.js";
 
-const { simulation } = state;
+const { isHeavy, offerToRunAnyway, simulation } = state;
 const EDIT_DELAY_MS = 250;
 
 /** The open project, if it has not managed to start: an edit must then start it, not patch what runs. */
@@ -19,8 +19,6 @@ let waiting: Project | null = null;
 let ours: LoadOptions | null = null;
 let navigation = 0;
 let editTimer = 0;
-
-const isHeavy = (error: unknown): boolean => error instanceof TwingridError && error.kind === "limit";
 
 /** The simulation's settings, with the text that it is running. */
 export function runningProject(player: Player): Project {
@@ -85,10 +83,11 @@ function refuse(project: Project, error: unknown): void {
 /** Starts a project at step 0, and throws if it cannot, leaving what ran before. */
 function restart(project: Project, guarded: boolean): Promise<void> {
   const mine = navigation;
-  return state.runSlow(player => {
+  return state.runSlow(async player => {
     if (mine !== navigation) return;
-    ours = { ...loadOptions(project), guarded };
-    player.open(project.source, ours);
+    const options = { ...loadOptions(project), guarded };
+    await simulation.start(player, () => player.open(project.source, options), GUARDED_SECONDS);
+    ours = options;
     waiting = null;
     state.stalled.value = false;
     state.notice.value = null;
@@ -101,7 +100,7 @@ async function start(project: Project, guarded = true): Promise<void> {
   try {
     await restart(project, guarded);
   } catch (error) {
-    return refuse(project, error);
+    return mine === navigation ? refuse(project, error) : undefined;
   }
   state.problem.value = null;
   const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -109,15 +108,10 @@ async function start(project: Project, guarded = true): Promise<void> {
 }
 
 /** Starts the running model again with some of its settings changed. */
-export async function restartWith(changes: Partial<Project>, guarded = true): Promise<void> {
+export async function restartWith(changes: Partial<Project>): Promise<void> {
   const project = { ...(await simulation.run(runningProject)), ...changes };
-  try {
-    await restart(project, guarded);
-    state.place.value = project.place;
-  } catch (error) {
-    if (!isHeavy(error)) throw error;
-    offerToRunAnyway(() => restartWith(changes, false));
-  }
+  await restart(project, simulation.player?.options.guarded ?? true);
+  state.place.value = project.place;
 }
 
 function showDocument(fragment: string, name: string, source: string): void {
@@ -146,6 +140,7 @@ async function resolve(fragment: string): Promise<{ project: Project; fragment: 
 /** Opens what the address bar names. */
 export async function navigate(): Promise<void> {
   const mine = ++navigation;
+  simulation.abandonSetup();
   let opened;
   try {
     opened = await resolve(location.hash);
@@ -212,19 +207,8 @@ export async function applyEdit(): Promise<void> {
   } catch (error) {
     state.problem.value =
       error instanceof TwingridError ? error : new TwingridError("input", messageOf(error));
-    if (isHeavy(error)) offerToRunAnyway(applyEdit);
+    if (isHeavy(error)) offerToRunAnyway(error, applyEdit);
   }
-}
-
-function offerToRunAnyway(then: () => Promise<void>): void {
-  const run = async (): Promise<void> => {
-    await simulation.run(player => player.unguard());
-    await then();
-  };
-  state.toast.value = {
-    text: "That could make the tab stop responding.",
-    action: { label: "Run it anyway", run },
-  };
 }
 
 export async function refreshSaved(): Promise<void> {
@@ -283,10 +267,11 @@ export function watchSimulation(): void {
     });
   });
   simulation.addEventListener("change", refresh);
+  simulation.addEventListener("setup", () => (state.setupPasses.value = simulation.setupPasses));
   simulation.addEventListener("error", event => {
     const error = (event as CustomEvent<unknown>).detail;
     refresh();
-    if (isHeavy(error)) offerToRunAnyway(() => simulation.play());
+    if (isHeavy(error)) offerToRunAnyway(error, () => simulation.play());
     else {
       const action = { label: "Restart", run: () => simulation.reset().then(() => simulation.play()) };
       state.toast.value = {

@@ -1,6 +1,6 @@
 // What the page shows. Components read these signals; the other modules here write them.
 import { computed, signal } from "@preact/signals";
-import { messageOf, type TwingridError } from "../engine/error.js";
+import { messageOf, TwingridError } from "../engine/error.js";
 import type { Player } from "../engine/player.js";
 import { Simulation } from "../engine/simulation.js";
 import type { Description, Status } from "../engine/types.js";
@@ -54,25 +54,37 @@ export const notice = signal<Message | null>(null);
 /** Shows for a few seconds. */
 export const toast = signal<Message | null>(null);
 
-/** A task that holds up the page is under way. */
+/** A model is starting; and the passes that its setup has done, if that is long. */
 export const busy = signal(false);
+export const setupPasses = signal<number | null>(null);
 
 /** As simulation.run, after giving the page a moment to show that it is busy. */
-export function runSlow(task: (player: Player) => void): Promise<void> {
+export function runSlow(task: (player: Player) => Promise<void>): Promise<void> {
   return simulation.run(async player => {
     busy.value = true;
     await new Promise(resolve => setTimeout(resolve, 30));
-    try {
-      task(player);
-    } finally {
-      busy.value = false;
-    }
+    await task(player).finally(() => (busy.value = false));
   });
+}
+
+/** The guard refused it. */
+export const isHeavy = (error: unknown): boolean => error instanceof TwingridError && error.kind === "limit";
+
+export function offerToRunAnyway(error: unknown, then: () => unknown): void {
+  const run = async (): Promise<void> => {
+    await simulation.run(player => (player.options.guarded = false));
+    await then();
+  };
+  toast.value = {
+    text: `That could make the tab stop responding: ${messageOf(error)}.`,
+    action: { label: "Run it anyway", run },
+  };
 }
 
 /** Runs an action of the user's, and shows its failure after `failure`, such as "Could not save". */
 export function attempt(failure: string, action: () => unknown): void {
   (async () => await action())().catch((error: unknown) => {
-    toast.value = { tone: "bad", text: `${failure}: ${messageOf(error)}` };
+    if (isHeavy(error)) offerToRunAnyway(error, action);
+    else toast.value = { tone: "bad", text: `${failure}: ${messageOf(error)}` };
   });
 }

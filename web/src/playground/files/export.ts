@@ -1,11 +1,8 @@
-// Taking results away: the source, a picture, a field, a video, and a page that runs the model.
+// Taking results away: the source, a picture, a field and a video.
 import { signal } from "@preact/signals";
-import { toBase64 } from "../../engine/base64.js";
 import { Out } from "../../engine/wasm.js";
-import { applyEdit, loadOptions, runningProject } from "../document.js";
-import { canvas, description, simulation, source, toast } from "../state.js";
+import { canvas, simulation, source, toast } from "../state.js";
 import { download } from "./download.js";
-import template from "./standalone.html";
 
 const NPY_HEADER_BYTES = 128;
 const VIDEO_TYPES = ["video/mp4;codecs=avc1", "video/webm;codecs=vp9", "video/webm", "video/mp4"];
@@ -58,29 +55,4 @@ export async function toggleRecording(): Promise<void> {
   document.addEventListener("visibilitychange", followTab);
   recorder.value = made;
   await simulation.play();
-}
-
-export async function exportPage(): Promise<void> {
-  await applyEdit();
-  const project = await simulation.run(runningProject);
-  const response = await fetch(new URL("twingrid.js", document.baseURI));
-  if (!response.ok) throw new Error(`twingrid.js could not be fetched: HTTP status ${response.status}`);
-  const data = {
-    title: description.value?.title || project.name,
-    source: project.source,
-    options: loadOptions(project),
-  };
-  const json = JSON.stringify(data, (_, value: unknown) =>
-    ArrayBuffer.isView(value) ? toBase64(new Uint8Array(value.buffer)) : value,
-  );
-  // All of the user's text goes in as JSON, in which no "<" is left to end the script.
-  const parts: Record<string, string> = {
-    MODULE: await response.text(),
-    DATA: json.replaceAll("<", "\\u003c"),
-  };
-  download(
-    ".html",
-    "text/html",
-    template.replace(/\/\* (MODULE|DATA) \*\//g, (_, key: string) => parts[key] ?? ""),
-  );
 }

@@ -20,15 +20,10 @@ export function targetField(player: Player): string {
 
 /** Runs `load`, which restarts the model with data in a field, and tells the user. */
 export function loadData(what: string, load: (player: Player, field: string) => void): Promise<void> {
-  return runSlow(player => {
+  return runSlow(async player => {
     const field = targetField(player);
-    const { patience } = player;
-    player.patience = 0; // the user chose this data, however long its setup takes
-    try {
-      load(player, field);
-    } finally {
-      player.patience = patience;
-    }
+    // The user chose this data, however long its setup takes.
+    await simulation.start(player, () => load(player, field), Infinity);
     const { width, height } = player.size(null);
     player.options.size = `${width}x${height}`;
     place.value = undefined;

@@ -26,8 +26,8 @@ function Slider({ parameter, value }: { parameter: Parameter; value: number }): 
       />
     );
   }
-  const slide = (event: { currentTarget: HTMLInputElement }): void =>
-    set(() => Number(rounded(event.currentTarget.valueAsNumber)));
+  const slide = ({ currentTarget: { valueAsNumber } }: { currentTarget: HTMLInputElement }): void =>
+    set(() => Number(rounded(valueAsNumber)));
   return (
     <div class="param" title={help || name}>
       <label>
@@ -36,7 +36,7 @@ function Slider({ parameter, value }: { parameter: Parameter; value: number }): 
           type="text"
           autocomplete="off"
           value={value}
-          onChange={({ currentTarget }) => set(() => parseNumber("it", currentTarget.value))}
+          onChange={({ currentTarget: { value: text } }) => set(() => parseNumber("it", text))}
         />
       </label>
       {high > low && (
@@ -91,7 +91,7 @@ function Presets({ model, now }: Running): JSX.Element {
 function Brushes({ model, now }: Running): JSX.Element {
   const choose = (index: number) => () =>
     simulation.run(player => {
-      player.engine.get("tg_web_choose_brush", player.session, index);
+      player.chooseBrush(index);
       simulation.changed("change");
     });
   return (

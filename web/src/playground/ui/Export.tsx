@@ -1,14 +1,8 @@
 import { Binary, FileCode, Globe, Image, Video, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import {
-  exportField,
-  exportPage,
-  exportPicture,
-  exportSource,
-  recorder,
-  toggleRecording,
-} from "../files/export.js";
+import { exportField, exportPicture, exportSource, recorder, toggleRecording } from "../files/export.js";
+import { exportPage } from "../files/standalone.js";
 import { description, dialog } from "../state.js";
 import { Button, Dialog, Select } from "./parts.js";
 
@@ -47,7 +41,7 @@ export function ExportDialog(): JSX.Element {
           Records the view, and your strokes, until you stop it.
         </Choice>
         <Choice label="Web page" icon={Globe} run={exportPage}>
-          One HTML file that runs this model, with its settings and data, offline.
+          One HTML file that goes on from this very step, with your settings, data and strokes, offline.
         </Choice>
         <Choice label="NumPy array" icon={Binary} run={() => exportField(field)}>
           <Select

@@ -5,7 +5,18 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { recorder, toggleRecording } from "../files/export.js";
 import { runFromStart, togglePlay } from "../keys.js";
 import { rounded } from "../numbers.js";
-import { busy, canvas, description, notice, playing, simulation, stalled, status, steps } from "../state.js";
+import {
+  busy,
+  canvas,
+  description,
+  notice,
+  playing,
+  setupPasses,
+  simulation,
+  stalled,
+  status,
+  steps,
+} from "../state.js";
 import { hover, legend, rate } from "../watch.js";
 import { Button, MessageBody, Select } from "./parts.js";
 
@@ -44,6 +55,19 @@ function Fallback(): JSX.Element | null {
       Running {status.value?.backend === "cpu" ? "on the CPU" : "in WebGL2"}, with the same numbers: {cause}.
     </p>
   ) : null;
+}
+
+function Busy(): JSX.Element | null {
+  const passes = setupPasses.value;
+  if (!busy.value && passes === null) return null;
+  return (
+    <div class="busy">
+      <i />
+      <p role="status">{passes === null ? "Starting" : "Running its setup"}</p>
+      {passes !== null && <small>{passes.toLocaleString("en")} passes</small>}
+      {passes !== null && <Button label="Stop" onClick={() => simulation.abandonSetup()} />}
+    </div>
+  );
 }
 
 function Counter(): JSX.Element {
@@ -109,11 +133,7 @@ export function Stage(): JSX.Element {
         <Legend />
         <Hover />
         <Fallback />
-        {busy.value && (
-          <div class="busy" role="status" aria-label="Starting">
-            <i />
-          </div>
-        )}
+        <Busy />
         {recorder.value && (
           <Button label="Stop recording" icon={CircleStop} class="recording" onClick={toggleRecording} />
         )}

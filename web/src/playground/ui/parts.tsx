@@ -85,7 +85,7 @@ export function Field({ label, value, onInput, onChange, ...rest }: FieldProps):
         spellcheck={false}
         value={value}
         onInput={event => onInput?.(event.currentTarget.value)}
-        onChange={({ currentTarget }) => attempt(label, () => onChange?.(currentTarget.value))}
+        onChange={({ currentTarget: { value: text } }) => attempt(label, () => onChange?.(text))}
       />
     </label>
   );
@@ -107,7 +107,7 @@ export function Select({ label, value, options, onChange, ...rest }: SelectProps
       <select
         id={id}
         value={value}
-        onChange={({ currentTarget }) => attempt(label, () => onChange(currentTarget.value))}
+        onChange={({ currentTarget: { value: chosen } }) => attempt(label, () => onChange(chosen))}
       >
         {options.map(option => (
           <option key={option} value={option}>
