@@ -221,6 +221,12 @@ static float height_under_centre(tg_player *player) {
   return ground->lowest + tg_ground_height(ground, focus.cell[0], focus.cell[1]);
 }
 
+static float metres_across(tg_player *player) {
+  tg_terrain_focus focus;
+  assert_ok(tg_terrain_find_focus(player->view, ASPECT, &focus, &error), error);
+  return focus.across * param(player, "metres");
+}
+
 static tg_move plan(tg_player *player, float x, float y, float across) {
   assert_ok(tg_terrain_set_focus(player->view, ASPECT, (tg_terrain_focus){{x, y}, across}, &error), error);
   tg_move move;
@@ -232,9 +238,12 @@ static tg_move plan(tg_player *player, float x, float y, float across) {
 static void check_move(tg_player *player, const tg_move *move, const tg_raster *tiles) {
   const float metres = param(player, "metres"), height = height_under_centre(player);
   const double before = volume(player);
+  tg_view_zoom(player->view, ASPECT, 1.05f, 0.5f, 0.5f); // as while tiles come
+  const float across = metres_across(player);
   assert_ok(tg_player_move_grid(player, move, tiles, &error), error);
   assert_float_equal(param(player, "metres") / metres, 0.625, 0.02);
   assert_float_equal(volume(player) / before, 1, 1e-3);
+  assert_float_equal(metres_across(player) / across, 1, 1e-3);
   assert_float_equal(height_under_centre(player), height, 0.01);
   const picture p = render(player);
   assert_true(is_water(p.pixels[HEIGHT / 2][WIDTH / 2]) && !is_water(p.pixels[HEIGHT / 2][WIDTH / 4]));

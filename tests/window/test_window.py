@@ -203,12 +203,13 @@ def test_a_pattern_that_a_key_kills_starts_again(open_window, tmp_path):
     (tmp_path / "corner.tg").write_text(CORNER.replace("h' = h;", "h' = gain > 0.5 ? 0 : h;") +
                                         'key A "Deadly" { gain = 1 }\n')
     window = open_window("corner.tg", *FRAME, "--paused")
-    window.key("a", "period")
-    window.wait(lambda status: "pattern died" in window.log and status["steps"] == 0, "the restart")
-    window.key("period")  # it is tried only once
-    window.see(lambda pixels: shows(pixels, 450, 50, BLUE), "the flat picture")
-    status = window.status()
-    assert (status["steps"], status["parameters"]["gain"]) == (1, 1)
+    window.key("a", "space")
+    until(lambda: "pattern died" in window.log, "the restart")
+    status = window.wait(lambda status: status["steps"] > 40, "the run to go on")
+    window.key("ctrl+r")
+    window.status()
+    recording, = tmp_path.glob("corner-*.txt")
+    assert recording.read_text().count(" reset ") == 1 and status["parameters"]["gain"] == 1
     window.quit()
 
 
