@@ -53,7 +53,8 @@ static void note_cell_size(const app_job *job, const char *path, const tg_raster
   }
 }
 
-bool app_job_load_place(app_job *job, const app_options *options, tg_error *error) {
+bool app_job_load_place(app_job *job, const app_options *options, tg_tile_progress *progress,
+                        tg_error *error) {
   if (!options->place) return !options->tiles || tg_fail(error, TG_ERROR_INPUT, "--tiles needs a --place");
   const tg_field *field = job->model->fields, *end = field + job->model->state_count;
   while (field < end && field->use != TG_USE_ELEVATION) field++;
@@ -68,7 +69,7 @@ bool app_job_load_place(app_job *job, const app_options *options, tg_error *erro
   tg_raster *raster = &job->rasters[job->desc.load_count];
   tg_place place;
   if (!tg_place_parse(options->place, &place, error) ||
-      !app_raster_from_tiles(options, place, size.width, size.height, raster, error))
+      !app_raster_from_tiles(options, place, size.width, size.height, progress, raster, error))
     return false;
   job->loads[job->desc.load_count++] = (tg_load){field->name, raster};
   return true;
@@ -88,7 +89,7 @@ static bool read_loads(app_job *job, const app_options *options, tg_error *error
     if (elevation) note_cell_size(job, load->value, &job->rasters[i]);
     job->loads[job->desc.load_count++] = (tg_load){load->name, &job->rasters[i]};
   }
-  return options->command == APP_VIEWER || app_job_load_place(job, options, error);
+  return options->command == APP_VIEWER || app_job_load_place(job, options, NULL, error);
 }
 
 static bool read_shaders(app_job *job, const app_options *options, tg_error *error) {

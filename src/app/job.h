@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/options.h"
+#include "geo/geo.h"
 #include "io/recording.h"
 
 typedef struct app_job {
@@ -23,7 +24,8 @@ bool app_job_open(app_job *job, const app_options *options, const char *model, t
 
 // Loads the terrain of --place, if it is given. app_job_open does this, except for the viewer, whose window
 // first sets the grid's size.
-bool app_job_load_place(app_job *job, const app_options *options, tg_error *error);
+bool app_job_load_place(app_job *job, const app_options *options, tg_tile_progress *progress,
+                        tg_error *error);
 
 // Opens --device, or the best there is, as job->desc.device.
 bool app_job_open_device(app_job *job, const app_options *options, tg_error *error);

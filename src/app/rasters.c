@@ -1,7 +1,6 @@
 #include "app/rasters.h"
 
 #include "base/text.h"
-#include "geo/geo.h"
 #include "io/georeference.h"
 #include "io/raster.h"
 
@@ -65,14 +64,15 @@ static void print_report(const tg_tile_report *report, const tg_raster *raster) 
 }
 
 bool app_raster_from_tiles(const app_options *options, tg_place place, int width, int height,
-                           tg_raster *raster, tg_error *error) {
+                           tg_tile_progress *progress, tg_raster *raster, tg_error *error) {
   const bool no_cache = options->tile_cache && strcmp(options->tile_cache, "none") == 0;
   const tg_tile_source source = {.address = options->tiles,
                                  .attribution = options->attribution,
                                  .cache = no_cache ? "" : options->tile_cache,
                                  .max_zoom = (int)options->max_zoom.value,
                                  .timeout = options->tile_timeout,
-                                 .encoding = (tg_encoding)options->encoding};
+                                 .encoding = (tg_encoding)options->encoding,
+                                 .progress = progress};
   tg_tile_report report;
   if (!tg_tiles_load(&source, place, width, height, raster, &report, error)) return false;
   print_report(&report, raster);

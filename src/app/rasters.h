@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/options.h"
-#include "io/tiles.h"
+#include "geo/geo.h"
 
 // The grid for a --place, unless --size or a window says otherwise.
 enum { APP_PLACE_WIDTH = 960, APP_PLACE_HEIGHT = 540 };
@@ -16,4 +16,4 @@ bool app_raster_write(const char *path, const tg_raster *raster, const char *nam
 
 // The terrain around a place, from --tiles. It says on standard error where it came from and what is lacking.
 bool app_raster_from_tiles(const app_options *options, tg_place place, int width, int height,
-                           tg_raster *raster, tg_error *error);
+                           tg_tile_progress *progress, tg_raster *raster, tg_error *error);

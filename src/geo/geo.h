@@ -21,6 +21,13 @@ bool tg_geotiff_write(const char *path, const tg_raster *raster, const char *nam
 // Fails if this build cannot read or write GeoTIFF.
 bool tg_geotiff_check_available(tg_error *error);
 
+// What one thread may see of another's load, and its way to stop it. Start from {0}.
+typedef struct tg_tile_progress {
+  atomic_int done, count; // tiles; `count` stays 0 if the load fails before it looks for any
+  atomic_int attempt;     // at downloading the present tile, from 1
+  atomic_bool stop;       // set it, and the load fails with TG_ERROR_INTERRUPTED within about a second
+} tg_tile_progress;
+
 // Zero means the default throughout.
 typedef struct tg_tile_source {
   const char *address;     // as for tg_tile_address; default: the public tiles
@@ -29,6 +36,7 @@ typedef struct tg_tile_source {
   int max_zoom;            // default: TG_PUBLIC_TILES_ZOOM
   double timeout;          // seconds for one attempt at one tile; default: 20
   tg_encoding encoding;
+  tg_tile_progress *progress; // optional
 } tg_tile_source;
 
 typedef struct tg_tile_report {
@@ -37,16 +45,6 @@ typedef struct tg_tile_report {
   int coarser, absent;    // see tg_mosaic
   tg_error cache_error;   // why a tile could not be cached, unless its status is TG_OK
 } tg_tile_report;
-
-// What one thread may see of another's load, and its way to stop it. Start from {0}.
-typedef struct tg_tile_progress {
-  atomic_int done, count; // tiles; `count` stays 0 if the load fails before it looks for any
-  atomic_int attempt;     // at downloading the present tile, from 1
-  atomic_bool stop;       // set it, and the load fails with TG_ERROR_INTERRUPTED within about a second
-} tg_tile_progress;
-
-// From now on, the calling thread's loads keep `progress` up to date, however deep in its calls they are.
-void tg_tiles_report_to(tg_tile_progress *progress);
 
 // The heights of a grid around a place. A download enters the cache only once it has decoded.
 bool tg_tiles_load(const tg_tile_source *source, tg_place place, int width, int height, tg_raster *raster,

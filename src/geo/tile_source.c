@@ -10,10 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static _Thread_local tg_tile_progress *watched;
-
-void tg_tiles_report_to(tg_tile_progress *progress) { watched = progress; }
-
 typedef struct tile_loader {
   tg_tile_source source; // with its defaults filled in
   bool remote;
@@ -110,8 +106,9 @@ bool tg_tiles_load(const tg_tile_source *source, tg_place place, int width, int 
   *raster = (tg_raster){0};
   *report = (tg_tile_report){0};
   tg_tile_progress unwatched = {0};
-  tile_loader loader = {
-      .source = with_defaults(*source), .report = report, .progress = watched ? watched : &unwatched};
+  tile_loader loader = {.source = with_defaults(*source),
+                        .report = report,
+                        .progress = source->progress ? source->progress : &unwatched};
   loader.remote = strstr(loader.source.address, "://");
   loader.downloader = (tg_downloader){.timeout = loader.source.timeout, .progress = loader.progress};
 

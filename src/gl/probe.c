@@ -75,7 +75,7 @@ bool tg_probe_format(tg_device *device, GLenum *format, tg_error *error) {
 }
 
 bool tg_probe_narrow_targets(tg_device *device) {
-  GLenum format;
+  GLenum format = 0;
   if (device->traits.narrow_targets == TG_UNMEASURED && tg_probe_format(device, &format, NULL) &&
       tg_device_enter(device, NULL)) {
     device->traits.narrow_targets = tg_probe_narrow(device, format, NULL) ? TG_WORKS : TG_BROKEN;

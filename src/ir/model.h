@@ -96,6 +96,9 @@ typedef struct tg_stage {
 
 static inline bool tg_stage_is_block(const tg_stage *stage) { return stage->kind >= TG_STAGE_REPEAT; }
 
+// Whether any stage writes the field, inside blocks too.
+bool tg_schedule_assigns(const tg_schedule *schedule, int field);
+
 typedef struct tg_assignment {
   int param;
   float value;

@@ -117,11 +117,8 @@ bool tg_player_move_to(tg_player *player, tg_backend backend, tg_error *error);
 // Shows one of the model's views, or a state field. NULL is the default view.
 bool tg_player_show(tg_player *player, const char *name, tg_error *error);
 
-// Takes another model, even on failure, and starts it afresh at its own size.
-bool tg_player_open(tg_player *player, tg_model *model, tg_error *error);
-
-// The same, on a main grid of `size` unless that is zero.
-bool tg_player_open_at(tg_player *player, tg_model *model, tg_size size, tg_error *error);
+// Takes another model, even on failure, and starts it afresh, on a main grid of `size` unless that is zero.
+bool tg_player_open(tg_player *player, tg_model *model, tg_size size, tg_error *error);
 
 // Takes another model and a simulation of it on the player's device, even on failure, and goes on from there.
 bool tg_player_resume(tg_player *player, tg_model *model, tg_sim *sim, tg_error *error);
@@ -140,9 +137,6 @@ int tg_player_field_of(const tg_player *player, const char *setting);
 // The field that a dropped file is most likely meant for: an elevation, or else one that no pass of the step
 // assigns, or else the one on show.
 int tg_player_load_target(const tg_player *player);
-
-// Restarts on a main grid of another size.
-bool tg_player_resize(tg_player *player, int width, int height, tg_error *error);
 
 // As tg_sim_write. It ends the history.
 bool tg_player_write(tg_player *player, const char *field, const float *values, size_t count,

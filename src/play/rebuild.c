@@ -180,12 +180,8 @@ static bool take_model(tg_player *player, const tg_rebuild *rebuild, tg_error *e
   return false;
 }
 
-bool tg_player_open_at(tg_player *player, tg_model *model, tg_size size, tg_error *error) {
+bool tg_player_open(tg_player *player, tg_model *model, tg_size size, tg_error *error) {
   return take_model(player, &(tg_rebuild){.model = model, .size = size, .unrelated = true}, error);
-}
-
-bool tg_player_open(tg_player *player, tg_model *model, tg_error *error) {
-  return tg_player_open_at(player, model, (tg_size){0}, error);
 }
 
 bool tg_player_resume(tg_player *player, tg_model *model, tg_sim *sim, tg_error *error) {
@@ -259,14 +255,6 @@ bool tg_player_load(tg_player *player, const char *field, const tg_raster *raste
     if (model->params[i].use == TG_PARAM_PLAIN || !resized)
       rebuild.settings[rebuild.setting_count++] = rebuild.settings[i];
   rebuild.moved &= !new_land;
-  return tg_player_rebuild(player, &rebuild, error);
-}
-
-bool tg_player_resize(tg_player *player, int width, int height, tg_error *error) {
-  if (!tg_size_check(width, height, "the grid", error)) return false;
-  tg_rebuild rebuild;
-  tg_rebuild_start(&rebuild, player);
-  change_size(&rebuild, player, (tg_size){width, height}, -1);
   return tg_player_rebuild(player, &rebuild, error);
 }
 

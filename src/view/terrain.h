@@ -33,9 +33,6 @@ bool tg_terrain_update(tg_view *view, tg_error *error);
 
 bool tg_ground_update(tg_ground *ground, tg_view *view, tg_error *error);
 
-// Whether any stage writes the field. Ground that none does is read only once.
-bool tg_schedule_assigns(const tg_schedule *schedule, int field);
-
 // The metres above ground->lowest at a position in cells, whose centres lie at whole numbers.
 float tg_ground_height(const tg_ground *ground, float x, float y);
 

@@ -4,15 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-bool tg_schedule_assigns(const tg_schedule *schedule, int field) {
-  for (const tg_stage *stage = schedule->stages; stage < schedule->stages + schedule->count; stage++) {
-    if (tg_stage_is_block(stage) && tg_schedule_assigns(&stage->body, field)) return true;
-    for (int i = 0; !tg_stage_is_block(stage) && i < stage->kernel.output_count; i++)
-      if (stage->kernel.outputs[i].target == field) return true;
-  }
-  return false;
-}
-
 // Whether steps, brushes and parameters all leave a setting as it is.
 static bool is_still(const tg_view *view, const char *name) {
   const tg_view_setting *setting = tg_view_setting_find(view, name);

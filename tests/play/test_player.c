@@ -225,8 +225,9 @@ TEST(a_raster_goes_to_the_field_that_the_step_leaves_alone) {
   values[4] = INFINITY;
   assert_fails(tg_player_load(player, NULL, &raster, &error), error, TG_ERROR_INPUT, "not finite");
   assert_true(value_at(player, "picture", 4) == 5);
-  assert_ok(tg_player_resize(player, 9, 9, &error), error);
-  assert_true(value_at(player, "picture", 80) == 0);
+  const tg_raster larger = {.width = 9, .height = 9, .values = (float[81]){0}};
+  assert_ok(tg_player_load(player, "ink", &larger, &error), error); // the picture no longer fits
+  assert_true(value_at(player, "picture", 4) == 0);
   tg_player_destroy(player);
 }
 

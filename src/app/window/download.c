@@ -20,10 +20,9 @@ struct app_download {
 static void *run(void *context) {
   app_download *d = context;
   const app_download_desc *desc = &d->desc;
-  tg_tiles_report_to(&d->progress);
-  d->ok = desc->job ? app_job_load_place(desc->job, desc->options, &d->error)
+  d->ok = desc->job ? app_job_load_place(desc->job, desc->options, &d->progress, &d->error)
                     : app_raster_from_tiles(desc->options, desc->place, desc->size.width, desc->size.height,
-                                            &d->tiles, &d->error);
+                                            &d->progress, &d->tiles, &d->error);
   d->over = true;
   return NULL;
 }

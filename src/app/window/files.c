@@ -26,7 +26,7 @@ void app_open_model(app_window *w, const char *path_or_name) {
   tg_model *model = tg_model_open(path_or_name, &error);
   if (!app_try(w, model, &error)) return;
   app_wait_begin(w, "Opening the model", true);
-  if (!app_wait_end(w, tg_player_open_at(w->player, model, app_grid_for_model(w, model), &error), &error))
+  if (!app_wait_end(w, tg_player_open(w->player, model, app_grid_for_model(w, model), &error), &error))
     return;
   w->player->paused = w->gallery.open = false;
   w->player->speed = 1;

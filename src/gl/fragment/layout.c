@@ -36,14 +36,6 @@ static void place_hidden(tg_layout *layout, const tg_schedule *schedule) {
   }
 }
 
-static void mark_written(const tg_schedule *schedule, bool *written) {
-  for (const tg_stage *stage = schedule->stages; stage < schedule->stages + schedule->count; stage++) {
-    mark_written(&stage->body, written);
-    for (int k = 0; k < stage->kernel.output_count; k++)
-      if (stage->kernel.outputs[k].target >= 0) written[stage->kernel.outputs[k].target] = true;
-  }
-}
-
 // Gives new sheets to the state fields of a grid whose mark is `wanted`.
 static void place_state(tg_layout *layout, int grid, const bool *marks, bool wanted, bool lean) {
   int fields[TG_MAX_FIELDS], count = 0;
@@ -58,7 +50,8 @@ void tg_layout_init(tg_layout *layout, const tg_model *model, bool lean) {
   layout->sheet_count = layout->state_sheet_count = 0;
   for (int field = 0; field < TG_MAX_FIELDS; field++) layout->places[field].sheet = -1;
   bool changes[TG_MAX_FIELDS] = {false};
-  if (lean) mark_written(&model->step, changes);
+  for (int field = 0; lean && field < model->state_count; field++)
+    changes[field] = tg_schedule_assigns(&model->step, field);
   for (int grid = 0; grid < model->grid_count; grid++) {
     place_state(layout, grid, changes, true, lean);
     place_state(layout, grid, changes, false, lean);
