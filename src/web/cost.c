@@ -4,17 +4,25 @@
 
 #include <math.h>
 
-// Each is a few times what the heaviest shipped model needs.
+// Each is at least about twice what the heaviest shipped model needs.
 static const double MOST_VALUES = 40e6;     // cells times fields
 static const double MOST_OPERATIONS = 2e9;  // in one step, or in one other schedule
 static const double MOST_DISPATCHES = 2000; // the same
-static const double MOST_CODE = 60000;      // instructions for the browser's shader compiler
+static const double MOST_CODE = 24000;      // for the browser's shader compiler; see code_of
 
 typedef struct cost {
   double operations, dispatches, code;
 } cost;
 
 static double cells_of(tg_size size) { return (double)size.width * size.height; }
+
+// An exact division or root is a routine of its own, and compiling time grows with the square of the length.
+static double code_of(const tg_kernel *kernel) {
+  double length = kernel->length;
+  for (int i = 0; i < kernel->length; i++)
+    if (kernel->code[i].op == TG_OP_DIV || kernel->code[i].op == TG_OP_SQRT) length += 7;
+  return length * (1 + length / 1000);
+}
 
 static bool add_schedule(cost *total, const tg_schedule *schedule, const tg_uniforms *uniforms,
                          double times) {
@@ -23,7 +31,7 @@ static bool add_schedule(cost *total, const tg_schedule *schedule, const tg_unif
     if (!tg_stage_is_block(stage)) {
       total->operations += times * cells_of(uniforms->sizes[stage->grid]) * (stage->kernel.length + 1);
       total->dispatches += times;
-      total->code += stage->kernel.length;
+      total->code += code_of(&stage->kernel);
       continue;
     }
     float rounds = 1;
@@ -83,5 +91,5 @@ bool tg_cost_check_model(const tg_model *model, const tg_uniforms *uniforms, tg_
   cost worst;
   if (!weigh_model(&worst, model, uniforms)) return tg_fail_memory(error);
   return tg_cost_within(values, MOST_VALUES, "stored values", error) && check_work(&worst, error) &&
-         tg_cost_within(worst.code, MOST_CODE, "instructions of shader code", error);
+         tg_cost_within(worst.code, MOST_CODE, "units of shader code", error);
 }

@@ -1,9 +1,9 @@
 // For tools/peers: times Gray-Scott in headless Chromium, on the fragment back end and as a plain pass.
 // usage: tsx web/scripts/speed.ts SITE SIDE STEPS. It prints JSON.
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import type { AddressInfo } from "node:net";
-import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
+import { join } from "node:path";
+import { launchChromium } from "./chromium.js";
 import { ROOT } from "./paths.js";
 import { serve } from "./serve.js";
 
@@ -78,12 +78,8 @@ async function race({ module, shader, side, steps }: Task): Promise<object> {
 }
 
 const [site = "", side, steps] = process.argv.slice(2);
-const onPath = (process.env.PATH ?? "").split(delimiter).map(folder => join(folder, "chromium"));
 const server = await serve({ "/": site }, 0);
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? onPath.find(existsSync),
-  args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"],
-});
+const browser = await launchChromium();
 try {
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const page = await browser.newPage();

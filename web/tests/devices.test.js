@@ -1,7 +1,17 @@
 // Faults of the device and the tab, planted from here.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { call, COUNTER, linkTo, native, openTab, pixelsOf, playground, press } from "./harness.js";
+import {
+  call,
+  COUNTER,
+  hideWebGL2,
+  linkTo,
+  native,
+  openTab,
+  pixelsOf,
+  playground,
+  press,
+} from "./harness.js";
 
 async function lose(page) {
   await page.evaluate(() => {
@@ -67,13 +77,7 @@ test("without float targets, the state lives in integer ones, with the same hash
 });
 
 test("without WebGL2, the page says so and runs on the CPU", async t => {
-  const init = () => {
-    const { getContext } = HTMLCanvasElement.prototype;
-    HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
-      return kind === "webgl2" ? null : getContext.call(this, kind, ...rest);
-    };
-  };
-  const page = await playground(t, linkTo(COUNTER.replace("x == 7 && y == 0", "1")), { init });
+  const page = await playground(t, linkTo(COUNTER.replace("x == 7 && y == 0", "1")), { init: hideWebGL2 });
   await page.getByText(/Running on the CPU.*WebGL2 is not available/).waitFor();
   assert.deepEqual(pixelsOf(await page.locator(".frame canvas").screenshot())(0.5, 0.5), [255, 255, 255]);
   await assert.rejects(call(page, "load", COUNTER, { backend: "fragment" }), /WebGL2 is not available/);

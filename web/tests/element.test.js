@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { COUNTER, embedding, native, pixelsOf, scratchFile, site } from "./harness.js";
+import { COUNTER, embedding, hideWebGL2, native, pixelsOf, scratchFile, site } from "./harness.js";
 
 const MOVING = { reducedMotion: "no-preference", viewport: { width: 320, height: 160 } };
 const inline = (attributes, source = COUNTER) =>
@@ -26,6 +26,7 @@ test("several elements share a page, each with its own model and settings", asyn
      ${inline("id=c warmup=4")}
      <twingrid-sim id=still model="impulse"></twingrid-sim>
      <twingrid-sim id=d src="absent.tg"></twingrid-sim>
+     ${inline("id=f pointer=drags")}
      <twingrid-sim id=e>grid 2 x 2\nfield h = &lt;b></twingrid-sim>`,
   );
   const hashOf = async (...words) => (await native(...words)).hash;
@@ -37,6 +38,7 @@ test("several elements share a page, each with its own model and settings", asyn
   assert.equal(await ask(page, "#c", "hash"), await hashOf(file, "--steps", 4));
   assert.equal((await ask(page, "#still", "status")).steps, 4);
   await page.locator('#d[state="error"]').getByText("absent.tg: HTTP status 404").waitFor();
+  await page.locator('#f[state="error"]').getByText("no pointer named 'drags'").waitFor();
   await page.locator('#e[state="error"] p').getByText("field h = <b>").waitFor();
 
   await page.locator("#c").evaluate(element => element.setAttribute("params", "gain=3"));
@@ -126,16 +128,10 @@ test("it shows its poster while the context is lost, and then goes on", async t 
 });
 
 test("without WebGL2 it shows a poster: yours, the model's, or a still from the CPU", async t => {
-  const init = () => {
-    const { getContext } = HTMLCanvasElement.prototype;
-    HTMLCanvasElement.prototype.getContext = function (kind) {
-      return kind === "webgl2" ? null : getContext.call(this, kind);
-    };
-  };
   scratchFile("poster.svg", readFileSync(new URL("../src/playground/icon.svg", import.meta.url)));
   const body = `<style>twingrid-sim { width: 100px }</style>${inline('id=a poster="poster.svg"')}
     <twingrid-sim id=b model="flow"></twingrid-sim>${inline("id=c", COUNTER.replace("x == 7 && y == 0", "1"))}`;
-  const page = await embedding(t, body, { init });
+  const page = await embedding(t, body, { init: hideWebGL2 });
   for (const id of ["#a", "#b", "#c"]) await reaches(page, "poster", id);
   const shown = id => page.locator(`${id} img`).evaluate(image => image.decode().then(() => image.src));
   assert.match(await shown("#a"), /scratch\/poster\.svg$/);

@@ -10,10 +10,15 @@ const shipped = name => readFileSync(join(ROOT, "models", `${name}.tg`), "utf8")
 const asks = (page, cause) =>
   page.locator(".toast", { hasText: "stop responding" }).getByText(cause).waitFor();
 
-test("a link cannot start a huge grid or a huge repeat", async t => {
+test("a link cannot start a huge grid, a huge repeat or a huge shader", async t => {
   const repeating = count =>
     `grid 4 x 4\nparam n = 1\nfield h = 0\nrepeat ${count} { pass p { h' = h + 1 } }`;
+  const doubling = [...Array(10).keys()].map(i => `fn f${i + 1}(a) = f${i}(f${i}(a))\n`).join("");
   const cases = [
+    [
+      linkTo(`grid 4 x 4\nfield h = x\nfn f0(a) = a / (a + 1)\n${doubling}pass p { h' = f10(h) }`),
+      /shader code/,
+    ],
     [linkTo(COUNTER, { size: "30000x30000" }), /stored values/],
     [linkTo(repeating(1000000)), /1000001 passes/],
     [linkTo(`${COUNTER}grid big 9000 x 9000\nfield wide on big = 0`), /stored values/],

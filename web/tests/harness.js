@@ -2,13 +2,13 @@
 import { decode } from "fast-png";
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { after } from "node:test";
 import { promisify } from "node:util";
-import { chromium } from "playwright-core";
+import { launchChromium } from "../scripts/chromium.ts";
 import { ROOT, SITE } from "../scripts/paths.ts";
 import { serve } from "../scripts/serve.ts";
 import { sharedFragment } from "../src/playground/link.ts";
@@ -19,24 +19,8 @@ export const origin = `http://127.0.0.1:${server.address().port}`;
 export const site = `${origin}/some/path/`;
 export const run = promisify(execFile);
 
-function findChromium() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const onPath = process.env.PATH.split(delimiter).flatMap(folder => names.map(name => join(folder, name)));
-  return process.env.CHROMIUM ?? onPath.find(existsSync) ?? assert.fail("no chromium on PATH; set CHROMIUM");
-}
-
 let browser;
-function launch() {
-  const args = [
-    "--use-angle=swiftshader",
-    "--enable-unsafe-swiftshader",
-    "--disable-gpu-compositing",
-    "--disable-gpu-rasterization",
-    "--disable-background-networking",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-  ];
-  return (browser ??= chromium.launch({ executablePath: findChromium(), args }));
-}
+const launch = () => (browser ??= launchChromium("--disable-gpu-compositing", "--disable-gpu-rasterization"));
 
 after(async () => {
   await (await browser)?.close();
@@ -77,6 +61,14 @@ export async function visit(t, url, { init, device, viewport, reducedMotion = "r
   if (init) await page.addInitScript(init);
   await page.goto(url);
   return page;
+}
+
+/** For `init`. */
+export function hideWebGL2() {
+  const { getContext } = HTMLCanvasElement.prototype;
+  HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+    return kind === "webgl2" ? null : getContext.call(this, kind, ...rest);
+  };
 }
 
 export const linkTo = (source, settings) =>

@@ -76,6 +76,7 @@ test("sliders, choices, presets, keys and views come from the model", async t =>
   await page.getByRole("textbox", { name: "gain" }).fill("");
   await page.keyboard.press("Enter");
   await page.getByText("Could not set gain").waitFor();
+  assert.equal(await page.getByRole("textbox", { name: "gain" }).inputValue(), "3");
   await press(page, "Step");
   assert.equal(await firstOf(page, "n"), 3);
   await page.getByLabel("Show").selectOption("chance");

@@ -1,6 +1,7 @@
 import pictures from "engine:pictures";
 import { dragPointer, fitToBox, followPointer } from "../engine/canvas.js";
 import { messageOf, TwingridError } from "../engine/error.js";
+import { choose } from "../engine/player.js";
 import { Simulation } from "../engine/simulation.js";
 import type { LoadOptions } from "../engine/types.js";
 import { core } from "./core.js";
@@ -90,9 +91,7 @@ export class TwingridElement extends Base {
   attributeChangedCallback(name: string, before: string | null, value: string | null): void {
     if (!this.starting || before === value) return;
     if (!this.started || RESTARTING.includes(name)) this.restart();
-    else if (name === "params") this.setParams().catch((error: unknown) => this.report(error));
-    else if (name === "pointer") this.listenToPointer();
-    else this.updateMotion();
+    else this.update(name).catch((error: unknown) => this.report(error));
   }
 
   private attribute(name: string): string | undefined {
@@ -225,12 +224,14 @@ export class TwingridElement extends Base {
   private listenToPointer(): void {
     this.pointer.abort();
     const { signal } = (this.pointer = new AbortController());
-    const mode = this.attribute("pointer");
-    if (this.simulation?.canvas && mode !== "none")
-      (mode === "drag" ? dragPointer : followPointer)(this.simulation, this.simulation.canvas, signal);
+    const mode = choose("pointer", ["follow", "drag", "none"], this.attribute("pointer"));
+    if (this.simulation?.canvas)
+      [followPointer, dragPointer][mode]?.(this.simulation, this.simulation.canvas, signal);
   }
 
-  private async setParams(): Promise<void> {
+  private async update(attribute: string): Promise<void> {
+    if (attribute === "pointer") return this.listenToPointer();
+    if (attribute === "paused") return this.updateMotion();
     const params = Object.entries(parseParams(this.attribute("params")));
     for (const [name, value] of params) await this.simulation?.set(name, value);
   }

@@ -11,13 +11,13 @@ export { TwingridElement };
 
 /**
  * Starts a model at step 0, paused, in a simulation of its own. `source` is the model's text, or the name of a
- * shipped model. It draws on `options.canvas`, at that canvas's size, or else on a new one.
+ * shipped model. It draws on `canvas`, at that canvas's size, or else on a new one.
  */
 export async function load(
   source: string,
-  options: LoadOptions & { canvas?: HTMLCanvasElement } = {},
+  { canvas, ...options }: LoadOptions & { canvas?: HTMLCanvasElement } = {},
 ): Promise<Simulation> {
-  const simulation = new Simulation(core, options.canvas);
+  const simulation = new Simulation(core, canvas);
   try {
     await simulation.load(source, options);
   } catch (error) {

@@ -8,12 +8,26 @@ import { Float, GL_TABLES, Out, type Argument, type Engine } from "./wasm.js";
 const BACKENDS = ["auto", "cpu", "fragment", "compute"];
 const FITS = ["contain", "cover", "stretch"];
 
+const OPTIONS: (keyof LoadOptions)[] = [
+  "size",
+  "seed",
+  "backend",
+  "preset",
+  "params",
+  "loads",
+  "state",
+  "view",
+  "fit",
+  "name",
+  "guarded",
+];
+
 const CAMERA_NUMBERS = 9;
 
 /** How long one call on a guarded model may take, at least. */
 export const GUARDED_SECONDS = 6;
 
-function choose(what: string, words: string[], word: string | undefined): number {
+export function choose(what: string, words: string[], word: string | undefined): number {
   const index = word === undefined ? 0 : words.indexOf(word);
   if (index < 0) throw new TwingridError("input", `no ${what} named '${word}'; use ${words.join(", ")}`);
   return index;
@@ -145,7 +159,13 @@ export class Player {
     return this.call(`tg_web_${name}`, this.session, ...values);
   }
 
+  /** As `ask`, for a function that gives JSON. */
+  askFor<T>(name: string, ...values: Argument[]): T {
+    return JSON.parse(this.engine.string(this.ask(name, ...values))) as T;
+  }
+
   open(source: string, options: LoadOptions): void {
+    for (const name of Object.keys(options)) choose("option", OPTIONS, name);
     if (!this.gl && options.backend === "fragment") throw new TwingridError("device", this.whyNoDevice);
     const chosen =
       this.gl || (options.backend ?? "auto") !== "auto" ? options : { ...options, backend: "cpu" as const };

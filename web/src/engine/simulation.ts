@@ -66,6 +66,11 @@ export class Simulation extends EventTarget {
    */
   load(source: string, options: LoadOptions = {}): Promise<Description> {
     return this.run(async player => {
+      if (/^\S*\.tg$/.test(source))
+        throw new TwingridError(
+          "input",
+          `load takes a model's text or a shipped model's name, not the file '${source}'`,
+        );
       const named = /^[\w-]+$/.test(source);
       const text = named ? player.engine.text("tg_web_shipped_source", source) : source;
       const chosen = named ? { name: `${source}.tg`, ...options } : options;
@@ -115,7 +120,7 @@ export class Simulation extends EventTarget {
   }
 
   set(name: string, value: number): Promise<void> {
-    return this.change("set", name, Number(value));
+    return this.change("set", name, Number(value ?? NaN));
   }
 
   preset(name: string): Promise<void> {
@@ -163,7 +168,7 @@ export class Simulation extends EventTarget {
   /** Applies a brush along a stroke, in cells of the main grid. */
   brush(name: string, x0: number, y0: number, x1 = x0, y1 = y0): Promise<void> {
     return this.run(player => {
-      player.ask("stroke", name, x0, y0, x1, y1);
+      player.ask("stroke", name, ...[x0, y0, x1, y1].map(Number));
       this.changed("change");
     });
   }

@@ -13,12 +13,13 @@ import { listProjects, openProject, readDraft, saveProject, writeDraft } from ".
 const { isHeavy, offerToRunAnyway, simulation } = state;
 const EDIT_DELAY_MS = 250;
 
-/** The open project, if it has not managed to start: an edit must then start it, not patch what runs. */
+/** The open project, until it has managed to start: an edit must then start it, not patch what runs. */
 let waiting: Project | null = null;
 /** The options of the page's own latest load, which tell it from a script's call on window.twingrid. */
 let ours: LoadOptions | null = null;
 let navigation = 0;
 let editTimer = 0;
+let applying = Promise.resolve();
 
 /** The simulation's settings, with the text that it is running. */
 export function runningProject(player: Player): Project {
@@ -154,6 +155,7 @@ export async function navigate(): Promise<void> {
   const { project, fragment } = opened;
   showDocument(fragment, project.name, project.source);
   state.place.value = project.place;
+  waiting = project;
   await start(project);
   if (mine !== navigation) return;
 
@@ -197,8 +199,13 @@ export function revert(): void {
 }
 
 /** Brings the editor's text into the simulation now. A broken edit leaves the last good model running. */
-export async function applyEdit(): Promise<void> {
+export function applyEdit(): Promise<void> {
   clearTimeout(editTimer);
+  // One at a time, so that the texts typed during a slow reload cost one more, and not one each.
+  return (applying = applying.then(applyLatest, applyLatest));
+}
+
+async function applyLatest(): Promise<void> {
   const source = state.source.value;
   if (waiting) return waiting.source === source ? undefined : start({ ...waiting, source });
   try {
@@ -267,7 +274,10 @@ export function watchSimulation(): void {
     });
   });
   simulation.addEventListener("change", refresh);
-  simulation.addEventListener("setup", () => (state.setupPasses.value = simulation.setupPasses));
+  simulation.addEventListener("setup", () => {
+    state.setupPasses.value = simulation.setupPasses;
+    if (waiting) state.stalled.value = true; // the last model's title and controls would mislead
+  });
   simulation.addEventListener("error", event => {
     const error = (event as CustomEvent<unknown>).detail;
     refresh();

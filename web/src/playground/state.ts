@@ -37,7 +37,7 @@ export const problem = signal<TwingridError | null>(null);
 /** What is running. */
 export const description = signal<Description | null>(null);
 export const title = computed(() => (stalled.value ? "" : description.value?.title) || name.value);
-/** The open document has not managed to start, so anything that is running is an earlier one. */
+/** The open document has not started, so anything that is running is an earlier one. */
 export const stalled = signal(false);
 export const status = signal<Status | null>(null);
 export const playing = signal(false);

@@ -45,11 +45,9 @@ function afterFrames(ms: number, task: (player: Player) => void): () => void {
 export function watchRun(): void {
   let pointer: Place | null = null;
   const glance = afterFrames(GLANCE_MS, player => {
-    const ask = <T>(name: string, ...values: number[]): T =>
-      JSON.parse(player.engine.string(player.ask(name, ...values))) as T;
     steps.value = player.steps;
-    legend.value = ask<Legend | null>("legend");
-    hover.value = pointer && ask<Hover | null>("hover", ...pointer);
+    legend.value = player.askFor<Legend | null>("legend");
+    hover.value = pointer && player.askFor<Hover | null>("hover", ...pointer);
   });
   canvas.addEventListener("pointermove", event => {
     pointer = event.pointerType === "mouse" && event.buttons === 0 ? placeOf(event, canvas) : null;

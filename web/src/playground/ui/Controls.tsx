@@ -6,16 +6,17 @@ import { pressModelKey } from "../keys.js";
 import { parseNumber, rounded } from "../numbers.js";
 import { attempt, description, simulation, stalled, status } from "../state.js";
 import { readouts } from "../watch.js";
-import { Button, Select } from "./parts.js";
+import { Button, commit, Select } from "./parts.js";
 
 const SLIDER_STEPS = 1000;
 const spaced = (name: string): string => name.replaceAll("_", " ");
 
 function Slider({ parameter, value }: { parameter: Parameter; value: number }): JSX.Element {
   const { name, help, low = 0, high = 0, choices } = parameter;
-  const set = (to: () => number): void => attempt(`Could not set ${name}`, () => simulation.set(name, to()));
+  const failure = `Could not set ${name}`;
+  const set = (to: number): Promise<void> => simulation.set(name, to);
   if (choices?.length) {
-    const choose = (word: string): void => set(() => choices.indexOf(word));
+    const choose = (word: string): Promise<void> => set(choices.indexOf(word));
     return (
       <Select
         class="param"
@@ -26,8 +27,8 @@ function Slider({ parameter, value }: { parameter: Parameter; value: number }): 
       />
     );
   }
-  const slide = ({ currentTarget: { valueAsNumber } }: { currentTarget: HTMLInputElement }): void =>
-    set(() => Number(rounded(valueAsNumber)));
+  const slide = ({ currentTarget }: { currentTarget: HTMLInputElement }): void =>
+    commit(currentTarget, value, failure, text => set(Number(rounded(Number(text)))));
   return (
     <div class="param" title={help || name}>
       <label>
@@ -36,7 +37,9 @@ function Slider({ parameter, value }: { parameter: Parameter; value: number }): 
           type="text"
           autocomplete="off"
           value={value}
-          onChange={({ currentTarget: { value: text } }) => set(() => parseNumber("it", text))}
+          onChange={event =>
+            commit(event.currentTarget, value, failure, text => set(parseNumber("it", text)))
+          }
         />
       </label>
       {high > low && (

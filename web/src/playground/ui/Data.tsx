@@ -78,15 +78,17 @@ export function DataTab(): JSX.Element {
     const params = Object.fromEntries(plain.map(each => [each.name, now.params[each.name] ?? each.value]));
     return restartWith({ params, loads: undefined, size: undefined, place: undefined });
   };
+  const resize = (size: string): Promise<void> => {
+    const grids = model.fields.filter(each => now.loaded.includes(each.name)).map(each => each.grid);
+    if (grids.includes(model.grids[0]?.name ?? ""))
+      throw new Error("the loaded data sets it; unload that first");
+    return restartWith({ size: size.trim() || undefined });
+  };
   return (
     <div class="form">
       <h2>Grid</h2>
       <div class="row">
-        <Field
-          label="Size"
-          value={`${now.width}x${now.height}`}
-          onChange={size => restartWith({ size: size.trim() || undefined })}
-        />
+        <Field label="Size" value={`${now.width}x${now.height}`} onChange={resize} />
         <Field label="Seed" value={now.seed} onChange={text => simulation.reset(parseNumber("it", text))} />
         <Button
           label="New seed"

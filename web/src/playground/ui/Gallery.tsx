@@ -2,13 +2,15 @@ import gallery from "engine:gallery";
 import pictures from "engine:pictures";
 import { FilePlus, Trash2 } from "lucide-preact";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { openText, refreshSaved } from "../document.js";
 import { namedFragment } from "../link.js";
 import starter from "../starter.tg";
 import { dialog, fragment, savedNames } from "../state.js";
 import { deleteProject } from "../storage.js";
 import { Button, Dialog } from "./parts.js";
+
+const RAIL_MARGIN = 40; // pixels of the next card that stay in sight
 
 const close = (): void => void (dialog.value = null);
 
@@ -27,8 +29,28 @@ function Card({ entry, long }: { entry: (typeof gallery)[number]; long: boolean 
 }
 
 export function Rail(): JSX.Element {
+  const rail = useRef<HTMLElement>(null);
+  // Not scrollIntoView, which would move the page as well.
+  useEffect(() => {
+    const [box, card] = [rail.current, rail.current?.querySelector<HTMLElement>("[aria-current]")];
+    if (!box || !card) return;
+    const nearest = (now: number, start: number, room: number): number =>
+      Math.min(Math.max(now, start - room), start);
+    box.scrollTo(
+      nearest(
+        box.scrollLeft,
+        card.offsetLeft - RAIL_MARGIN,
+        box.clientWidth - card.offsetWidth - 2 * RAIL_MARGIN,
+      ),
+      nearest(
+        box.scrollTop,
+        card.offsetTop - RAIL_MARGIN,
+        box.clientHeight - card.offsetHeight - 2 * RAIL_MARGIN,
+      ),
+    );
+  }, [fragment.value]);
   return (
-    <nav class="rail" aria-label="Models">
+    <nav class="rail" aria-label="Models" ref={rail}>
       <ul>
         {gallery.map(entry => (
           <Card key={entry.name} entry={entry} long={false} />

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Mismatch, Verdict, Verification } from "../checks/messages.js";
 import { cancel, change, outcome, settings, verify, type Outcome } from "../checks/verification.js";
-import { shaderEditor } from "../editor/setup.js";
+import { briefMessage, shaderEditor } from "../editor/setup.js";
 import { rounded } from "../numbers.js";
 import { emitPass, usePasses } from "./Code.js";
 import { Editor } from "./Editor.js";
@@ -18,7 +18,7 @@ const HEADINGS = {
 } as const;
 
 function Facts({ rows }: { rows: [string, string | number | false | null | undefined][] }): JSX.Element {
-  return <dl class="facts">{rows.map(([name, value]) => value && [<dt>{name}</dt>, <dd>{value}</dd>])}</dl>;
+  return <dl class="facts">{rows.map(([name, value]) => !!value && [<dt>{name}</dt>, <dd>{value}</dd>])}</dl>;
 }
 
 function DifferenceMap({ map }: { map: ImageData }): JSX.Element {
@@ -101,7 +101,9 @@ function OutcomeBody({ now }: { now: Outcome }): JSX.Element {
     case "running":
       return <progress aria-label="Steps checked" value={now.done} max={now.steps} />;
     case "invalid":
-      return <pre>{now.message}</pre>;
+      return (
+        <pre>{now.inShader ? `Line ${now.inShader.line}: ${briefMessage(now.inShader)}` : now.message}</pre>
+      );
     default:
       return now.verdict.first_mismatch ? (
         <Failed verdict={now.verdict} found={now.verdict.first_mismatch} />

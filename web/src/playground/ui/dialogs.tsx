@@ -52,6 +52,15 @@ export function ShareDialog(): JSX.Element {
         <Copyable label="Link" text={new URL(sharedFragment(project), location.href).href} primary />
       )}
       {project && <Copyable label="Or put it in your own page" text={embedding(project)} />}
+      {project && (
+        <p class="fine">
+          A page on another site may need its own copy of{" "}
+          <a href="twingrid.js" download>
+            twingrid.js
+          </a>
+          .
+        </p>
+      )}
     </Dialog>
   );
 }

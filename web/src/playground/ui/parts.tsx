@@ -65,6 +65,24 @@ export function CopyButton({
   );
 }
 
+/** Acts on what was typed. If that is refused, the box goes back to the value that still holds. */
+export function commit(
+  box: HTMLInputElement,
+  held: string | number,
+  failure: string,
+  action: (text: string) => unknown,
+): void {
+  const text = box.value;
+  attempt(failure, async () => {
+    try {
+      await action(text);
+    } catch (error) {
+      box.value = String(held);
+      throw error;
+    }
+  });
+}
+
 interface FieldProps {
   label: string;
   value: string | number;
@@ -85,7 +103,7 @@ export function Field({ label, value, onInput, onChange, ...rest }: FieldProps):
         spellcheck={false}
         value={value}
         onInput={event => onInput?.(event.currentTarget.value)}
-        onChange={({ currentTarget: { value: text } }) => attempt(label, () => onChange?.(text))}
+        onChange={event => onChange && commit(event.currentTarget, value, label, onChange)}
       />
     </label>
   );
