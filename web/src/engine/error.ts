@@ -20,6 +20,9 @@ export class TwingridError extends Error {
   }
 }
 
+/** @internal The message of a call whose setup was abandoned. */
+export const STOPPED = "its setup was stopped";
+
 /** @internal */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -1,4 +1,4 @@
-import { TwingridError } from "./error.js";
+import { STOPPED, TwingridError } from "./error.js";
 import { checkWhole, GUARDED_SECONDS, Player } from "./player.js";
 import type { Description, LoadOptions, State, Status } from "./types.js";
 import { Engine, type Build } from "./wasm.js";
@@ -302,7 +302,7 @@ export class Simulation extends EventTarget {
         report(player.setupPasses);
         await yieldToPage();
         if (!this.player) throw this.failure;
-        if (this.abandoned) throw new TwingridError("input", "its setup was stopped");
+        if (this.abandoned) throw new TwingridError("input", STOPPED);
         player.setUp(SLICE_MS / 1000);
       }
     } finally {

@@ -1,7 +1,7 @@
 // Opening, editing and saving the document, and keeping it and the simulation in step.
 import { batch } from "@preact/signals";
 import gallery from "engine:gallery";
-import { messageOf, TwingridError } from "../engine/error.js";
+import { messageOf, STOPPED, TwingridError } from "../engine/error.js";
 import { GUARDED_SECONDS, type Player } from "../engine/player.js";
 import { rasterAt } from "../engine/raster.js";
 import type { LoadOptions } from "../engine/types.js";
@@ -67,6 +67,9 @@ function refuse(project: Project, error: unknown): void {
       text: `It could make the tab stop responding: ${text}.`,
       action: { label: "Run it anyway", run: () => start({ ...project, source: state.source.value }, false) },
     };
+  } else if (text === STOPPED) {
+    const action = { label: "Start it again", run: () => start({ ...project, source: state.source.value }) };
+    state.notice.value = { title: "This model was not started", text: "You stopped its setup.", action };
   } else if (error instanceof TwingridError && error.line > 0) {
     state.problem.value = error;
     state.notice.value = {
@@ -86,6 +89,7 @@ function restart(project: Project, guarded: boolean): Promise<void> {
   const mine = navigation;
   return state.runSlow(async player => {
     if (mine !== navigation) return;
+    if (waiting) state.notice.value = null; // it would hide the progress
     const options = { ...loadOptions(project), guarded };
     await simulation.start(player, () => player.open(project.source, options), GUARDED_SECONDS);
     ours = options;
