@@ -71,7 +71,8 @@ key W "wider" { side = 7000 }
 key R "restart" { rounds = 5000; reseed }
 setup { repeat rounds { pass s { h' = h + 1 } } }
 pass p { h' = h }`;
-  const page = await playground(t, linkTo(source));
+  const page = await playground(t, "#model=impulse");
+  await call(page, "load", source, { guarded: true, backend: "fragment" });
   await page.getByRole("slider", { name: "side" }).fill("9000");
   await asks(page, /needs 8\d{7} stored values/);
   await press(page, "wide");
