@@ -74,6 +74,7 @@ test("sliders, choices, presets, keys and views come from the model", async t =>
   assert.equal((await params()).gain, 3);
 
   await page.getByRole("textbox", { name: "gain" }).fill("");
+  await call(page, "set", "mode", 0); // which must not wipe what is being typed
   await page.keyboard.press("Enter");
   await page.getByText("Could not set gain").waitFor();
   assert.equal(await page.getByRole("textbox", { name: "gain" }).inputValue(), "3");

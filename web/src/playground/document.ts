@@ -85,14 +85,16 @@ function refuse(project: Project, error: unknown): void {
 }
 
 /** Starts a project at step 0, and throws if it cannot, leaving what ran before. */
-function restart(project: Project, guarded: boolean): Promise<void> {
+function restart(describe: (player: Player) => Project, guarded: boolean): Promise<void> {
   const mine = navigation;
   return state.runSlow(async player => {
     if (mine !== navigation) return;
     if (waiting) state.notice.value = null; // it would hide the progress
+    const project = describe(player);
     const options = { ...loadOptions(project), guarded };
     await simulation.start(player, () => player.open(project.source, options), GUARDED_SECONDS);
     ours = options;
+    state.place.value = project.place;
     waiting = null;
     state.stalled.value = false;
     state.notice.value = null;
@@ -103,7 +105,7 @@ function restart(project: Project, guarded: boolean): Promise<void> {
 async function start(project: Project, guarded = true): Promise<void> {
   const mine = navigation;
   try {
-    await restart(project, guarded);
+    await restart(() => project, guarded);
   } catch (error) {
     return mine === navigation ? refuse(project, error) : undefined;
   }
@@ -113,10 +115,11 @@ async function start(project: Project, guarded = true): Promise<void> {
 }
 
 /** Starts the running model again with some of its settings changed. */
-export async function restartWith(changes: Partial<Project>): Promise<void> {
-  const project = { ...(await simulation.run(runningProject)), ...changes };
-  await restart(project, simulation.player?.options.guarded ?? true);
-  state.place.value = project.place;
+export function restartWith(changes: Partial<Project>): Promise<void> {
+  return restart(
+    player => ({ ...runningProject(player), ...changes }),
+    simulation.player?.options.guarded ?? true,
+  );
 }
 
 function showDocument(fragment: string, name: string, source: string): void {

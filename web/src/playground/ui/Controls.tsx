@@ -6,13 +6,14 @@ import { pressModelKey } from "../keys.js";
 import { parseNumber, rounded } from "../numbers.js";
 import { attempt, description, simulation, stalled, status } from "../state.js";
 import { readouts } from "../watch.js";
-import { Button, commit, Select } from "./parts.js";
+import { Button, commit, Select, useShown } from "./parts.js";
 
 const SLIDER_STEPS = 1000;
 const spaced = (name: string): string => name.replaceAll("_", " ");
 
 function Slider({ parameter, value }: { parameter: Parameter; value: number }): JSX.Element {
   const { name, help, low = 0, high = 0, choices } = parameter;
+  const box = useShown(value);
   const failure = `Could not set ${name}`;
   const set = (to: number): Promise<void> => simulation.set(name, to);
   if (choices?.length) {
@@ -36,7 +37,7 @@ function Slider({ parameter, value }: { parameter: Parameter; value: number }): 
         <input
           type="text"
           autocomplete="off"
-          value={value}
+          ref={box}
           onChange={event =>
             commit(event.currentTarget, value, failure, text => set(parseNumber("it", text)))
           }

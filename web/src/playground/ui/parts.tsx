@@ -1,6 +1,6 @@
 // Small pieces that several components use.
 import { Check, Copy, X, type LucideIcon } from "lucide-preact";
-import type { ComponentChildren, JSX } from "preact";
+import type { ComponentChildren, JSX, Ref } from "preact";
 import { useEffect, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { attempt, dialog, type Message } from "../state.js";
 
@@ -93,7 +93,17 @@ interface FieldProps {
   class?: string;
 }
 
+/** The ref of a box that shows `value`. A `value` property would wipe what is being typed at every render. */
+export function useShown(value: string | number): Ref<HTMLInputElement> {
+  const box = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => {
+    if (box.current && box.current.value !== String(value)) box.current.value = String(value);
+  }, [value]);
+  return box;
+}
+
 export function Field({ label, value, onInput, onChange, ...rest }: FieldProps): JSX.Element {
+  const box = useShown(value);
   return (
     <label class={`field ${rest.class ?? ""}`}>
       <span>{label}</span>
@@ -101,7 +111,7 @@ export function Field({ label, value, onInput, onChange, ...rest }: FieldProps):
         type="text"
         autocomplete="off"
         spellcheck={false}
-        value={value}
+        ref={box}
         onInput={event => onInput?.(event.currentTarget.value)}
         onChange={event => onChange && commit(event.currentTarget, value, label, onChange)}
       />
