@@ -1,1 +1,1 @@
-target_sources(twingrid_core PRIVATE land.c pace.c player.c pointer.c rebuild.c)
+target_sources(twingrid_core PRIVATE land.c pace.c pattern.c player.c pointer.c rebuild.c)

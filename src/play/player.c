@@ -11,6 +11,7 @@
 void tg_player_begin_history(tg_player *player) {
   tg_play_history *history = &player->history;
   history->number++;
+  player->private_->pattern.contrast = 0;
   const bool moved = player->private_->moved && player->sim->loaded_count;
   history->replayable = player->sim->pristine && !moved;
   history->resampled = moved && tg_sim_loaded_elevation(player->sim);
@@ -159,7 +160,7 @@ bool tg_player_advance(tg_player *player, double now, tg_error *error) {
   if (player->adapt_scale) adapt_scale(player);
   const float unseen = own->unseen + (player->paused ? 0 : (float)player->pace.elapsed);
   own->drag.waited += player->pace.elapsed;
-  bool ok = !steps || run_timed(player, steps, error);
+  bool ok = !steps || (run_timed(player, steps, error) && tg_pattern_revive(player, error));
   own->unseen = unseen; // trails fade by the clock
   if (ok && tg_drag_has_moved(&own->drag) && (player->paused || own->drag.waited > 1.0 / 20))
     ok = tg_player_paint(player, 1, error);
@@ -225,7 +226,7 @@ bool tg_player_preset(tg_player *player, const char *name, tg_error *error) {
   if (preset < 0) return false;
   float params[TG_MAX_PARAMS];
   gather(player, preset, params);
-  return assign(player, params, error);
+  return assign(player, params, error) && tg_pattern_watch(player, error);
 }
 
 bool tg_player_defaults(tg_player *player, tg_error *error) {
@@ -238,6 +239,7 @@ bool tg_player_defaults(tg_player *player, tg_error *error) {
 
 bool tg_player_reset(tg_player *player, uint32_t seed, tg_error *error) {
   const uint64_t history = player->history.number;
+  player->private_->pattern.contrast = 0;
   if (!tg_player_dry(player, error)) return false;
   if (player->history.number != history && seed == player->sim->seed) return true;
   tg_view_forget(player->view);
@@ -259,7 +261,8 @@ static bool press_key(tg_player *player, const tg_key *key, tg_error *error) {
     return tg_fail_memory(error);
   for (int i = 0; i < key->formula.output_count; i++) params[key->formula.outputs[i].target] = results[i];
   return assign(player, params, error) &&
-         (!key->reseeds || tg_player_reset(player, player->sim->seed + 1, error));
+         (key->reseeds ? tg_player_reset(player, player->sim->seed + 1, error)
+                       : tg_pattern_watch(player, error));
 }
 
 bool tg_player_key(tg_player *player, char key, bool *handled, tg_error *error) {

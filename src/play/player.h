@@ -56,6 +56,7 @@ struct tg_player {
   int brush;        // the brush that the pointer applies, or -1 to move the camera instead
   bool adapt_scale; // lower view->scale while frames are slow; true at first
   bool untimed;     // ignore how long steps really take, as under a clock that is not the real one
+  int revivals;     // restarts by tg_player_advance, after a preset or a key had killed the pattern on show
   tg_pace pace;
 
   struct tg_player_private *private_;

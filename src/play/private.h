@@ -14,10 +14,17 @@ typedef struct tg_drag {
   double waited;             // seconds since the last stroke
 } tg_drag;
 
+typedef struct tg_pattern {
+  int field;
+  double contrast;        // that it had before the change; 0 if none is being watched
+  uint64_t since, looked; // in the history's steps
+} tg_pattern;
+
 struct tg_player_private {
   tg_player_desc desc; // for later simulations: what applies only at first is cleared
   char *view_name, *colours;
   tg_drag drag;
+  tg_pattern pattern;
   uint32_t presses['Z' - '0' + 1]; // of each key
   float unseen;                    // seconds that have played since the last picture
   tg_raster file;                  // the loaded elevation in full, once the grid has moved over it
@@ -51,6 +58,10 @@ void tg_player_end_history(tg_player *player);
 
 // Applies an input, and adds it to the history.
 bool tg_player_apply(tg_player *player, tg_input input, tg_error *error);
+
+// Starts to watch the field on show; and restarts the run if that has since gone flat.
+bool tg_pattern_watch(tg_player *player, tg_error *error);
+bool tg_pattern_revive(tg_player *player, tg_error *error);
 
 // A view of `sim` as the player last asked for it.
 tg_view *tg_player_make_view(const tg_player *player, tg_sim *sim, bool as_asked, tg_error *error);

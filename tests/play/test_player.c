@@ -213,6 +213,23 @@ TEST(a_parameter_that_sizes_a_grid_remakes_that_grid_alone) {
   tg_player_destroy(player);
 }
 
+TEST(a_pattern_that_a_preset_kills_starts_again_once_and_only_in_play) {
+  static const char source[] =
+      "grid 4 x 4\nparam keep = 1\npreset deadly { keep = 0 }\npreset mild { keep = 0.999 }\n"
+      "field h = x\npass fade { h' = h * keep }\nview h";
+  for (int trial = 0; trial < 3; trial++) {
+    tg_player *player = play(test_model("%s", source));
+    assert_ok(tg_player_preset(player, trial ? "deadly" : "mild", &error), error);
+    for (int frame = 0; frame < 60; frame++)
+      assert_ok(trial == 2 ? tg_player_step(player, 3, &error)
+                           : tg_player_advance(player, frame / 20.0, &error),
+                error);
+    assert_int_equal(player->revivals, trial == 1);
+    assert_int_equal(tg_sim_steps(player->sim) < player->history.steps, trial == 1);
+    tg_player_destroy(player);
+  }
+}
+
 TEST(a_raster_goes_to_the_field_that_the_step_leaves_alone) {
   tg_player *player = play(test_model("grid 4 x 4\n" CANVAS "field picture = 0"));
   float values[6] = {1, 2, 3, 4, 5, 6};
@@ -286,6 +303,7 @@ int main(void) {
       cmocka_unit_test(a_reload_that_fails_leaves_the_old_model_running),
       cmocka_unit_test(a_reload_restarts_a_state_that_has_blown_up),
       cmocka_unit_test(a_parameter_that_sizes_a_grid_remakes_that_grid_alone),
+      cmocka_unit_test(a_pattern_that_a_preset_kills_starts_again_once_and_only_in_play),
       cmocka_unit_test(a_raster_goes_to_the_field_that_the_step_leaves_alone),
       cmocka_unit_test(gray_scotts_keys_choose_presets_and_reseed),
       cmocka_unit_test(gray_scotts_random_rates_keep_a_pattern_alive),

@@ -99,7 +99,6 @@ static void on_character(app_window *w, unsigned character) {
   tg_error error;
   bool handled = false;
   if (character < 128) app_try(w, tg_player_key(w->player, (char)character, &handled, &error), &error);
-  if (handled) app_watch_pattern(w);
 }
 
 app_place app_pointer_place(const app_window *w) {

@@ -90,10 +90,8 @@ static void draw_presets(app_window *w) {
   tg_error error;
   for (int i = 0; i < model->preset_count; i++) {
     const tg_preset *preset = &model->presets[i];
-    if (ui_chip(label_of(preset->name).text, preset_holds(w->player->sim, preset), i == 0, preset->help)) {
-      app_watch_pattern(w);
+    if (ui_chip(label_of(preset->name).text, preset_holds(w->player->sim, preset), i == 0, preset->help))
       app_try(w, tg_player_preset(w->player, preset->name, &error), &error);
-    }
   }
 }
 

@@ -7,7 +7,6 @@
 #include <math.h>
 
 #define WAIT_OVER_COST 20
-#define PATTERN_SECONDS 5 // of the model's time
 
 static bool is_due(const app_window *w, const struct app_schedule *schedule) {
   return schedule->revision != w->player->sim->revision && (w->now >= schedule->due || w->player->paused);
@@ -102,43 +101,11 @@ static void look_for_blow_up(app_window *w) {
   reschedule(w, &w->readings.finite_due, started, 1);
 }
 
-static double contrast_of(app_window *w, int field) {
-  tg_statistics s = {0};
-  tg_error error;
-  app_try(w, tg_sim_statistics(w->player->sim, w->player->model->fields[field].name, &s, &error), &error);
-  return s.maximum - s.minimum;
-}
-
-void app_watch_pattern(app_window *w) {
-  app_readings *r = &w->readings;
-  const int field = tg_player_field_of(w->player, "value");
-  if (field < 0) return;
-  // A second jump may come while the pattern is fading from the first.
-  const double earlier = r->pattern.field == field ? r->pattern.contrast : 0;
-  r->pattern.contrast = fmax(contrast_of(w, field), earlier);
-  r->pattern.field = field;
-  r->pattern.since = w->player->history.steps;
-  r->pattern.history = w->player->history.number;
-}
-
-static void look_at_pattern(app_window *w) {
-  app_readings *r = &w->readings;
-  const double started = tg_seconds();
-  const tg_play_history *history = &w->player->history;
-  const bool same_run = history->number == r->pattern.history && !w->player->sim->pristine;
-  const bool died = same_run && contrast_of(w, r->pattern.field) < 1e-3 * r->pattern.contrast;
-  const double seconds = (double)(history->steps - r->pattern.since) / w->player->model->speed;
-  if (died || !same_run || seconds > PATTERN_SECONDS) r->pattern.contrast = 0;
-  reschedule(w, &r->pattern_due, started, 0.1);
-  if (!died) return;
-  w->next_action = app_restart;
-  app_notice(w, "The pattern died, so the run starts again with the new parameters");
-}
-
 void app_readings_update(app_window *w) {
   app_readings *r = &w->readings;
   if (is_due(w, &r->finite_due)) look_for_blow_up(w);
-  if (r->pattern.contrast > 0 && is_due(w, &r->pattern_due)) look_at_pattern(w);
+  if (w->player->revivals) app_notice(w, "The pattern died, so the run starts again with the new parameters");
+  w->player->revivals = 0;
   if (w->unattended) return;
   if (app_hover_is_wanted(w) && (w->now >= r->hover_due.due || w->player->paused)) app_read_hover(w);
   if (w->panel_shown && is_due(w, &r->panel_due)) read_for_panel(w);

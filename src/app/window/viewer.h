@@ -45,14 +45,8 @@ typedef struct app_readings {
   struct app_schedule {
     double due;
     uint64_t revision;
-  } hover_due, panel_due, finite_due, pattern_due;
+  } hover_due, panel_due, finite_due;
   bool blown_up;
-
-  struct {
-    int field;
-    double contrast; // that it had before the change; 0 if none is being watched
-    uint64_t since, history;
-  } pattern;
 } app_readings;
 
 // A paused picture at full scale, kept while all that it was drawn from stays the same.
@@ -258,10 +252,6 @@ void app_draw_credit(const app_window *w);
 
 void app_readings_restart(app_window *w);
 void app_readings_update(app_window *w);
-
-// Call on a preset or a model's key, before the next step. A jump in the parameters often kills a pattern
-// that would grow from the initial state, so if the field on show soon goes flat, the run restarts.
-void app_watch_pattern(app_window *w);
 
 bool app_hover_is_wanted(const app_window *w);
 
