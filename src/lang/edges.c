@@ -70,6 +70,7 @@ typedef struct place {
   bool gathers;
   tg_value base[2]; // whole numbers, as floats
   int offset[2];
+  tg_reading reading;
 } place;
 
 static tg_value whole(tg_compiler *c, int value) { return tg_ir_uint(&c->graph, (uint32_t)value); }
@@ -190,7 +191,10 @@ static tg_value ghost(tg_compiler *c, int field, int side, const place *at, tg_v
   for (const tg_node *node = walls->arguments[side]; node; node = node->next)
     given[count++] = on_wall(c, field, side, node, at);
   c->sites = sites;
-  if (walls->kind[side] == TG_WALL_DIRICHLET) return minus(c, scaled(c, 2, given[0]), inner);
+  if (walls->kind[side] == TG_WALL_DIRICHLET)
+    return at->reading == TG_READ_WALL    ? given[0]
+           : at->reading == TG_READ_IMAGE ? inner
+                                          : minus(c, scaled(c, 2, given[0]), inner);
   const tg_value gap = ghost_gap(c, at, side);
   if (walls->kind[side] == TG_WALL_NEUMANN) return plus(c, inner, times(c, given[0], gap));
 
@@ -253,7 +257,8 @@ static tg_value cell_number(tg_compiler *c, const place *at, int axis) {
 
 static tg_value expand_rule(tg_compiler *c, const tg_instruction *in, const void *context) {
   place at = *(const place *)context;
-  const int field = (int)in->index;
+  const int field = field_of(in);
+  at.reading = reading_of(in);
   if (in->op == TG_OP_GATHER && !at.gathers && c->single[at.grid] && c->model->fields[field].grid == at.grid)
     return tg_ir_load(&c->graph, field, 0, 0);
   if (in->op != TG_OP_LOAD && in->op != TG_OP_X && in->op != TG_OP_Y) return TG_NONE;

@@ -88,7 +88,7 @@ static int survey(tg_compiler *c, const tg_vector *value, int grid, tg_span span
     const tg_instruction *in = &c->graph.code[i];
     if (needed[i] && (in->op == TG_OP_X || in->op == TG_OP_Y)) *uses_cell = true;
     if (!needed[i] || in->op != TG_OP_LOAD) continue;
-    const int field = (int)in->index;
+    const int field = field_of(in);
     if (grid == TG_NONE) grid = c->model->fields[field].grid;
     if (grid != c->model->fields[field].grid) refuse_other_grid(c, field, grid, span);
   }

@@ -59,6 +59,16 @@ static inline tg_instruction instruction_of(const tg_compiler *c, tg_value value
   return c->graph.code[value];
 }
 
+// What a LOAD in the graph gives beyond a Dirichlet wall: the ghost cell that puts the wall's value midway,
+// that value itself, or the mirror image. It is kept in the index, above the field.
+typedef enum tg_reading { TG_READ_GHOST, TG_READ_WALL, TG_READ_IMAGE } tg_reading;
+
+static inline int field_of(const tg_instruction *load) { return (int)(load->index % TG_MAX_FIELDS); }
+
+static inline tg_reading reading_of(const tg_instruction *load) {
+  return (tg_reading)(load->index / TG_MAX_FIELDS);
+}
+
 // Gives an entry for each value up to *last: nonzero for those that `roots` need and that vary by cell.
 // The entries are the caller's to change until tg_graph_unmark. Walks may nest.
 int *tg_graph_mark(tg_compiler *c, const tg_value *roots, int count, tg_value *last);

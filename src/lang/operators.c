@@ -1,5 +1,6 @@
 // Finite differences of any expression, in the units of `spacing` and within the model's `mask`.
 #include "lang/builtins.h"
+#include "lang/dirichlet.h"
 #include "lang/graph.h"
 
 static tg_value declared_formula(tg_compiler *c, tg_declaration *d, const tg_node *node, const char *what) {
@@ -48,6 +49,7 @@ typedef struct stencil {
   bool physical;
   tg_value spacing[2], per_length[2];
   tg_value open[2][2]; // by axis, then low or high: that neighbour is inside the mask
+  tg_value (*across_wall)(tg_compiler *c, tg_value e); // one of dirichlet.h
 } stencil;
 
 static tg_value moved(const stencil *s, tg_value e, int axis, int by) {
@@ -58,7 +60,8 @@ static stencil stencil_for(tg_compiler *c, const tg_call *call) {
   const tg_vector *operand = &call->argument[call->count - 1];
   tg_check_movable(c, operand);
   const int grid = tg_graph_grid(c, operand, c->grid, call->node->span);
-  stencil s = {.c = c, .span = call->node->span, .physical = has_spacing(c, grid)};
+  stencil s = {
+      .c = c, .span = call->node->span, .physical = has_spacing(c, grid), .across_wall = tg_dirichlet_ghost};
   const tg_value inside = tg_mask(c, grid);
   for (int axis = 0; axis < 2; axis++) {
     s.spacing[axis] = tg_spacing(c, grid, axis);
@@ -74,7 +77,8 @@ static stencil stencil_for(tg_compiler *c, const tg_call *call) {
 
 // Across a wall of the mask, a cell sees itself: the slope there is zero.
 static tg_value neighbour(const stencil *s, tg_value e, int axis, int high) {
-  return choose(s->c, s->open[axis][high], moved(s, e, axis, high ? 1 : -1), e);
+  const tg_value other = moved(s, s->across_wall(s->c, e), axis, high ? 1 : -1);
+  return choose(s->c, s->open[axis][high], other, e);
 }
 
 // The change in `e`, along the axis, across one face of this cell.
@@ -142,7 +146,7 @@ static tg_value central(const stencil *s, tg_value e, int axis) {
 static tg_value face_mean(const stencil *s, tg_value e, int axis, int high) {
   const tg_instruction in = instruction_of(s->c, e);
   if (!(in.varies & TG_VARIES_CELL)) return e;
-  const tg_value other = moved(s, e, axis, high ? 1 : -1);
+  const tg_value other = moved(s, s->across_wall(s->c, e), axis, high ? 1 : -1);
   if (in.type != TG_FLOAT) return high ? e : other;
   return scaled(s->c, 0.5f, high ? plus(s->c, e, other) : plus(s->c, other, e));
 }
@@ -155,10 +159,15 @@ static tg_value on_face(const stencil *s, tg_value flux, int axis, int high) {
   tg_value last;
   int *marks = tg_graph_mark(c, &flux, 1, &last);
   tg_charge(c, c->gradient_count);
+  // A gradient up to a Dirichlet wall spans half a cell. Its coefficient is the mean over that half, since
+  // the value on the wall may be zero.
+  stencil coefficients = *s;
+  coefficients.across_wall = tg_dirichlet_wall;
   for (int i = 0; i < c->gradient_count; i++) {
     const tg_gradient g = c->gradients[i];
-    if (g.axis == axis && g.value <= last && marks[g.value] == PLAIN)
-      marks[g.value] = FACE + times(c, jump(s, g.of, axis, high), s->per_length[axis]);
+    if (g.axis != axis || g.value > last || marks[g.value] != PLAIN) continue;
+    marks[g.value] = FACE + times(c, jump(s, g.of, axis, high), s->per_length[axis]);
+    if (!tg_dirichlet_holds(c, g.of, 2 * axis + high)) coefficients = *s;
   }
   for (tg_value value = 0; value <= last; value++) {
     if (marks[value] != PLAIN) continue;
@@ -168,7 +177,7 @@ static tg_value on_face(const stencil *s, tg_value flux, int axis, int high) {
     if (!holds_gradient) continue;
     for (int k = 0; k < tg_op_operands(in.op); k++) {
       const int mark = marks[in.operand[k]];
-      in.operand[k] = mark >= FACE ? mark - FACE : face_mean(s, in.operand[k], axis, high);
+      in.operand[k] = mark >= FACE ? mark - FACE : face_mean(&coefficients, in.operand[k], axis, high);
     }
     in.name = NULL;
     marks[value] = FACE + tg_ir_add(&c->graph, in);
@@ -249,7 +258,8 @@ static tg_value upwind(const stencil *s, tg_value speed, tg_value e, int axis) {
 }
 
 tg_vector tg_builtin_advection(tg_compiler *c, const tg_call *call) {
-  const stencil s = stencil_for(c, call);
+  stencil s = stencil_for(c, call);
+  s.across_wall = tg_dirichlet_wall; // what flows in has the wall's value; a ghost's would overshoot
   const tg_vector *velocity = &call->argument[0];
   if (velocity->count > 1) tg_check_count(c, velocity, 2, call->node->child->span);
   tg_vector value = call->argument[1];

@@ -73,7 +73,7 @@ tg_value tg_read_field(tg_compiler *c, int field) {
 int tg_field_read_by(tg_compiler *c, tg_value value, int grid) {
   const tg_instruction in = instruction_of(c, value);
   if (in.op != TG_OP_LOAD && in.op != TG_OP_GATHER) return TG_NONE;
-  const int field = (int)in.index;
+  const int field = field_of(&in);
   return c->model->fields[field].grid == grid && tg_read_field(c, field) == value ? field : TG_NONE;
 }
 

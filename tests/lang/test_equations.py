@@ -89,6 +89,46 @@ def test_second_order_with_a_varying_diffusivity(simulate):
     assert orders(errors) == pytest.approx([2, 2], abs=0.2)
 
 
+NONLINEAR = ["laplacian(u ^ 2) / 2", "div(u * grad(u))", "diffusion(u, u)", "div(grad(u * u)) / 2"]
+
+
+@pytest.mark.parametrize("rate", NONLINEAR)
+def test_second_order_with_nonlinear_diffusion(simulate, rate):
+    solution = SOLUTION.replace("exact = fade", "exact = 0.6 + 0.4 * fade").replace("2 * fade", "0.8 * fade")
+    source = "6.25 * (exact - 0.6) * (exact - 1) - along_x ^ 2 - (0.4 * along_y) ^ 2"
+    errors = heat_errors(simulate, "dirichlet(exact), left neumann(-along_x)", solution, f"{rate} + {source}")
+    assert orders(errors) == pytest.approx([2, 2], abs=0.25)
+
+
+@pytest.mark.parametrize("rate", NONLINEAR)
+def test_a_wall_at_zero_drains_a_porous_medium(simulate, rate):
+    state = simulate(f"""grid 8 x 1
+        spacing 1 / width
+        timestep 0.2 / width ^ 2
+        field u = 0.5
+        edges u: left dirichlet(1), right dirichlet(0)
+        equations by rk4 {{ du/dt = {rate} }}""", 1000, compare=True)
+    assert state["u"][0] == pytest.approx(np.sqrt(1 - (np.arange(8) + 0.5) / 8), abs=1e-4)
+
+
+def test_a_flux_through_a_wall_takes_the_walls_value(simulate):
+    state = simulate("""grid 4 x 1, edges left dirichlet(3), right dirichlet(0)
+        field u = 1; field p = 0
+        edges p: neumann(1)
+        field carried = div(vec2(u * u, 0))
+        field driven = div(u * grad(p))""", 0)
+    assert state["carried"][0].tolist() == [1 - 9, 0, 0, 0 - 1]
+    assert state["driven"][0].tolist() == [3, 0, 0, 0]
+
+
+def test_an_inflow_carries_the_walls_value(simulate):
+    state = simulate("""grid 8 x 1, edges mirror, left dirichlet(1)
+        timestep 1
+        field u = 0
+        equations { du/dt = -advection(1, u) }""", 5)
+    assert state["u"][0].tolist() == [1, 1, 1, 1, 1, 0, 0, 0]
+
+
 def test_order_of_each_operator(simulate):
     # With X = 2 pi x and Y = 4 pi y, in units where each derivative brings a factor of 1 or 2.
     operators = {

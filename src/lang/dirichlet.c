@@ -1,0 +1,67 @@
+#include "lang/dirichlet.h"
+
+#include "lang/graph.h"
+
+// How a value depends on fields with Dirichlet walls. SPREAD reads them in other cells too.
+typedef enum dependence { FREE = 1, LINEAR, CURVED, SPREAD } dependence;
+
+enum { ALL_SIDES = 15 };
+
+static bool is_held(const tg_compiler *c, const tg_instruction *in, unsigned sides) {
+  for (int side = 0; in->op == TG_OP_LOAD && side < 4; side++)
+    if (sides >> side & 1 && c->notes[field_of(in)].walls.kind[side] == TG_WALL_DIRICHLET) return true;
+  return false;
+}
+
+static dependence combine(const tg_instruction *in, const int *marks) {
+  int most = FREE, dependent = 0;
+  for (int k = 0; k < tg_op_operands(in->op); k++) {
+    if (marks[in->operand[k]] > most) most = marks[in->operand[k]];
+    dependent |= (marks[in->operand[k]] > FREE) << k;
+  }
+  const bool linear = in->op == TG_OP_ADD || in->op == TG_OP_SUB || in->op == TG_OP_NEG ||
+                      (in->op == TG_OP_MUL && dependent != 3) || (in->op == TG_OP_DIV && dependent == 1) ||
+                      (in->op == TG_OP_SELECT && !(dependent & 1));
+  return most == LINEAR && !linear ? CURVED : (dependence)most;
+}
+
+static dependence dependence_of(tg_compiler *c, tg_value e, unsigned sides) {
+  tg_value last;
+  int *marks = tg_graph_mark(c, &e, 1, &last);
+  for (tg_value value = 0; value <= last; value++) {
+    const tg_instruction *in = &c->graph.code[value];
+    if (!marks[value]) continue;
+    marks[value] = (int)(!is_held(c, in, sides) ? combine(in, marks) : in->dx || in->dy ? SPREAD : LINEAR);
+  }
+  const dependence found = marks[e] ? (dependence)marks[e] : FREE;
+  tg_graph_unmark(c);
+  return found;
+}
+
+static tg_value reading_rule(tg_compiler *c, const tg_instruction *instruction, const void *context) {
+  tg_instruction in = *instruction;
+  if (is_held(c, &in, ALL_SIDES))
+    in.index = (uint32_t)field_of(&in) + TG_MAX_FIELDS * *(const tg_reading *)context;
+  in.name = NULL;
+  return tg_ir_add(&c->graph, in);
+}
+
+static tg_value read_as(tg_compiler *c, tg_value e, tg_reading reading) {
+  tg_graph_rewrite(c, &e, 1, reading_rule, &reading);
+  return e;
+}
+
+tg_value tg_dirichlet_wall(tg_compiler *c, tg_value e) {
+  const dependence found = dependence_of(c, e, ALL_SIDES);
+  return found == LINEAR || found == CURVED ? read_as(c, e, TG_READ_WALL) : e;
+}
+
+tg_value tg_dirichlet_ghost(tg_compiler *c, tg_value e) {
+  if (instruction_of(c, e).type != TG_FLOAT || dependence_of(c, e, ALL_SIDES) != CURVED) return e;
+  const tg_value twice = scaled(c, 2, read_as(c, e, TG_READ_WALL));
+  return minus(c, twice, read_as(c, e, TG_READ_IMAGE));
+}
+
+bool tg_dirichlet_holds(tg_compiler *c, tg_value e, int side) {
+  return dependence_of(c, e, 1u << side) != FREE;
+}
