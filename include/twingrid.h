@@ -3,6 +3,7 @@
  * Compile a model, create a simulation from it, step it, and read its fields.
  *
  * Errors. A function that can fail takes a tg_error last (NULL is allowed), and returns false or NULL.
+ * Pointers. No other may be NULL, unless its function says so.
  * Descriptors. Zero means "the default" in every *_desc, so fill them with designated initialisers.
  * Threads. There is no global state. A model is immutable and may be shared between threads. A device, and
  *   every simulation on it, belongs to one thread at a time.

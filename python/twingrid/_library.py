@@ -170,11 +170,14 @@ def text(value: PathLike) -> bytes:
     return encoded
 
 
-def whole(value: int, what: str, low: int, high: int) -> int:
+def whole(value: float, what: str, low: int, high: int) -> int:
     """An integer for C, where one out of range would silently wrap."""
-    if not low <= operator.index(value) <= high:
+    if isinstance(value, float) and not value.is_integer():
+        raise InputError(f"{what} must be a whole number, not {value}")
+    number = int(value) if isinstance(value, float) else operator.index(value)
+    if not low <= number <= high:
         raise InputError(f"{what} must be from {low} to {high}, not {value}")
-    return operator.index(value)
+    return number
 
 
 def choose(word: str, what: str, words: tuple[str, ...]) -> int:

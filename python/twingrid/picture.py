@@ -31,7 +31,8 @@ class Picture:
                 + _chunk(b"IDAT", zlib.compress(rows)) + _chunk(b"IEND", b""))
 
     def save(self, path: PathLike) -> None:
-        """Writes a PNG."""
+        if Path(path).suffix.lower() != ".png":
+            raise InputError(f"a picture is saved as .png, not as '{path}'")
         Path(path).write_bytes(self.png())
 
     def _repr_png_(self) -> bytes:

@@ -21,6 +21,8 @@ def as_field(values: ArrayLike) -> Field:
     """Rows of 32-bit floats as C lays them out. One axis is a single row."""
     if np.iscomplexobj(values):
         raise InputError("a field is real; give the real and imaginary parts separately")
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+        raise InputError("a field has a value in every cell; give the masked ones theirs with filled()")
     field = np.ascontiguousarray(np.atleast_2d(values), dtype=np.float32)
     if field.ndim != 2:
         raise InputError(f"a field has shape (height, width), not {field.shape}")
@@ -30,6 +32,8 @@ def as_field(values: ArrayLike) -> Field:
 @contextmanager
 def open_raster(source: Source, elevation: bool = False, encoding: str = "auto") -> Iterator[CRaster]:
     if not isinstance(source, (str, os.PathLike)):
+        if np.ndim(source) == 0:
+            raise InputError("one number gives a field no size; assign it afterwards, as sim[name] = value")
         field = as_field(source)
         yield CRaster(width=field.shape[1], height=field.shape[0], values=field.ctypes.data)
         return

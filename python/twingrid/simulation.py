@@ -43,7 +43,7 @@ class Report:
         return self.message
 
 
-def _in_slices(steps: int, advance: Callable[[int], object]) -> None:
+def _in_slices(steps: float, advance: Callable[[int], object]) -> None:
     """Returns to Python often enough for it to see Ctrl-C, and always between two steps."""
     remaining, batch = whole(steps, "steps", 0, 2**63), 1
     while True:
@@ -89,6 +89,10 @@ class Parameters(Mapping[str, float]):
 
     def __setitem__(self, name: str, value: Value) -> None:
         self._simulation._call(lib.tg_sim_set, text(name), _number(self._simulation.model, name, value))
+
+    def update(self, values: Mapping[str, Value] | None = None, **more: Value) -> None:
+        for name, value in {**(values or {}), **more}.items():
+            self[name] = value
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._simulation.model.params)
@@ -190,7 +194,7 @@ class Simulation:
     def __reduce__(self) -> Any:
         raise TypeError("a Simulation cannot be copied or pickled; save a checkpoint")
 
-    def step(self, steps: int = 1) -> Simulation:
+    def step(self, steps: float = 1) -> Simulation:
         """Runs steps, and returns the simulation. Raises StateError if the state stops being finite.
 
         After Ctrl-C it stands at a whole step, and can go on.

@@ -1,5 +1,6 @@
 // --checkpoint: at the end of a run, every so many steps, and when it is interrupted.
 #include "app/drive.h"
+#include "app/series.h"
 #include "base/file.h"
 
 typedef struct keeper {
@@ -12,6 +13,9 @@ static bool begin_checkpoint(void *state, app_drive *drive, tg_error *error) {
   if (!options->checkpoint)
     return !options->checkpoint_every.given ||
            tg_fail(error, TG_ERROR_INPUT, "--checkpoint-every needs --checkpoint FILE");
+  if (options->checkpoint_every.given && app_series_find(options->checkpoint, &(app_series){0}))
+    return tg_fail(error, TG_ERROR_INPUT,
+                   "each checkpoint replaces the last, so '%.1000s' cannot be numbered", options->checkpoint);
   ((keeper *)state)->ready = tg_file_check_replaceable(options->checkpoint, error);
   return ((keeper *)state)->ready;
 }

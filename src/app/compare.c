@@ -11,6 +11,7 @@ typedef struct comparison {
   tg_state states[2], before;
   tg_report report;
   uint64_t step, compared;
+  int shift;      // added to the step of a side that is a model
   tg_text fields; // the names of those compared
 } comparison;
 
@@ -94,7 +95,8 @@ static bool compare_at(comparison *c, uint64_t step, tg_error *error) {
   const tg_size size = c->sides[first].is_model ? (tg_size){0}
                        : sim                    ? sim->sizes[0]
                                                 : c->states[first].planes[0].size;
-  if (!app_side_state(&c->sides[!first], c->options, step, size, &c->states[!first], error) ||
+  if (!app_side_state(&c->sides[!first], c->options, step + (uint64_t)c->shift, size, &c->states[!first],
+                      error) ||
       !pair_fields(c, error) ||
       !tg_report_compare(&c->report, &c->states[0], &c->states[1], c->options->tolerance, error))
     return false;
@@ -104,6 +106,40 @@ static bool compare_at(comparison *c, uint64_t step, tg_error *error) {
   c->step = step;
   c->compared++;
   if (c->report.finding) explain(c, consecutive);
+  return true;
+}
+
+static void free_findings(comparison *c) {
+  for (int i = 0; i < 2; i++) tg_state_free(&c->states[i]);
+  tg_state_free(&c->before);
+  tg_report_clear(&c->report);
+  tg_text_free(&c->fields);
+}
+
+static bool is_close(const tg_report *report) {
+  return !report->finding || (report->hint_count && strcmp(report->hints->kind, "rounding_only") == 0);
+}
+
+// A loop that counts from 0, and dumps after each step, numbers every file one too low.
+static bool check_numbering(comparison *c, app_side *model, tg_error *error) {
+  for (int shift = 1; shift >= (c->step ? -1 : 1); shift -= 2) {
+    comparison trial = {
+        .options = c->options, .sides = {c->sides[0], c->sides[1]}, .compared = 1, .shift = shift};
+    const bool ok =
+        tg_sim_reset(model->sim, tg_sim_seed(model->sim), error) && compare_at(&trial, c->step, error);
+    const bool fits = ok && is_close(&trial.report);
+    free_findings(&trial);
+    if (!ok) return false;
+    if (!fits) continue;
+    c->report.hint_count = 1;
+    c->report.hints->kind = "misnumbered";
+    tg_format(
+        c->report.hints->text, sizeof c->report.hints->text,
+        "the files are numbered one too %s: this one holds step %llu. Number each by the steps done, from 0 "
+        "for the initial state",
+        shift > 0 ? "low" : "high", (unsigned long long)c->step + (unsigned long long)shift);
+    break;
+  }
   return true;
 }
 
@@ -135,7 +171,8 @@ static bool compare_series(comparison *c, tg_error *error) {
     return tg_fail(error, TG_ERROR_INPUT, "'%s' has no file within --steps", series->name);
   for (int i = 0; i < series->step_count && !c->report.finding; i++)
     if (!compare_at(c, series->steps[i], error)) return false;
-  return true;
+  return is_close(&c->report) || c->compared > 1 || !c->sides[!which].is_model ||
+         check_numbering(c, &c->sides[!which], error);
 }
 
 // The step at which single states stand: as given, or else a checkpoint's, or else a model's default.
@@ -188,8 +225,9 @@ static bool print_outcome(const comparison *c, tg_error *error) {
     tg_report_json(&c->report, &out);
     tg_text_printf(&out, "}\n");
   } else {
-    tg_text_printf(&out, "%s  A is %s, B is %s; fields %s\n", c->report.finding ? "FAIL" : "PASS",
-                   c->sides[0].name, c->sides[1].name, fields);
+    tg_text_printf(&out, "%s  A is %s, B is %s; %d x %d cells; fields %s\n",
+                   c->report.finding ? "FAIL" : "PASS", c->sides[0].name, c->sides[1].name,
+                   c->states[0].planes->size.width, c->states[0].planes->size.height, fields);
     tg_report_text(&c->report, &out);
     if (!c->report.finding)
       tg_text_printf(&out, "  %llu state%s compared; the largest difference is %.3g",
@@ -208,12 +246,7 @@ int app_compare(const app_options *options, tg_error *error) {
                   compare_sides(&c, error) && app_write_map(options, &c.report, error) &&
                   print_outcome(&c, error);
   const int status = ok && !c.report.finding ? APP_EXIT_OK : APP_EXIT_FAULT;
-  for (int i = 0; i < 2; i++) {
-    app_side_close(&c.sides[i]);
-    tg_state_free(&c.states[i]);
-  }
-  tg_state_free(&c.before);
-  tg_report_clear(&c.report);
-  tg_text_free(&c.fields);
+  for (int i = 0; i < 2; i++) app_side_close(&c.sides[i]);
+  free_findings(&c);
   return status;
 }

@@ -157,12 +157,26 @@ bool app_job_open_device(app_job *job, const app_options *options, tg_error *err
   return job->desc.device;
 }
 
+// A table of x and values, say, would otherwise pass for a grid.
+static void note_lost_line(const app_job *job, const tg_sim *sim) {
+  tg_size own[TG_MAX_GRIDS];
+  const tg_size size = sim->sizes[0];
+  if (job->desc.load_count && !job->desc.width && size.height > 1 &&
+      tg_sizes_evaluate(job->model, sim->params, (tg_size){0}, own, NULL) && own->height == 1 &&
+      own->width > 1)
+    fprintf(stderr,
+            "twingrid: the model is a line, but the loaded data makes its grid %d x %d; a profile is one row "
+            "or one column\n",
+            size.width, size.height);
+}
+
 tg_sim *app_job_start(app_job *job, const app_options *options, tg_sim_options sim_options, tg_error *error) {
   if (options->device && !app_job_open_device(job, options, error)) return NULL;
   tg_sim *sim = options->resume ? resume(job, options, sim_options, error)
                                 : tg_sim_create_with(&job->desc, sim_options, error);
   if (sim && sim->backend == TG_BACKEND_CPU && sim->passed_over)
     fprintf(stderr, "twingrid: running on the CPU, because %s\n", sim->passed_over);
+  if (sim) note_lost_line(job, sim);
   return sim;
 }
 

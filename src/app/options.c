@@ -20,7 +20,9 @@ bool app_parse_float(const char *text, const char *what, float *value, tg_error 
   *value = tg_parse_float(text, &end);
   if (end != text && !*end && isfinite(*value)) return true;
   return tg_fail(error, TG_ERROR_INPUT, "%s must be a finite number, not '%.100s'%s", what, text,
-                 strchr(text, ',') ? "; write a decimal point, not a comma" : "");
+                 strchr(text, '=')   ? "; give each setting an option of its own"
+                 : strchr(text, ',') ? "; write a decimal point, not a comma"
+                                     : "");
 }
 
 bool app_parse_range(const char *text, const char *what, float *low, float *high, tg_error *error) {

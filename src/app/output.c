@@ -10,10 +10,14 @@ void app_json_text(tg_text *out, const char *key, const char *value) {
   if (value) tg_text_json_string(out, value);
 }
 
+static bool prints_aside;
+
+void app_print_aside(void) { prints_aside = true; }
+
 bool app_print(tg_text *text, tg_error *error) {
   char *string = tg_text_take(text, error);
   if (!string) return false;
-  fputs(string, stdout);
+  fputs(string, prints_aside ? stderr : stdout);
   free(string);
   return true;
 }

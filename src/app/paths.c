@@ -1,9 +1,11 @@
 #include "app/paths.h"
 
+#include "app/output.h"
 #include "base/file.h"
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef enum use { READ, WRITTEN, NUMBERED } use;
 
@@ -19,6 +21,20 @@ static bool clash(path a, path b) {
   if (stat(a.name, &first) != 0) return a.use == b.use && strcmp(a.name, b.name) == 0;
   return S_ISREG(first.st_mode) && stat(b.name, &second) == 0 && first.st_dev == second.st_dev &&
          first.st_ino == second.st_ino;
+}
+
+static bool is_standard_output(path p) {
+  struct stat file, out;
+  return p.name && p.use == WRITTEN && stat(p.name, &file) == 0 && fstat(STDOUT_FILENO, &out) == 0 &&
+         file.st_dev == out.st_dev && file.st_ino == out.st_ino && !S_ISCHR(out.st_mode);
+}
+
+static bool share_output(const app_options *options, path p, tg_error *error) {
+  if (!is_standard_output(p)) return true;
+  if (options->json)
+    return tg_fail(error, TG_ERROR_INPUT, "%s and --json cannot both use standard output", p.option);
+  app_print_aside();
+  return true;
 }
 
 bool app_check_paths(const app_options *options, tg_error *error) {
@@ -39,6 +55,8 @@ bool app_check_paths(const app_options *options, tg_error *error) {
     all[count++] =
         (path){"--save", options->saves.items[i].value, options->save_every.given ? NUMBERED : WRITTEN};
 
+  for (int i = 0; i < count; i++)
+    if (!share_output(options, all[i], error)) return false;
   for (int i = 0; i < count; i++)
     for (int k = 0; k < i; k++)
       if (clash(all[k], all[i]))

@@ -113,6 +113,10 @@ bool app_side_state(app_side *side, const app_options *options, uint64_t step, t
   const bool ok = tg_dump_read(side->is_series ? path : side->name, options->size.width, options->size.height,
                                &dump, error) &&
                   split_dump(&dump, side->flipped, state, error);
+  if (ok && !side->has_been_read && dump.channels == 2 && !tg_path_has_extension(side->name, ".npy"))
+    fprintf(stderr, "twingrid: '%s' is half as long as RGBA32F, so it is read as RG32F, not as half floats\n",
+            side->name);
+  side->has_been_read = true;
   free(dump.values);
   return ok;
 }

@@ -6,7 +6,7 @@
 
 typedef struct app_side {
   const char *name;
-  bool is_model, is_series, is_checkpoint, flipped;
+  bool is_model, is_series, is_checkpoint, flipped, has_been_read;
   uint64_t *steps; // a series' numbers, ascending
   int step_count;
   app_job job; // job.model names the fields of a model or a checkpoint, and is otherwise NULL

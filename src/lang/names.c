@@ -166,7 +166,10 @@ void tg_check_new(tg_compiler *c, const tg_declaration *d, const char *name, con
   if (count == MOST_OF_A_KIND)
     tg_refuse(c, span, "this is one %s more than the limit of %d", kind, MOST_OF_A_KIND);
   if (tg_find_name(kind, name, items, count, stride, NULL) >= 0)
-    tg_refuse(c, span, "there is already a %s named '%s'", kind, name);
+    tg_refuse(c, span, "there is already a %s named '%s'%s", kind, name,
+              d->kind == TG_DECLARE_EQUATIONS && !d->name
+                  ? "; name this one, as in 'equations growth { ... }'"
+                  : "");
 }
 
 static void check_node(tg_compiler *c, const tg_node *node, int depth) {

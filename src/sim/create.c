@@ -79,9 +79,21 @@ static bool keep_load(tg_sim *sim, const tg_load *load, tg_error *error) {
   return true;
 }
 
+// A profile is often saved one value to a line. Taken as a column, it would lose a line's walls.
+static void lay_columns_flat(tg_sim *sim, tg_size main) {
+  if (!tg_sizes_evaluate(sim->model, sim->params, main, sim->sizes, NULL)) return;
+  for (tg_loaded *loaded = sim->loaded; loaded < sim->loaded + sim->loaded_count; loaded++) {
+    const tg_size size = tg_sim_field_size(sim, loaded->field);
+    if (size.height > 1 || size.width == 1 || loaded->raster.width > 1) continue;
+    loaded->raster.width = loaded->raster.height;
+    loaded->raster.height = 1;
+  }
+}
+
 static bool settle_sizes(tg_sim *sim, const tg_sim_desc *desc, tg_error *error) {
   const tg_model *model = sim->model;
   tg_size main = {desc->width, desc->height};
+  lay_columns_flat(sim, main);
   for (int i = 0; i < sim->loaded_count && !main.width && !main.height; i++)
     if (model->fields[sim->loaded[i].field].grid == 0)
       main = (tg_size){sim->loaded[i].raster.width, sim->loaded[i].raster.height};
@@ -95,6 +107,7 @@ static bool settle_sizes(tg_sim *sim, const tg_sim_desc *desc, tg_error *error) 
                      model->fields[loaded->field].name, loaded->raster.width, loaded->raster.height,
                      size.width, size.height);
   }
+  if (!tg_sim_check_spacing(sim, sim->params, error)) return false;
   for (int i = 0; i < model->brush_count; i++)
     if (!check_agents(sim, &model->brushes[i].schedule, error)) return false;
   return check_agents(sim, &model->setup, error) && check_agents(sim, &model->step, error);

@@ -7,6 +7,19 @@
 #include <math.h>
 #include <stdlib.h>
 
+bool tg_sim_check_spacing(const tg_sim *sim, const float *params, tg_error *error) {
+  tg_uniforms uniforms = tg_sim_uniforms(sim);
+  uniforms.params = params;
+  float spacing[2] = {1, 1};
+  if (sim->model->spacing.output_count && !tg_formula_evaluate(&sim->model->spacing, &uniforms, spacing))
+    return tg_fail_memory(error);
+  for (int axis = 0; axis < 2; axis++)
+    if (!(spacing[axis] > 0))
+      return tg_fail(error, TG_ERROR_INPUT, "the spacing must be above zero, and these parameters make it %s",
+                     tg_float_text(spacing[axis]).text);
+  return true;
+}
+
 // Sets several parameters, or none of them.
 static bool assign(tg_sim *sim, const tg_assignment *values, int count, tg_error *error) {
   const tg_model *model = sim->model;
@@ -28,6 +41,7 @@ static bool assign(tg_sim *sim, const tg_assignment *values, int count, tg_error
       return tg_fail(error, TG_ERROR_INPUT, "parameter '%s' sizes a grid, so it can be set only at the start",
                      sizing);
   }
+  if (sim->executor && !tg_sim_check_spacing(sim, params, error)) return false;
   memcpy(sim->params, params, sizeof *params * (size_t)model->param_count);
   tg_sim_touch(sim);
   return true;

@@ -59,6 +59,9 @@ bool tg_size_check(double width, double height, const char *what, tg_error *erro
 bool tg_sizes_evaluate(const tg_model *model, const float *params, tg_size main, tg_size *sizes,
                        tg_error *error);
 
+// Fails if these parameters would make the model's `spacing` zero or less.
+bool tg_sim_check_spacing(const tg_sim *sim, const float *params, tg_error *error);
+
 // A copy that owns its arrays, for tg_raster_free.
 bool tg_raster_copy(tg_raster *to, const tg_raster *from, tg_error *error);
 

@@ -62,8 +62,8 @@ static bool never_written(const evidence *e) {
   }
   if (stale)
     hint(e, "never_written",
-         "the target was never written: '%s' still holds what went in. Look for a missed "
-         "swap, a culled draw or a colour mask",
+         "'%s' still holds what went in. Either the target was never written, by a missed swap, a culled "
+         "draw or a colour mask, or the change came out as zero, from an old value or an integer division",
          e->name);
   else if (blank)
     hint(e, "never_written",
@@ -153,6 +153,23 @@ static void half_precision(const evidence *e) {
          e->name);
 }
 
+// What an 8-bit or other fixed-point target does, or a shader that treats the state as a colour.
+static void clamped(const evidence *e) {
+  bool whole_levels = true, close = true;
+  size_t between = 0;
+  for (size_t i = 0; i < e->cells; i++) {
+    const double wanted = fmax(0, fmin(1, e->expected[i])), levels = 255.0 * e->actual[i];
+    close = close && near(e, e->actual[i], wanted);
+    whole_levels = whole_levels && fabs(levels - round(levels)) < 1e-3 && fabs(levels - 255 * wanted) < 1;
+    between += e->actual[i] > 0 && e->actual[i] < 1;
+  }
+  if (between && close)
+    hint(e, "clamped", "'%s' is clamped to 0 .. 1, as if it were a colour", e->name);
+  else if (between > 1 && whole_levels)
+    hint(e, "eight_bits", "eight bits: every value of '%s' is a multiple of 1/255. Look for an RGBA8 target",
+         e->name);
+}
+
 // The k, if any, for which actual - base = k (expected - base) in every cell. One value alone shows nothing.
 static double common_factor(const evidence *e, const float *base) {
   double largest = 0, factor = 0;
@@ -220,6 +237,7 @@ void tg_report_diagnose(tg_report *report, const tg_state *expected, const tg_st
     rows_flipped(&e);
     off_by_one(&e);
     half_precision(&e);
+    clamped(&e);
     scaled(&e);
     e.slack = fmax(e.slack, tolerance); // what the edges leaked in earlier steps was accepted then
     if (report->hint_count == 0) edges_only(&e, reach < 1 ? 1 : reach);

@@ -25,6 +25,8 @@ SIGNATURES = {
     "channels_swapped": GOOD[..., [2, 1, 0, 3]],
     "never_written": GOOD * 0,
     "half_precision": GOOD.astype("f2"),
+    "clamped": GOOD.clip(0, 1),
+    "eight_bits": np.round(255 * GOOD.clip(0, 1)) / 255,
     "scale": GOOD * 3,
     "rounding_only": np.nextafter(GOOD, np.float32(9)),
 }
@@ -124,3 +126,18 @@ def test_a_checkpoint_is_a_side_with_named_fields_and_a_step(twingrid):
     assert (fault["step"], fault["field"]) == (7, "a")
     twingrid("compare", "two.any", "gray-scott", "--set", "kill=0.03")
     assert "neither side" in twingrid("compare", "one.npz", "two.any", "--set", "kill=0.03", status=2).stderr
+
+
+@pytest.mark.parametrize("number, step, word", [(0, 1, "low"), (2, 1, "high"), (3, 1, None)])
+def test_a_series_numbered_one_off_is_told_so(twingrid, number, step, word):
+    twingrid("run", "impulse", "--steps", step, "--backend", "cpu", "--save", f"h=h{number}.npy")
+    for sides in (("impulse", "h%d.npy"), ("h%d.npy", "impulse")):
+        hints = twingrid.json("compare", *sides, status=1)["first_mismatch"]["hints"]
+        texts = [hint["text"] for hint in hints if hint["kind"] == "misnumbered"]
+        assert [f"too {word}: this one holds step 1" in text for text in texts] == [True] * bool(word)
+
+
+def test_a_raw_dump_of_half_the_length_is_remarked_on(twingrid):
+    np.zeros((5, 5, 4), "<f2").tofile(twingrid.folder / "half.raw")
+    done = twingrid("compare", "impulse", "half.raw", "--size", "5x5", status=1)
+    assert "read as RG32F" in done.stderr and "5 x 5 cells" in done.stdout

@@ -189,6 +189,8 @@ def test_statistics_come_from_both_sides(twingrid):
     ("run bad.tg", "bad.tg:2:11: error"),
     ("run", "usage: twingrid run MODEL"),
     ("rnu impulse", "did you mean 'run'"),
+    ("run impulse --checkpoint c%d.npz --checkpoint-every 2", "cannot be numbered"),
+    ("run impulse --set k=1,damping=2", "an option of its own"),
     ("run impulse extra", "unexpected argument 'extra'"),
     ("run impulse --stpes 3", "did you mean '--steps'"),
     ("run impulse --steps", "needs a value"),
@@ -276,3 +278,38 @@ def test_a_long_run_shows_progress_on_a_terminal_and_stops_on_ctrl_c(twingrid):
         run.send_signal(signal.SIGINT)
     assert b"of 1000000000000000 steps" in shown and run.returncode == 130
     os.close(ours)
+
+
+LINE = "grid 5 x 1\nparam l = 1\nspacing l\nfield h = 0\npass p { h' = h[1, 0] }"
+
+
+def test_a_result_on_standard_output_has_it_alone(twingrid):
+    (twingrid.folder / "line.tg").write_text(LINE.replace("h = 0", "h = x"))
+    options = ["run", "line.tg", "--backend", "cpu", "--steps", "1", "--save", "h=/dev/stdout"]
+    with open(twingrid.folder / "out.csv", "w") as out:
+        done = subprocess.run([twingrid.path, *options], cwd=twingrid.folder, stdout=out,
+                              stderr=subprocess.PIPE, text=True, check=True)
+    assert (twingrid.folder / "out.csv").read_text() == "1,2,3,4,0\n" and "hash" in done.stderr
+    assert "both use standard output" in twingrid.json(*options, status=2)["error"]
+
+
+def test_a_resumed_run_goes_on_with_its_log(twingrid):
+    options = ("--backend", "cpu", "--stats-every", 2, "--stats")
+    twingrid("run", "impulse", "--steps", 10, *options, "whole.csv")
+    twingrid("run", "impulse", "--steps", 4, "--backend", "cpu", "--checkpoint", "c.npz")
+    twingrid("run", "impulse", "--steps", 6, *options, "parts.csv")  # it went on past its checkpoint
+    twingrid("run", "--resume", "c.npz", "--steps", 6, *options, "parts.csv")
+    assert (twingrid.folder / "parts.csv").read_text() == (twingrid.folder / "whole.csv").read_text()
+    (twingrid.folder / "other.csv").write_text("mine\n")
+    assert "--stats log" in twingrid("run", "--resume", "c.npz", *options, "other.csv", status=2).stderr
+    assert (twingrid.folder / "other.csv").read_text() == "mine\n"
+
+
+def test_a_line_takes_a_column_as_its_row_and_needs_a_spacing(twingrid):
+    (twingrid.folder / "line.tg").write_text(LINE)
+    (twingrid.folder / "column.csv").write_text("1\n2\n3\n")
+    (twingrid.folder / "pairs.csv").write_text("1,5\n2,5\n3,5\n")
+    options = ("run", "line.tg", "--backend", "cpu", "--steps", 1)
+    assert twingrid(*options, "--load", "h=column.csv", "--save", "h=/dev/stdout").stdout == "2,3,1\n"
+    assert "makes its grid 2 x 3" in twingrid(*options, "--load", "h=pairs.csv").stderr
+    assert "spacing must be above zero" in twingrid(*options, "--set", "l=-2", status=2).stderr

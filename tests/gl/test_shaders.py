@@ -188,3 +188,20 @@ def test_with_no_driver_a_gpu_back_end_exits_3_and_the_cpu_runs(twingrid):
     none = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none.json"}
     assert "no OpenGL ES" in twingrid("run", "impulse", "--backend", "fragment", env=none, status=3).stderr
     assert twingrid.json("run", "impulse", env=none)["backend"] == "cpu"
+
+
+def test_a_three_js_variable_with_its_chunk_and_a_vector(twingrid):
+    (twingrid.folder / "m.tg").write_text("grid 7 x 5\nparam push_x = 2; param push_y = 3\nfield a = x + y\n"
+                                          "pass p { a' = a[1, 0] * a[1, 0] + push_x - push_y + 3 }")
+    (twingrid.folder / "s.frag").write_text("""#include <common>
+uniform vec2 push;
+#define EAST(map, uv) texture2D(map, uv + vec2(1, 0) / resolution)
+void main() {
+  vec2 uv = gl_FragCoord.xy / resolution;
+  gl_FragColor = texture2D(heightmap, uv);
+  gl_FragColor.x = pow2(EAST(heightmap, uv).x) + push.x - push.y + floor(PI);
+}""")
+    options = ("--readback-compare", "m.tg", "--shader", "p=s.frag", "--steps", 2)
+    twingrid(*options)
+    (twingrid.folder / "m.tg").write_text("grid 7 x 5\nparam push_x = 2\nfield a = 0\npass p { a' = a }")
+    assert re.search(r"s.frag:2:14: .*no parameter named 'push_y'", twingrid(*options, status=2).stderr)

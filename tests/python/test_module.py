@@ -98,6 +98,11 @@ def test_files_and_checkpoints(twingrid, counter, tmp_path):
     (lambda sim: sim.__setitem__("h", np.nan), "not finite"),
     (lambda sim: sim.__setitem__("h", np.zeros((3, 5), complex)), "is real"),
     (lambda sim: sim.step(-1), "steps must be from 0"),
+    (lambda sim: sim.step(2.5), "steps must be a whole number"),
+    (lambda sim: sim.__setitem__("h", np.ma.masked_equal(np.eye(3, 5), 1)), "filled()"),
+    (lambda sim: tg.Simulation(sim.model, load={"h": 1}), "assign it afterwards"),
+    (lambda sim: sim.render().save("h.jpg"), "saved as .png"),
+    (lambda sim: sim.params.update({"rate": 2}, rat=1), "did you mean 'rate'?"),
     (lambda sim: sim.compare(1), "nothing to compare"),
     (lambda sim: sim["h\0h"], "NUL"),
     (lambda sim: tg.Simulation(sim.model, size=(2**32 + 5, 3)), "a side must be"),
@@ -139,7 +144,7 @@ def test_a_check_finds_an_overflow(counter):
 def test_stepping_refuses_a_state_that_is_not_finite(backend):
     model = tg.Model.from_source("grid 5 x 3\nfield g = 0\nfield h = x == 3 && y == 2\n"
                                  "pass grow { h' = h * 1e10 }")
-    sim = tg.Simulation(model, backend=backend).step(3)
+    sim = tg.Simulation(model, backend=backend).step(3e0)
     with pytest.raises(tg.StateError, match="by step 4: 'h' is inf at x 3, y 2"):
         sim.step()
     assert sim["h"][2, 3] == np.inf

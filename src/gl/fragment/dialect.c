@@ -115,6 +115,18 @@ static int lift_directives(char *source, tg_text *extensions) {
   return version;
 }
 
+// Blanks three.js's `#include <common>`, and tells whether it was there.
+static bool lift_common(char *source) {
+  bool found = false;
+  for (scanner s = {.at = source}; next(&s);) {
+    const char *end = skip_blanks(s.at);
+    if (!is(s.previous, "#") || !is(s.token, "include") || strncmp(end, "<common>", 8) != 0) continue;
+    for (char *at = source + (s.previous.text - source); at < end + 8; at++) *at = *at == '\n' ? '\n' : ' ';
+    found = true;
+  }
+  return found;
+}
+
 // Shaders that serve two versions of GLSL define some of these for themselves.
 static void yield_macros(const char *source, tg_text *out) {
   static const char *const macros[] = {"texture2D", "texture2DLodEXT", "textureLod", "texelFetch",
@@ -131,6 +143,13 @@ static void rename_newer_words(const char *source, tg_text *out) {
   for (int i = 0; i < TG_COUNT(words); i++)
     if (declares(source, words[i], GLOBAL | LOCAL))
       tg_text_printf(out, "#define %s " TG_RENAMED "%s\n", words[i], words[i]);
+}
+
+// Whether a token stands in a #define, where it may be the macro's own argument.
+static bool is_in_macro(const char *source, word token) {
+  const char *line = token.text;
+  while (line > source && (line[-1] != '\n' || (line > source + 1 && line[-2] == '\\'))) line--;
+  return line[strspn(line, " \t")] == '#';
 }
 
 // What Shadertoy and three.js's GPUComputationRenderer declare for their shaders.
@@ -159,9 +178,9 @@ static void declare_implied(const char *source, tg_text *out) {
   word added[8];
   int count = 0;
   for (scanner s = {.at = source}; next(&s) && count < TG_COUNT(added);) {
-    if (!is(s.before, "texture2D") || s.token.length <= 7 || strncmp(s.token.text, "texture", 7) != 0)
-      continue;
-    bool known = false;
+    if (!is(s.before, "texture2D") || !is(s.previous, "(") || *skip_blanks(s.at) != ',') continue;
+    bool known = strncmp(s.token.text, "iChannel", 8) == 0 ||
+                 (is_in_macro(source, s.token) && strncmp(s.token.text, "texture", 7) != 0);
     for (int i = 0; i < count; i++) known |= same(added[i], s.token);
     if (known) continue;
     added[count++] = s.token;
@@ -282,6 +301,7 @@ bool tg_dialect_translate(const tg_dialect_desc *desc, char **vertex, char **fra
   tg_text_printf(&text, "#define TG_FIXED_SIDES ivec4(%u, %u, %u, %u)\n", fixed & 1, fixed >> 1 & 1,
                  fixed >> 2 & 1, fixed >> 3 & 1);
   tg_shader_include(&text, "user/sampling.glsl");
+  if (lift_common(source)) tg_shader_include(&text, "user/common.glsl");
   yield_macros(source, &text);
   if (given < 300) rename_newer_words(source, &text);
   if (!declares(source, "texture", GLOBAL | LOCAL | MACRO))

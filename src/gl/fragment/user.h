@@ -19,7 +19,8 @@ typedef struct tg_user_input {
     TG_FROM_FRAME_RATE,
     TG_FROM_ZERO,
   } kind;
-  int index;           // of the sheet or the parameter
+  int index;           // of the sheet
+  int params[4];       // for each component
   uint32_t values[16]; // for the draw under way
 } tg_user_input;
 

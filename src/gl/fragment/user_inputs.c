@@ -148,10 +148,23 @@ static bool find_built_in(const char *name, tg_user_input *input) {
   return false;
 }
 
+// A vector takes the parameters NAME_x, NAME_y and so on. On failure, `wanted` is the one that is missing.
+static bool find_params(const tg_fragment *self, const char *name, int count, tg_user_input *input,
+                        plain_name *wanted) {
+  for (int i = 0; i < count && i < TG_COUNT(input->params); i++) {
+    tg_format(wanted->text, sizeof wanted->text, "%s%.*s", name, count > 1 ? 2 : 0,
+              &"_x_y_z_w"[2 * (size_t)i]);
+    input->params[i] = param_named(self, wanted->text);
+    if (input->params[i] < 0) return false;
+  }
+  return true;
+}
+
 static bool refuse_unknown(const tg_fragment *self, const tg_user_pass *pass, const char *name,
-                           tg_error *error) {
+                           const char *wanted, tg_error *error) {
   tg_error why;
-  TG_FIND("parameter", name, self->model->params, self->model->param_count, &why);
+  if (TG_FIND("parameter", wanted, self->model->params, self->model->param_count, &why) >= 0)
+    tg_error_set(&why, TG_ERROR_INPUT, "a parameter cannot fill an array or a matrix");
   tg_error_prefix(&why, "nothing sets the uniform '%s': ", name);
   return refuse(pass, name, why.message, error);
 }
@@ -160,11 +173,14 @@ static bool bind_number(tg_fragment *self, tg_user_pass *pass, int index, tg_err
   const tg_program_uniform *uniform = &pass->program.uniforms[index];
   const char *name = name_in_source(uniform);
   tg_user_input *input = &pass->inputs[index];
-  *input =
-      (tg_user_input){.kind = is_ours(name) ? TG_FROM_OURS : TG_FROM_PARAM, .index = param_named(self, name)};
+  *input = (tg_user_input){.kind = is_ours(name) ? TG_FROM_OURS : TG_FROM_PARAM};
   if (input->kind == TG_FROM_OURS) return true;
-  if (input->index < 0) return find_built_in(name, input) || refuse_unknown(self, pass, name, error);
-  if (uniform->size == 1 && tg_uniform_shape_of(uniform->type).components == 1) return true;
+  const int components = tg_uniform_shape_of(uniform->type).components;
+  plain_name wanted;
+  if (find_params(self, name, components, input, &wanted) && uniform->size == 1 && components <= 4)
+    return true;
+  if (param_named(self, name) < 0)
+    return find_built_in(name, input) || refuse_unknown(self, pass, name, wanted.text, error);
   char message[256];
   tg_format(message, sizeof message, "the parameter '%s' is one number, so declare it as 'uniform float'",
             name);
@@ -190,7 +206,7 @@ static double number_of(const tg_fragment *self, const tg_user_pass *pass, const
                         const tg_uniforms *uniforms, int element, int component) {
   const double frame = (double)uniforms->step + 1;
   switch (input->kind) {
-  case TG_FROM_PARAM: return uniforms->params[input->index];
+  case TG_FROM_PARAM: return uniforms->params[input->params[component]];
   case TG_FROM_RESOLUTION: return side(self->sizes[pass->grid], component);
   case TG_FROM_HEIGHT: return self->sizes[pass->grid].height;
   case TG_FROM_CHANNEL_RESOLUTIONS:
