@@ -85,7 +85,8 @@ typedef struct tg_compiler {
   int pass_count;
   uint32_t sites; // calls of random() and normal() so far
   uint32_t sides_declared;
-  int64_t work; // bounds the time that a compilation takes
+  bool has_dirichlet; // spares other models the walks of dirichlet.c
+  int64_t work;       // bounds the time that a compilation takes
 
   // What is being lowered.
   const tg_declaration *subject;

@@ -26,6 +26,7 @@ static dependence combine(const tg_instruction *in, const int *marks) {
 }
 
 static dependence dependence_of(tg_compiler *c, tg_value e, unsigned sides) {
+  if (!c->has_dirichlet) return FREE;
   tg_value last;
   int *marks = tg_graph_mark(c, &e, 1, &last);
   for (tg_value value = 0; value <= last; value++) {

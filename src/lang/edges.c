@@ -39,6 +39,7 @@ void tg_walls_declare(tg_compiler *c, const tg_node *list, tg_walls *walls) {
     const int only = node->tag ? TG_CHOOSE(c, node->tag, "side", sides, TG_COUNT(sides)) : TG_NONE;
     if (node->tag && named[only]) tg_refuse(c, node->tag->span, "this side already has an edge");
     if (node->tag) named[only] = true;
+    c->has_dirichlet |= conditions[row].kind == TG_WALL_DIRICHLET;
     const bool wraps = conditions[row].kind == TG_WALL_WRAP;
     for (int side = 0; side < 4; side++) {
       if (node->tag && side != only && !(wraps && side == (only ^ 1) && !named[side])) continue;
