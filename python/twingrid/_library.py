@@ -2,7 +2,6 @@
 from __future__ import annotations
 
 import ctypes.util
-import operator
 import os
 import sys
 from ctypes import (CDLL, POINTER, Structure, byref, c_bool, c_char, c_char_p, c_float, c_int, c_size_t,
@@ -172,12 +171,11 @@ def text(value: PathLike) -> bytes:
 
 def whole(value: float, what: str, low: int, high: int) -> int:
     """An integer for C, where one out of range would silently wrap."""
-    if isinstance(value, float) and not value.is_integer():
-        raise InputError(f"{what} must be a whole number, not {value}")
-    number = int(value) if isinstance(value, float) else operator.index(value)
-    if not low <= number <= high:
+    if not low <= value <= high:
         raise InputError(f"{what} must be from {low} to {high}, not {value}")
-    return number
+    if value != int(value):
+        raise InputError(f"{what} must be a whole number, not {value}")
+    return int(value)
 
 
 def choose(word: str, what: str, words: tuple[str, ...]) -> int:
