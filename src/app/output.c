@@ -28,6 +28,14 @@ bool app_check_png_path(const char *option, const char *path, tg_error *error) {
   return !path || tg_file_check_writable(path, error);
 }
 
+bool app_check_csv_name(const char *option, const char *path, tg_error *error) {
+  static const char *const others[] = {".npy", ".npz", ".png", ".vti", ".json", ".tsv", ".xls", ".xlsx"};
+  for (int i = 0; i < TG_COUNT(others); i++)
+    if (tg_path_has_extension(path, others[i]))
+      return tg_fail(error, TG_ERROR_INPUT, "%s writes CSV, so '%.1000s' should end in .csv", option, path);
+  return true;
+}
+
 bool app_view_desc(const app_options *options, tg_view_desc *desc, tg_error *error) {
   *desc = (tg_view_desc){.name = options->view, .colours = options->colours};
   if (!options->range) return true;

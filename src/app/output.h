@@ -22,6 +22,9 @@ void app_print_aside(void);
 // Fails unless `path` is NULL, or ends in .png and can be written. `option` names it in the message.
 bool app_check_png_path(const char *option, const char *path, tg_error *error);
 
+// Fails if `path` is named like a file of another format. Any other name will do, as /dev/stdout must.
+bool app_check_csv_name(const char *option, const char *path, tg_error *error);
+
 // Writes one state field, with the georeference of any raster loaded on its grid.
 bool app_save_field(tg_sim *sim, const char *name, const char *path, tg_error *error);
 

@@ -85,7 +85,8 @@ static bool prepare(scan *s, tg_error *error) {
   for (int i = 0; i < sweeps->count; i++)
     if (!parse_axis(s, &sweeps->items[i], &s->axes[i], error)) return false;
   if (!app_check_png_path("--image", options->image, error) ||
-      (options->table && !tg_file_check_writable(options->table, error)))
+      (options->table && (!app_check_csv_name("--table", options->table, error) ||
+                          !tg_file_check_writable(options->table, error))))
     return false;
   s->sim = app_job_start(&s->job, options, (tg_sim_options){.watch = true, .deferred = true}, error);
   if (!s->sim || (options->field && tg_sim_find_field(s->sim, options->field, error) < 0)) return false;

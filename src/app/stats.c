@@ -1,5 +1,6 @@
 // --stats: a CSV log of each field's statistics, from each side.
 #include "app/drive.h"
+#include "app/output.h"
 #include "base/file.h"
 
 #include <stdlib.h>
@@ -28,7 +29,8 @@ static bool begin(void *state, app_drive *drive, tg_error *error) {
   if (!options->stats)
     return !options->stats_every.given ||
            tg_fail(error, TG_ERROR_INPUT, "--stats-every needs --stats FILE.csv");
-  if (!tg_writer_open(state, options->stats, error)) return false;
+  if (!app_check_csv_name("--stats", options->stats, error) || !tg_writer_open(state, options->stats, error))
+    return false;
   tg_writer_text(state, HEADER);
   return !options->resume || keep_earlier_rows(state, options->stats, tg_sim_steps(drive->sim), error);
 }

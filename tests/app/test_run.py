@@ -211,6 +211,7 @@ def test_statistics_come_from_both_sides(twingrid):
     ("run impulse --save v=nowhere/v.npy", "nowhere/v.npy"),
     ("run impulse --image nowhere/h.png", "nowhere/h.png"),
     ("run impulse --image h.jpg", ".png"),
+    ("run impulse --stats two.npy", "--stats writes CSV"),
     ("run impulse --save h=twice.npy --save v=twice.npy", "--save and --save both name 'twice.npy'"),
     ("run bad.tg --checkpoint ./bad.tg", "the input and --checkpoint"),
     ("--readback-compare --expect two.npy --save h=two.npy", "--expect and --save"),

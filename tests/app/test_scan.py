@@ -46,3 +46,11 @@ def test_bad_sweeps_are_named(twingrid):
     for sweep, cause in [("q=1,2", "no parameter named 'q'"), ("k=0..1:1", "count"), ("k=1,x", "'x'")]:
         assert cause in twingrid("scan", "impulse", "--sweep", sweep, status=2).stderr
     assert "--sweep" in twingrid("scan", "impulse", status=2).stderr
+
+
+def test_the_table_is_not_written_under_the_name_of_another_format(twingrid):
+    sweep = ("scan", "impulse", "--sweep", "k=0.1,0.2", "--table")
+    assert "--table writes CSV" in twingrid(*sweep, "t.XLSX", status=2).stderr
+    assert not list(twingrid.folder.iterdir())
+    twingrid(*sweep, "t.txt")
+    assert (twingrid.folder / "t.txt").read_text().startswith("k,")
