@@ -117,14 +117,36 @@ INLINE lanes modulo(lanes a, lanes b) {
   AFTER(X, MUL)                                                                                              \
   X(MAX, MIN, false) X(SHR, IXOR, false) X(IXOR, IMUL, false) X(IMUL, IADD, false)
 
+// Sanitizing each vector makes a loop six times slower, so the wide ones check each operand once, whole.
+// The narrow ones are the same text, and keep every check.
+#if defined(__SANITIZE_ADDRESS__) && LANES > 4
+#include <sanitizer/asan_interface.h>
+#define LOOP static TARGET __attribute__((no_sanitize("address", "undefined")))
+static __attribute__((noinline)) void check_operands(const uint32_t *out, const uint32_t *a,
+                                                     const uint32_t *b, const uint32_t *c, unsigned uniform,
+                                                     int count) {
+  const uint32_t *const operands[] = {a, b, c, out};
+  for (int i = 0; i < TG_COUNT(operands); i++) {
+    const size_t blocks = uniform >> i & 1 ? 1 : ((size_t)count + BLOCK - 1) / BLOCK;
+    const volatile char *outside =
+        __asan_region_is_poisoned((void *)operands[i], blocks * BLOCK * sizeof *out);
+    if (outside) (void)*outside; // which the sanitizer reports
+  }
+}
+#else
+#define LOOP static TARGET
+#define check_operands(...) (void)0
+#endif
+
 #define DEFINE_LOOP(name, expression)                                                                        \
   INLINE lanes apply_##name(lanes a, lanes b, lanes c) {                                                     \
     const floats x = (floats)a, y = (floats)b;                                                               \
     (void)x, (void)y, (void)c;                                                                               \
     return (lanes)(expression);                                                                              \
   }                                                                                                          \
-  static TARGET void loop_##name(uint32_t *out, const uint32_t *a, const uint32_t *b, const uint32_t *c,     \
-                                 unsigned uniform, int count) {                                              \
+  LOOP void loop_##name(uint32_t *out, const uint32_t *a, const uint32_t *b, const uint32_t *c,              \
+                        unsigned uniform, int count) {                                                       \
+    check_operands(out, a, b, c, uniform, count);                                                            \
     const size_t a_step = uniform & 1 ? 0 : BLOCK, b_step = uniform & 2 ? 0 : BLOCK;                         \
     const size_t c_step = uniform & 4 ? 0 : BLOCK;                                                           \
     for (const uint32_t *end = out + count; out < end; out += BLOCK, a += a_step, b += b_step, c += c_step)  \
