@@ -28,6 +28,10 @@ class Program:
         assert result.returncode == status, result.stdout + result.stderr
         return result
 
+    @property
+    def sanitized(self):
+        return b"__asan_init" in self.path.read_bytes()
+
     def json(self, *arguments, **options):
         return json.loads(self(*arguments, "--json", **options).stdout)
 

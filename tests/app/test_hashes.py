@@ -11,7 +11,7 @@ LINES = (Path(__file__).resolve().parents[2] / "fixtures/hashes.txt").read_text(
 @pytest.mark.parametrize("backend", ["cpu", "fragment", "compute"])
 @pytest.mark.parametrize("line", [line for line in LINES if not line.startswith("#")])
 def test_every_back_end_gives_the_committed_hash(twingrid, line, backend):
-    if backend != "cpu" and "--steps 10000" in line and b"__asan_init" in twingrid.path.read_bytes():
+    if backend != "cpu" and "--steps 10000" in line and twingrid.sanitized:
         pytest.skip("a minute inside the driver, where sanitizers see nothing; the plain build runs it")
     expected, model, *options = line.split()
     model = twingrid.root / model if model.endswith(".tg") else model

@@ -64,7 +64,7 @@ def test_a_peer_with_another_rule_is_refused(twingrid):
 
 @pytest.mark.parametrize("suite, peers", [("cpu", {"C loop", "NumPy"}), ("mesa", {"plain pass"})])
 def test_peers_writes_a_table_and_a_plot(twingrid, suite, peers):
-    if suite == "mesa" and b"__asan_init" in (twingrid.build / "twingrid-plain-pass.so").read_bytes():
+    if suite == "mesa" and twingrid.sanitized:
         pytest.skip("Python cannot load a library built with AddressSanitizer")
     out = twingrid.folder
     subprocess.run([sys.executable, twingrid.root / "tools" / "peers", "--quick", "--suite", suite,
