@@ -16,10 +16,7 @@ uniform ivec4 tg_launch;          // each kind of shader says what this holds
 #define tg_floats float
 #endif
 
-#if TG_RELAYS
-layout(std430, binding = TG_SCRATCH) coherent volatile buffer tg_scratch_block { uint tg_scratch[]; };
-bool tg_traded = false; // each field's two planes have changed roles
-#elif TG_SCRATCH >= 0
+#if TG_SCRATCH >= 0
 layout(std430, binding = TG_SCRATCH) restrict buffer tg_scratch_block { uint tg_scratch[]; };
 #endif
 

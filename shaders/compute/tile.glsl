@@ -2,11 +2,15 @@
 layout(local_size_x = TG_THREADS) in;
 
 #define tg_all_rounds tg_launch.z
-#define tg_earlier_arrivals uint(tg_launch.w)
+#define tg_earlier_mail uint(tg_launch.w)
 
-void tg_load(bool first);
+void tg_load();
 void tg_run_round(int tg_round);
 void tg_store(int rows);
+
+// From mail.glsl, for a tile with legs.
+void tg_find_slot();
+void tg_trade_mail(uint round_);
 
 int tg_lane, tg_tier;
 int tg_y[TG_ROWS];
@@ -50,27 +54,6 @@ bool tg_matters(int round_) {
 #endif
 }
 
-#if TG_RELAYS
-// Waits until every group has stored `legs` legs. It gives up after a second or so, rather than hang.
-int tg_patience = 1 << 22;
-
-void tg_wait_for_all(int legs) {
-  memoryBarrierBuffer();
-  barrier();
-  if (gl_LocalInvocationIndex == 0u) {
-    uint goal = tg_earlier_arrivals + uint(legs) * gl_NumWorkGroups.x * gl_NumWorkGroups.y;
-    atomicAdd(tg_scratch[2], 1u);
-    bool waiting = true;
-    for (int i = 0; waiting && i < tg_patience; i++) waiting = int(tg_scratch[2] - goal) < 0;
-    if (waiting) {
-      tg_scratch[3] = 1u;
-      tg_patience = 0;
-    }
-  }
-  barrier();
-}
-#endif
-
 void tg_run_rounds(int done) {
 #if TG_UNROLL > 1
   for (; done + 1 < tg_rounds; done += 2) {
@@ -99,21 +82,19 @@ void main() {
   for (int i = 1; i < TG_ROWS; i++) tg_y[i] = tg_next(tg_y[i - 1], tg_size.y);
 
   bool keeps = tg_owns && tg_outside <= 0;
-  tg_load(true);
-#if TG_RELAYS
-  for (int legs = 1;; legs++) {
-    tg_rounds = min(legs * TG_LEG_ROUNDS, tg_all_rounds);
-    tg_run_rounds((legs - 1) * TG_LEG_ROUNDS);
-    if (keeps) tg_store(tg_size.y - top);
+  tg_load();
+#ifdef TG_MAIL
+  tg_find_slot();
+  for (int leg = 0;; leg++) {
+    tg_rounds = min((leg + 1) * TG_LEG_ROUNDS, tg_all_rounds);
+    tg_run_rounds(leg * TG_LEG_ROUNDS);
     if (tg_rounds == tg_all_rounds) break;
-    tg_wait_for_all(legs);
-    tg_traded = !tg_traded;
-    tg_load(false);
+    tg_trade_mail(tg_earlier_mail + uint(leg));
   }
 #else
   tg_rounds = tg_all_rounds;
   tg_run_rounds(0);
-  if (keeps) tg_store(tg_size.y - top);
 #endif
+  if (keeps) tg_store(tg_size.y - top);
   if (keeps) tg_report();
 }

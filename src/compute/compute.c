@@ -8,6 +8,7 @@ static void forget_plans(tg_compute *compute) {
   for (tg_plan *plan = compute->plans; plan; plan = plan->next) {
     tg_program_free(compute->device, &plan->stream.program.gl);
     tg_program_free(compute->device, &plan->tile.program.gl);
+    compute->device->gl.DeleteBuffers(1, &plan->tile.mailbox.buffer);
   }
   compute->plans = NULL;
 }
@@ -28,7 +29,6 @@ static bool clear(tg_executor *self, tg_error *error) {
   tg_compute *compute = (tg_compute *)self;
   tg_storage_clear(&compute->storage);
   tg_compute_zero_scratch(compute, 0, TG_SCRATCH_DIGESTS);
-  compute->arrivals = 0;
   return tg_device_check(compute->device, "clearing the fields", error);
 }
 
@@ -82,15 +82,15 @@ static uint64_t dispatch_fused(tg_compute *compute, const tg_run *run, tg_fusion
   const int legs = tg_divide_up(rounds, shape->rounds), leg_rounds = legs > 1 ? shape->rounds : rounds;
   const tg_size halo = tg_fused_halo(run, shape, leg_rounds),
                 groups = tg_fused_groups(run, shape, leg_rounds);
-  const int last = shape->method == TG_METHOD_STREAM ? shape->rows : (int)compute->arrivals;
+  const int last = shape->method == TG_METHOD_STREAM ? shape->rows : (int)fusion->mailbox.rounds;
+  if (shape->legs > 1 &&
+      !tg_mailbox_bind(compute, &fusion->mailbox, &fusion->program, tg_mail_bytes(run, shape), error))
+    return 0;
   tg_compute_launch(compute, &fusion->program, (int[]){halo.width, halo.height, rounds, last}, groups.width,
                     groups.height);
   tg_compute_end(compute, &fusion->program);
-  compute->arrivals += (uint32_t)((legs - 1) * groups.width * groups.height);
+  fusion->mailbox.rounds = (fusion->mailbox.rounds + (uint32_t)legs - 1) % 4;
   compute->may_have_stalled |= legs > 1;
-  // The legs go back and forth between a field's planes.
-  for (int field = 0; legs % 2 == 0 && field < compute->model->field_count; field++)
-    if (run->loaded[field] && run->stored[field]) tg_storage_flip(&compute->storage, field);
   return work.rounds * (uint64_t)run->count;
 }
 

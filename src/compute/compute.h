@@ -12,9 +12,8 @@
 enum {
   TG_SCRATCH_WATCHED = 0,                                       // a stage wrote a NaN or an infinity
   TG_SCRATCH_SCANNED = 1,                                       // a scan met one
-  TG_SCRATCH_ARRIVALS = 2,                                      // of groups at the end of a leg
-  TG_SCRATCH_STALLED = 3,                                       // a group gave up waiting for the others
-  TG_SCRATCH_DIGESTS = 4,                                       // two words for each field
+  TG_SCRATCH_STALLED = 2,                                       // a group gave up waiting for the others
+  TG_SCRATCH_DIGESTS = 3,                                       // two words for each field
   TG_SCRATCH_PARTIALS = TG_SCRATCH_DIGESTS + 2 * TG_MAX_FIELDS, // of a reduction
 };
 
@@ -44,7 +43,6 @@ struct tg_compute {
   tg_program utilities[TG_UTILITIES];
   tg_compute_program *plain; // by stage id
   struct tg_plan *plans;     // a list
-  uint32_t arrivals;         // what TG_SCRATCH_ARRIVALS will come to
   bool may_have_stalled;
   bool is_forced;
   tg_shape forced;

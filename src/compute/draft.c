@@ -100,13 +100,6 @@ void tg_draft_watch(tg_draft *draft, tg_text *out, int field, const char *name) 
   tg_text_printf(out, " tg_watch(%s);", name);
 }
 
-// The other port of the same field, or else this one.
-static int partner_of(const tg_compute_program *program, int port) {
-  for (int i = 0; i < program->port_count; i++)
-    if (i != port && program->ports[i].field == program->ports[port].field) return i;
-  return port;
-}
-
 static void declare_ports(const tg_draft *draft, tg_text *out) {
   static const char *const qualifiers[] = {
       [TG_ACCESS_READ] = "readonly ", [TG_ACCESS_WRITE] = "writeonly ", [TG_ACCESS_ATOMIC] = ""};
@@ -119,17 +112,11 @@ static void declare_ports(const tg_draft *draft, tg_text *out) {
     if (port->binding == declared) {
       tg_text_printf(out,
                      "layout(std430, binding = %d) restrict %sbuffer tg_block%d { tg_words tg_data%d[]; };\n",
-                     declared,
-                     draft->relays  ? "coherent "
-                     : port->banked ? ""
-                                    : qualifiers[port->access],
-                     declared, declared);
+                     declared, port->banked ? "" : qualifiers[port->access], declared, declared);
       declared++;
     }
     tg_text_printf(out, "#define tg_port%d(i) tg_data%d[", i, port->binding);
-    const int partner = draft->relays ? partner_of(program, i) : i;
-    if (partner != i) tg_text_printf(out, "(tg_traded ? tg_offsets[%d][%d] : ", partner / 4, partner % 4);
-    if (port->banked) tg_text_printf(out, "tg_offsets[%d][%d]%s + ", i / 4, i % 4, partner != i ? ")" : "");
+    if (port->banked) tg_text_printf(out, "tg_offsets[%d][%d] + ", i / 4, i % 4);
     tg_text_printf(out, "(i)]\n#define tg_word%d(i) tg_port%d((i) >> %d)", i, i, shift);
     if (shift) tg_text_printf(out, "[(i) & %d]", program->vector - 1);
     tg_text_printf(out, "\n");
@@ -148,7 +135,7 @@ static char *assemble(tg_draft *draft, tg_error *error) {
                  draft->compute->model->grid_count, program->vector);
   tg_text_printf(&out, "#define TG_SCRATCH %d\n#define TG_WATCHES %d\n#define TG_SHUFFLES %d\n",
                  program->scratch_binding, draft->watches, draft->shuffles);
-  tg_text_printf(&out, "#define TG_RELAYS %d\n", draft->relays);
+  if (draft->mails) tg_text_printf(&out, "#define TG_MAIL %d\n", program->scratch_binding + 1);
   tg_glsl_helpers(&draft->glsl, &out);
   tg_shader_include(&out, "compute/common.glsl");
   if (program->per_run.count)
@@ -196,7 +183,7 @@ bool tg_draft_link(tg_draft *draft, int rounds, tg_error *error) {
   tg_compute *compute = draft->compute;
   tg_compute_program *program = draft->program;
   const int blocks = tg_ports_assign(&compute->storage, program->ports, program->port_count,
-                                     draft->relays ? 0 : compute->storage.block_limit - draft->uses_scratch);
+                                     compute->storage.block_limit - draft->uses_scratch - draft->mails);
   program->scratch_binding = draft->uses_scratch ? blocks : -1;
   program->round_limit = rounds;
   draft->code.failed |= !allocate_tables(&compute->arena, program);

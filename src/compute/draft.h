@@ -14,7 +14,7 @@ typedef struct tg_draft {
   int grid;
   int hoist;
   bool uses_scratch, watches, shuffles;
-  bool relays; // groups read what others have written, and after each leg a field's two ports trade planes
+  bool mails; // it also binds a mailbox, after the scratch buffer
 } tg_draft;
 
 // `kernels` must outlive the program. Blocks hold elements of `vector` words.

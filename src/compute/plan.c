@@ -43,14 +43,12 @@ static bool rounds_fit(const tg_run *run, const tg_shape *shape) {
          (tg_most_rounds(shape) == 1 || operations <= MOST_OPERATIONS);
 }
 
-// Legs need a processor for every group, and both planes of each field in one block.
+// Legs need a processor for every group, a binding for the mailbox, and no block across the grid's edge.
 static bool legs_fit(const tg_compute *compute, const tg_run *run, const tg_shape *shape) {
   const tg_size groups = tg_fused_groups(run, shape, shape->rounds);
-  if (!compute->machine.counted || (int64_t)groups.width * groups.height > compute->machine.processors)
-    return false;
-  for (int field = 0; field < compute->model->field_count; field++)
-    if (compute->storage.fields[field].front.bank != compute->storage.fields[field].back.bank) return false;
-  return true;
+  return compute->machine.counted && (int64_t)groups.width * groups.height <= compute->machine.processors &&
+         run->fewest_blocks + 2 <= compute->storage.block_limit && run->size.width % shape->columns == 0 &&
+         run->size.height % shape->rows == 0 && tg_mail_bytes(run, shape) > 0;
 }
 
 static void consider(search *s, const tg_shape *shape, double cost) {

@@ -1,13 +1,14 @@
 // Chooses how to run some work, by a model of what each shape would cost.
 #pragma once
 
-#include "compute/fused.h"
+#include "compute/mail.h"
 
 enum { TG_MAX_FUSED_ROUNDS = 960 }; // a multiple of every usual length
 
 typedef struct tg_fusion {
   tg_shape shape; // TG_METHOD_PLAIN if there is none
   tg_compute_program program;
+  tg_mailbox mailbox; // of a tile with legs
 } tg_fusion;
 
 // For one sequence of stages, offered either once or for several rounds.

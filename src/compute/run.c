@@ -179,9 +179,9 @@ static bool settle_fields(tg_run *run, const tg_compute *compute, int count) {
     if (bound[field]) ports[port_count++] = (tg_port){.field = field};
     if (run->stored[field]) ports[port_count++] = (tg_port){.field = field};
   }
-  const int limit = compute->storage.block_limit - 1;
   run->round_limit = tg_draft_round_limit(compute, run->kernels, count);
-  return run->round_limit > 0 && tg_ports_assign(&compute->storage, ports, port_count, limit) <= limit;
+  run->fewest_blocks = tg_ports_assign(&compute->storage, ports, port_count, 0);
+  return run->round_limit > 0 && run->fewest_blocks < compute->storage.block_limit; // one is for scratch
 }
 
 static bool may_join(const tg_run *run, const tg_stage *stage) {

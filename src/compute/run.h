@@ -24,6 +24,7 @@ typedef struct tg_run {
   int halo_x, halo_y;   // how far, in cells, one round spreads a value
   int reach_x, reach_y; // the farthest that any one kernel looks
   int operations;       // machine instructions for a cell in a round, roughly
+  int fewest_blocks;    // of storage, that its fields can be bound in
   int round_limit;      // for the uniforms' sake
 } tg_run;
 

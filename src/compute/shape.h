@@ -19,8 +19,8 @@ typedef struct tg_shape {
   bool shuffles; // the lanes are one subgroup; otherwise they trade cells through shared memory
   int unroll;    // rounds of a tile, or rows of a stream, in the body of its loop
   int ahead;     // rows that a stream loads before it needs them
-  // If above 1, a tile goes on for up to so many legs of `rounds` rounds. Between legs the groups wait for
-  // one another and renew their halos, which is quicker than a new dispatch. They must all be running at
+  // If above 1, a tile goes on for up to so many legs of `rounds` rounds. Between legs the groups renew
+  // their halos by mail (mail.h), which is quicker than a new dispatch. They must all be running at
   // once.
   int legs;
 } tg_shape;

@@ -1,7 +1,7 @@
 // A workgroup loads a tile once, and runs any number of rounds on it. Each thread keeps a block of cells in
 // registers. Before a stage it posts the cells that other threads need to shared memory; with shuffles, only
 // rows go that way, and columns pass straight from lane to lane.
-#include "compute/fused.h"
+#include "compute/mail.h"
 
 enum { MAX_POSTS = 128, MAX_BORROWED = 512, WHOLE_ROW = -1 - TG_MAX_FUSED_REACH };
 
@@ -194,12 +194,11 @@ static void write_load_and_store(tg_draft *draft, const tg_run *run, int rows) {
   for (int field = 0; field < TG_MAX_FIELDS; field++)
     for (int row = 0; row < rows && (run->loaded[field] || run->written[field]); row++)
       tg_text_printf(out, "tg_floats tg_field%d_%d = tg_floats(0.0);\n", field, row);
-  tg_text_printf(out, "void tg_load(bool first) {\n");
+  tg_text_printf(out, "void tg_load() {\n");
   for (int row = 0; row < rows; row++)
     for (int field = 0; field < TG_MAX_FIELDS; field++)
       if (run->loaded[field])
-        tg_text_printf(out, "  %stg_field%d_%d = tg_fetch%d(tg_y[%d]);\n",
-                       run->written[field] ? "" : "if (first) ", field, row, field, row);
+        tg_text_printf(out, "  tg_field%d_%d = tg_fetch%d(tg_y[%d]);\n", field, row, field, row);
   tg_text_printf(out, "}\nvoid tg_store(int rows) {\n");
   for (int row = 0; row < rows; row++)
     for (int field = 0; field < TG_MAX_FIELDS; field++) {
@@ -224,10 +223,11 @@ void tg_tile_write(tg_draft *draft, const tg_run *run, const tg_shape *shape) {
                  r.cells, r.halves);
   tg_text_printf(out, "#define TG_THREADS %d\n", shape->lanes * shape->tiers);
   tg_text_printf(out, "#define TG_LEG_ROUNDS %d\n", shape->rounds);
-  draft->relays = draft->uses_scratch = shape->legs > 1;
+  draft->mails = draft->uses_scratch = shape->legs > 1;
   tg_fused_write_start(draft, run, shape);
   tg_shader_include(out, "compute/tile.glsl");
   write_load_and_store(draft, run, shape->rows);
+  if (draft->mails) tg_mail_write(draft, run, shape);
   tg_text_printf(out, "void tg_run_round(int tg_round) {\n");
   tile self = {.draft = draft, .run = run, .shape = shape};
   for (int k = 0; k < run->count; k++) write_stage(&self, k);

@@ -10,7 +10,8 @@ static tg_shape tile(int rounds, int lanes, int tiers, int columns, int rows) {
 }
 
 static tg_shape stream(int rounds, int columns, int band, int unroll, int ahead) {
-  return (tg_shape){TG_METHOD_STREAM, rounds, 32, 1, columns, band, .unroll = unroll, .ahead = ahead};
+  return (tg_shape){TG_METHOD_STREAM, rounds,         32,       1, columns, band,
+                    .unroll = unroll, .ahead = ahead, .legs = 1};
 }
 
 static rig open_in_shape(tg_device *device, const char *source, tg_size size, tg_shape shape) {
@@ -98,29 +99,64 @@ TEST(a_changed_parameter_reaches_a_fused_shader) {
   rig_close(&r);
 }
 
-static rig open_with_legs(tg_device *device, tg_size size, int processors) {
-  tg_shape shape = tile(2, 32, 8, 1, 2);
-  shape.legs = 4;
-  const rig r = open_in_shape(device, busy, size, shape);
+static rig open_with_legs(tg_device *device, const char *source, tg_size size, tg_shape shape, int legs) {
+  shape.legs = legs;
+  const rig r = open_in_shape(device, source, size, shape);
   tg_machine *machine = &((tg_compute *)r.gpu->executor)->machine;
-  *machine = (tg_machine){machine->subgroup, processors, .counted = true};
+  *machine = (tg_machine){machine->subgroup, 99, .counted = true};
   return r;
 }
 
 // A software renderer is sure to run only one group at a time.
 TEST(a_tile_goes_on_for_several_legs) {
   const bool software = ((tg_device *)*state)->software;
-  const rig r = open_with_legs(*state, software ? (tg_size){21, 11} : (tg_size){61, 31}, 12);
+  const rig r =
+      open_with_legs(*state, busy, software ? (tg_size){21, 10} : (tg_size){61, 30}, tile(2, 32, 8, 1, 2), 4);
   for (uint64_t steps = 9; steps >= 2; steps--) rig_step_and_compare(&r, steps);
   assert_int_equal(r.gpu->steps_per_dispatch, 8);
   rig_close(&r);
+}
+
+static GladGLES2Context real_gl;
+static tg_compute *replayed;
+
+// Groups that ran one at a time have still sent their first mail, so a second try finds all of it.
+static void GLAD_API_PTR dispatch_twice(GLuint x, GLuint y, GLuint z) {
+  real_gl.DispatchCompute(x, y, z);
+  tg_compute_zero_scratch(replayed, 0, TG_SCRATCH_DIGESTS);
+  real_gl.DispatchCompute(x, y, z);
+}
+
+TEST(mail_reaches_every_halo) {
+  tg_device *device = *state;
+  const char *source = "grid 8 x 8, edges wrap\n"
+                       "field u = random() - 0.5\n"
+                       "field v = random() - 0.5\n"
+                       "pass swap { u' = v[-1, -1] - 0.5 * u[1, -1]; v' = u[-1, 1] + 0.5 * v[1, 1] }\n";
+  const struct {
+    tg_size size;
+    tg_shape shape;
+  } cases[] = {{{25, 18}, tile(2, 12, 6, 1, 2)}, // the last groups keep less than a halo's width
+               {{7, 7}, tile(3, 8, 8, 1, 1)},    // a halo spans several groups
+               {{12, 20}, tile(2, 6, 5, 2, 2)},  // the tile closes on itself across
+               {{36, 28}, tile(3, 6, 5, 4, 4)}}; // the signs take two words
+  real_gl = device->gl;
+  for (int i = 0; i < TG_COUNT(cases); i++) {
+    const rig r = open_with_legs(device, source, cases[i].size, cases[i].shape, 2);
+    replayed = (tg_compute *)r.gpu->executor;
+    device->gl.DispatchCompute = dispatch_twice;
+    rig_step_and_compare(&r, 10 * (uint64_t)cases[i].shape.rounds); // through both stamps of both halves
+    device->gl = real_gl;
+    assert_int_equal(r.gpu->steps_per_dispatch, 2 * cases[i].shape.rounds);
+    rig_close(&r);
+  }
 }
 
 TEST(groups_that_cannot_run_at_once_are_an_error) {
   if (!((tg_device *)*state)->software) skip(); // it would freeze a desktop for seconds
   tg_error error;
   uint64_t hash;
-  const rig r = open_with_legs(*state, (tg_size){21, 12 * 70}, 70);
+  const rig r = open_with_legs(*state, busy, (tg_size){21, 12 * 70}, tile(2, 32, 8, 1, 2), 4);
   assert_ok(tg_sim_step(r.gpu, 4, &error), error);
   assert_fails(tg_sim_hash(r.gpu, &hash, &error), error, TG_ERROR_DEVICE, "at once");
   assert_fails(tg_sim_finish(r.gpu, &error), error, TG_ERROR_DEVICE, "at once");
@@ -128,7 +164,6 @@ TEST(groups_that_cannot_run_at_once_are_an_error) {
 }
 
 static int dispatches, programs;
-static GladGLES2Context real_gl;
 
 static void GLAD_API_PTR count_dispatch(GLuint x, GLuint y, GLuint z) {
   dispatches++;
@@ -250,7 +285,7 @@ TEST(shaders_with_shuffles_are_valid) {
   for (int i = 0; i < TG_COUNT(shapes); i++) {
     shapes[i].shuffles = true;
     shapes[i].legs = i ? 0 : 2;
-    const rig r = rig_open(device, busy, (tg_size){45, 31}, &shapes[i]);
+    const rig r = rig_open(device, busy, (tg_size){44, 30}, &shapes[i]);
     ((tg_compute *)r.gpu->executor)->machine = (tg_machine){32, 99, true};
     start_counting(device);
     device->gl.ShaderSource = validate;
@@ -277,6 +312,7 @@ int main(void) {
       cmocka_unit_test(passes_fuse_with_uniforms_and_gathers),
       cmocka_unit_test(a_changed_parameter_reaches_a_fused_shader),
       cmocka_unit_test(a_tile_goes_on_for_several_legs),
+      cmocka_unit_test(mail_reaches_every_halo),
       cmocka_unit_test(groups_that_cannot_run_at_once_are_an_error),
       cmocka_unit_test(rounds_of_a_repeat_fuse),
       cmocka_unit_test(leftover_rounds_share_one_shader),

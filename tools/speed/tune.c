@@ -1,9 +1,10 @@
 // Times the compute back end in the shapes given on standard input, to calibrate src/compute/plan.c.
 //
 // Each line is: MODEL WIDTH HEIGHT METHOD ROUNDS LANES TIERS COLUMNS ROWS SHUFFLES UNROLL AHEAD LEGS
-// METHOD is auto, plain, tile or stream; src/compute/shape.h explains the rest, which the first two leave
-// out. The output repeats the line with the shape that ran, 10^9 cell-steps a second, and a digest that must
-// be the same for every shape. Processes that are given the same LOCK file compile together but time in turn.
+// METHOD is auto, inexact, plain, tile or stream; src/compute/shape.h explains the rest, which only the last
+// two take. The output repeats the line with the shape that ran, 10^9 cell-steps a second, and a digest that
+// must be the same for every shape. Processes that are given the same LOCK file compile together, but take
+// turns with the device.
 #include "base/clock.h"
 #include "compute/shape.h"
 #include "gl/device.h"
@@ -15,21 +16,36 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CHECKED_STEPS = 96, SAMPLES = 5 };
-static const double SAMPLE_SECONDS = 0.006;
+enum { CHECKED_STEPS = 96, SAMPLES = 3 };
+static const double SAMPLE_SECONDS = 0.003;
 enum { AUTO = TG_METHOD_STREAM + 1, INEXACT, METHODS };
 static const char *const methods[METHODS] = {"plain", "tile", "stream", "auto", "inexact"};
 
-static PFNGLSHADERSOURCEPROC real_shader_source;
+static GladGLES2Context real_gl;
+static int lock = -1;
+static bool held, inexact;
 
-static void GLAD_API_PTR strike_precise(GLuint shader, GLsizei count, const GLchar *const *texts,
-                                        const GLint *lengths) {
+static void hold_device(bool hold) {
+  if (lock >= 0 && hold != held && lockf(lock, hold ? F_LOCK : F_ULOCK, 0) != 0) perror("locking");
+  held = hold;
+}
+
+// Compiling starts here, and is over when a program is next used.
+static void GLAD_API_PTR shader_source(GLuint shader, GLsizei count, const GLchar *const *texts,
+                                       const GLint *lengths) {
   (void)count, (void)lengths; // the library passes one whole string
+  real_gl.Finish();
+  hold_device(false);
   char *text = strdup(texts[0]);
   if (!text) abort();
-  for (char *word = text; (word = strstr(word, "precise "));) memset(word, ' ', strlen("precise"));
-  real_shader_source(shader, 1, (const char *[]){text}, NULL);
+  for (char *word = text; inexact && (word = strstr(word, "precise "));) memset(word, ' ', strlen("precise"));
+  real_gl.ShaderSource(shader, 1, (const char *[]){text}, NULL);
   free(text);
+}
+
+static void GLAD_API_PTR use_program(GLuint program) {
+  hold_device(true);
+  real_gl.UseProgram(program);
 }
 
 static bool digest_state(tg_sim *sim, uint32_t *sum, tg_error *error) {
@@ -59,28 +75,23 @@ static bool time_steps(tg_sim *sim, uint64_t steps, double *best, tg_error *erro
   return true;
 }
 
-static bool measure(tg_sim *sim, const tg_shape *forced, int lock, tg_error *error) {
+static bool measure(tg_sim *sim, const tg_shape *forced, tg_error *error) {
   uint32_t digest = 0;
   double rate = 0;
   if (!tg_sim_enter(sim, error)) return false;
   tg_compute_force(sim->executor, forced);
   tg_sim_leave(sim);
-  const double started = tg_seconds();
   if (!tg_sim_step(sim, CHECKED_STEPS, error) || !digest_state(sim, &digest, error)) return false;
-  const double first_seconds = tg_seconds() - started;
   const tg_shape s = tg_compute_shape(sim->executor);
-  const bool locked = lock >= 0 && lockf(lock, F_LOCK, 0) == 0;
-  const bool ok = time_steps(sim, 8 * (uint64_t)(s.rounds ? tg_most_rounds(&s) : 1), &rate, error);
-  if (locked && lockf(lock, F_ULOCK, 0) != 0) perror("unlocking");
+  const bool ok = time_steps(sim, 2 * (uint64_t)(s.rounds ? tg_most_rounds(&s) : 1), &rate, error);
   if (ok)
-    printf("%s %d %d %s %d %d %d %d %d %d %d %d %d rate %.4g digest %08x first %.2f%s\n", sim->model->name,
+    printf("%s %d %d %s %d %d %d %d %d %d %d %d %d rate %.4g digest %08x%s\n", sim->model->name,
            sim->sizes[0].width, sim->sizes[0].height, methods[s.method], s.rounds, s.lanes, s.tiers,
-           s.columns, s.rows, s.shuffles, s.unroll, s.ahead, s.legs, rate, digest, first_seconds,
-           forced ? "" : " auto");
+           s.columns, s.rows, s.shuffles, s.unroll, s.ahead, s.legs, rate, digest, forced ? "" : " auto");
   return ok;
 }
 
-static bool run_line(tg_device *device, const char *line, int lock, tg_error *error) {
+static bool run_line(tg_device *device, const char *line, tg_error *error) {
   char path[256], method[16];
   tg_sim_desc desc = {.backend = TG_BACKEND_COMPUTE, .device = device};
   tg_shape s = {0};
@@ -99,10 +110,9 @@ static bool run_line(tg_device *device, const char *line, int lock, tg_error *er
   tg_model *model = tg_model_open(path, error);
   desc.model = model;
   tg_sim *sim = model ? tg_sim_create(&desc, error) : NULL;
-  real_shader_source = device->gl.ShaderSource;
-  if (index == INEXACT) device->gl.ShaderSource = strike_precise;
-  const bool ok = sim && measure(sim, index < AUTO ? &s : NULL, lock, error);
-  device->gl.ShaderSource = real_shader_source;
+  inexact = index == INEXACT;
+  const bool ok = sim && measure(sim, index < AUTO ? &s : NULL, error);
+  inexact = false;
   tg_sim_destroy(sim);
   tg_model_destroy(model);
   return ok;
@@ -110,17 +120,20 @@ static bool run_line(tg_device *device, const char *line, int lock, tg_error *er
 
 int main(int argc, char **argv) {
   tg_error error;
-  const int lock = argc > 1 ? open(argv[1], O_WRONLY | O_CREAT, 0600) : -1;
+  lock = argc > 1 ? open(argv[1], O_WRONLY | O_CREAT, 0600) : -1;
   tg_device *device = tg_device_create(NULL, &error);
   if (!device || (argc > 1 && lock < 0)) {
     fprintf(stderr, "%s\n", device ? "usage: twingrid-tune [LOCK] < SHAPES" : error.message);
     tg_device_destroy(device);
     return 2;
   }
+  real_gl = device->gl;
+  device->gl.ShaderSource = shader_source;
+  device->gl.UseProgram = use_program;
   int status = 0;
   printf("# %s\n", tg_device_name(device));
   for (char line[512]; fgets(line, sizeof line, stdin); fflush(stdout)) {
-    if (run_line(device, line, lock, &error)) continue;
+    if (run_line(device, line, &error)) continue;
     fprintf(stderr, "%s  %s\n", line, error.message);
     status = 1;
   }

@@ -1,0 +1,108 @@
+#include "compute/mail.h"
+
+#include <stdlib.h>
+
+enum { SIGNS_A_WORD = 31 };
+
+static bool is_mailed(const tg_run *run, int field) { return run->loaded[field] && run->written[field]; }
+
+static int count_values(const tg_run *run, const tg_shape *shape) {
+  int fields = 0;
+  for (int field = 0; field < TG_MAX_FIELDS; field++) fields += is_mailed(run, field);
+  return fields * shape->rows * shape->columns;
+}
+
+int tg_mail_words(const tg_run *run, const tg_shape *shape) {
+  const int values = count_values(run, shape);
+  return tg_round_up(values + tg_divide_up(values, SIGNS_A_WORD), 4);
+}
+
+// A slot for each block that lies within a halo's width of the edge of what its group keeps.
+static int count_slots(const tg_run *run, const tg_shape *shape) {
+  const tg_size halo = tg_fused_halo(run, shape, shape->rounds),
+                groups = tg_fused_groups(run, shape, shape->rounds);
+  const int across = 2 * halo.width / shape->columns, down = 2 * halo.height / shape->rows;
+  return groups.width * groups.height * (down * (shape->lanes - across) + across * (shape->tiers - down));
+}
+
+size_t tg_mail_bytes(const tg_run *run, const tg_shape *shape) {
+  return 2 * sizeof(uint32_t) * (size_t)tg_mail_words(run, shape) * (size_t)count_slots(run, shape);
+}
+
+// Names value number `index` of the thread's block.
+static void write_value(tg_draft *draft, const tg_run *run, const tg_shape *shape, int index) {
+  const int block = shape->rows * shape->columns;
+  int field = -1;
+  for (int left = index / block; left >= 0;) left -= is_mailed(run, ++field);
+  tg_text_printf(&draft->code, "tg_field%d_%d%s", field, index % block / shape->columns,
+                 tg_fused_component(draft, index % shape->columns));
+}
+
+// The values come first, and then the words that hold their signs.
+static void write_send(tg_draft *draft, const tg_run *run, const tg_shape *shape) {
+  const int values = count_values(run, shape), words = tg_mail_words(run, shape);
+  tg_text *out = &draft->code;
+  tg_text_printf(out, "void tg_send(int at, uint stamp) {\n");
+  for (int i = 0; i < words; i++) {
+    tg_text_printf(out, "  uint w%d = %s", i, i < values ? "floatBitsToUint(" : "0u");
+    if (i < values) write_value(draft, run, shape, i);
+    tg_text_printf(out, "%s;\n", i < values ? ")" : "");
+  }
+  for (int i = 0; i < values; i++) {
+    const int signs = values + i / SIGNS_A_WORD;
+    tg_text_printf(out, "  w%d = w%d << 1 | w%d >> 31;\n", signs, signs, i);
+  }
+  for (int i = 0; i < words; i += 4)
+    tg_text_printf(out, "  tg_mail[at + %d * TG_SLOTS] = uvec4(w%d, w%d, w%d, w%d) & ~TG_TOP | stamp;\n",
+                   i / 4, i, i + 1, i + 2, i + 3);
+  tg_text_printf(out, "}\n");
+}
+
+static void write_receive(tg_draft *draft, const tg_run *run, const tg_shape *shape) {
+  const int values = count_values(run, shape), vectors = tg_mail_words(run, shape) / 4;
+  tg_text *out = &draft->code;
+  tg_text_printf(out, "void tg_receive(int at, uint stamp) {\n");
+  for (int i = 0; i < vectors; i++) tg_text_printf(out, "  uvec4 m%d;\n", i);
+  tg_text_printf(out, "  uint stale;\n  int tries = 0;\n  do {\n    stale = 0u;\n");
+  for (int i = 0; i < vectors; i++) tg_text_printf(out, "    m%d = tg_mail[at + %d * TG_SLOTS];\n", i, i);
+  for (int i = 0; i < 4 * vectors; i++) tg_text_printf(out, "    stale |= m%d[%d] ^ stamp;\n", i / 4, i % 4);
+  tg_text_printf(out, "  } while (stale >= TG_TOP && ++tries < tg_patience);\n"
+                      "  if (stale >= TG_TOP) tg_give_up();\n");
+  for (int i = 0; i < values; i++) {
+    const int first = i - i % SIGNS_A_WORD, signs = values + i / SIGNS_A_WORD;
+    const int sharing = values - first < SIGNS_A_WORD ? values - first : SIGNS_A_WORD;
+    tg_text_printf(out, "  ");
+    write_value(draft, run, shape, i);
+    tg_text_printf(out, " = uintBitsToFloat(m%d[%d] & ~TG_TOP | m%d[%d] << %d & TG_TOP);\n", i / 4, i % 4,
+                   signs / 4, signs % 4, 32 - sharing + i - first);
+  }
+  tg_text_printf(out, "}\n");
+}
+
+void tg_mail_write(tg_draft *draft, const tg_run *run, const tg_shape *shape) {
+  tg_text_printf(&draft->code, "#define TG_SLOTS %d\n#define TG_MAIL_VECTORS %d\n", count_slots(run, shape),
+                 tg_mail_words(run, shape) / 4);
+  tg_shader_include(&draft->code, "compute/mail.glsl");
+  write_send(draft, run, shape);
+  write_receive(draft, run, shape);
+}
+
+bool tg_mailbox_bind(tg_compute *compute, tg_mailbox *mailbox, const tg_compute_program *program,
+                     size_t bytes, tg_error *error) {
+  const GladGLES2Context *gl = &compute->device->gl;
+  if (!mailbox->buffer) {
+    void *zeros = calloc(bytes, 1);
+    if (!zeros) return tg_fail_memory(error);
+    gl->GenBuffers(1, &mailbox->buffer);
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, mailbox->buffer);
+    gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)bytes, zeros, GL_STATIC_DRAW);
+    free(zeros);
+    if (!tg_device_check(compute->device, "allocating a tile's mailbox", error)) {
+      gl->DeleteBuffers(1, &mailbox->buffer);
+      mailbox->buffer = 0;
+      return false;
+    }
+  }
+  gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, (GLuint)program->scratch_binding + 1, mailbox->buffer);
+  return true;
+}
