@@ -4,7 +4,7 @@ layout(local_size_x = TG_LANES) in;
 #define tg_band_rows tg_launch.w
 
 void tg_prime();
-void tg_compute_row(bvec2 tg_edges, bool tg_filling);
+void tg_compute_row(bvec2 tg_edges);
 
 int tg_top, tg_rows; // the band that this group stores
 int tg_front;        // the position of the row being loaded
@@ -31,29 +31,29 @@ float tg_from_lane(float value, int across) {
 }
 #endif
 
-void tg_advance(bvec2 edges, bool filling) {
-  tg_compute_row(edges, filling);
+void tg_advance(bvec2 edges) {
+  tg_compute_row(edges);
   tg_front++;
   tg_front_row = tg_next(tg_front_row, tg_size.y);
 }
 
 // Written out, since a compiler may decline to unroll so large a loop.
 void tg_advance_unrolled(bvec2 edges) {
-  tg_advance(edges, false);
+  tg_advance(edges);
 #if TG_UNROLL > 1
-  tg_advance(edges, false);
+  tg_advance(edges);
 #endif
 #if TG_UNROLL > 2
-  tg_advance(edges, false);
+  tg_advance(edges);
 #endif
 #if TG_UNROLL > 3
-  tg_advance(edges, false);
+  tg_advance(edges);
 #endif
 #if TG_UNROLL > 4
-  tg_advance(edges, false);
+  tg_advance(edges);
 #endif
 #if TG_UNROLL > 5
-  tg_advance(edges, false);
+  tg_advance(edges);
 #endif
 }
 
@@ -70,10 +70,6 @@ void main() {
   tg_front_row = tg_wrap_far(tg_front, tg_size.y);
 
   tg_prime();
-#if TG_FILL
-  // Until the pipeline is full, the levels whose rows nothing will read can rest.
-  while (tg_front < tg_top + TG_LAG) tg_advance(bvec2(true, true), true);
-#endif
   while (tg_front < tg_top + tg_rows + TG_LAG) {
 #if TG_EDGES
     if (tg_front < TG_LAG + TG_REACH.y || tg_front + TG_UNROLL + TG_REACH.y > tg_size.y)

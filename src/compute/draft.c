@@ -1,5 +1,7 @@
 #include "compute/draft.h"
 
+#include "compute/guards.h"
+
 #include <limits.h>
 #include <stdlib.h>
 
@@ -92,6 +94,21 @@ void tg_draft_leaf(tg_draft *draft, tg_text *out, int kernel, tg_value value, co
   tg_text_printf(out, "%s(%s%d][%d])", conversions[instruction->type],
                  per_round ? "tg_per_round[tg_round * tg_round_stride + " : "tg_per_run[", slot / 4,
                  slot % 4);
+}
+
+void tg_draft_kernel(tg_draft *draft, const tg_kernel *kernel, tg_glsl_leaf *leaf, tg_glsl_store *store,
+                     void *context) {
+  tg_arena arena = {0};
+  const tg_glsl_desc desc = {.kernel = kernel,
+                             .indent = 2,
+                             .hoist = draft->hoist,
+                             .guards = tg_guards_find(kernel, &arena),
+                             .leaf = leaf,
+                             .store = store,
+                             .context = context};
+  draft->code.failed |= !desc.guards;
+  tg_glsl_kernel(&draft->glsl, &draft->code, &desc);
+  tg_arena_free(&arena);
 }
 
 void tg_draft_watch(tg_draft *draft, tg_text *out, int field, const char *name) {

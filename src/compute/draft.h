@@ -28,6 +28,11 @@ int tg_draft_port(tg_draft *draft, int field, tg_access access);
 // round needs an int `tg_round` in scope.
 void tg_draft_leaf(tg_draft *draft, tg_text *out, int kernel, tg_value value, const char *a, const char *b);
 
+// Appends the statements of a kernel, with the draft's hoisting, and with branches round what is seldom
+// needed.
+void tg_draft_kernel(tg_draft *draft, const tg_kernel *kernel, tg_glsl_leaf *leaf, tg_glsl_store *store,
+                     void *context);
+
 // Appends a statement that notes a NaN or an infinity in `name`, if writes to this field are watched.
 void tg_draft_watch(tg_draft *draft, tg_text *out, int field, const char *name);
 

@@ -61,13 +61,7 @@ static void write_stage(tg_draft *draft, const tg_run *run, int k) {
       tg_text_printf(out, ", %s tg_in%d", kernel->code[i].op == TG_OP_LOAD ? "float" : "bool", i);
   for (int i = 0; i < kernel->output_count; i++) tg_text_printf(out, ", out float tg_out%d", i);
   tg_text_printf(out, ") {\n");
-  tg_glsl_kernel(&draft->glsl, out,
-                 &(tg_glsl_desc){.kernel = kernel,
-                                 .indent = 2,
-                                 .hoist = draft->hoist,
-                                 .leaf = write_leaf,
-                                 .store = write_output,
-                                 .context = &(stage_writer){draft, k}});
+  tg_draft_kernel(draft, kernel, write_leaf, write_output, &(stage_writer){draft, k});
   tg_text_printf(out, "}\n");
 }
 

@@ -62,13 +62,7 @@ static void write_evaluate(tg_draft *draft, const tg_kernel *kernel) {
                  "void tg_evaluate(ivec2 tg_cell, out float tg_values[TG_OUTPUTS]) {\n"
                  "  const int tg_round = 0;\n",
                  kernel->output_count);
-  tg_glsl_kernel(&draft->glsl, &draft->code,
-                 &(tg_glsl_desc){.kernel = kernel,
-                                 .indent = 2,
-                                 .hoist = draft->hoist,
-                                 .leaf = write_leaf,
-                                 .store = write_output,
-                                 .context = draft});
+  tg_draft_kernel(draft, kernel, write_leaf, write_output, draft);
   tg_text_printf(&draft->code, "}\n");
 }
 

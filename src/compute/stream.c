@@ -148,11 +148,7 @@ static void write_level(stream *self, int level) {
   const tg_kernel *kernel = &self->run->kernels[k];
   tg_text *out = &self->draft->code;
   plan_level(self, level);
-  // What a round's last stage computes matters only to the rounds after it.
-  const int rounds_left = self->shape->rounds - (level + 1) / self->run->count;
-  tg_text_printf(out, "  if (!tg_filling || tg_front - tg_top >= %d) {\n",
-                 p->lags[level] - rounds_left * self->run->halo_y);
-  tg_text_printf(out, "    int tg_y = tg_row(%d);\n    float tg_before = tg_taint;\n", p->lags[level]);
+  tg_text_printf(out, "  {\n    int tg_y = tg_row(%d);\n    float tg_before = tg_taint;\n", p->lags[level]);
   for (int i = 0; i < self->borrowed_count; i++) {
     const cell c = self->borrowed[i];
     const int across = tg_holder(c.column, columns);
@@ -207,11 +203,10 @@ void tg_stream_write(tg_draft *draft, const tg_run *run, const tg_shape *shape) 
   tg_text *out = &draft->code;
   tg_text_printf(out, "#define TG_LAG %d\n#define TG_EDGES %d\n#define TG_REACH ivec2(%d, %d)\n", p->lag,
                  run->has_edges, run->reach_x, run->reach_y);
-  tg_text_printf(out, "#define TG_FILL %d\n", shape->legs); // EXPERIMENT
   tg_fused_write_start(draft, run, shape);
   tg_shader_include(out, "compute/stream.glsl");
   write_windows(&self);
-  tg_text_printf(out, "void tg_compute_row(bvec2 tg_edges, bool tg_filling) {\n");
+  tg_text_printf(out, "void tg_compute_row(bvec2 tg_edges) {\n");
   for (int w = 0; w < p->window_count; w++) write_shifts(&self, w);
   for (int level = 0; level < p->level_count; level++) write_level(&self, level);
   for (int field = 0; field < TG_MAX_FIELDS; field++) {

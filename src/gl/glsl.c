@@ -27,6 +27,8 @@ typedef struct writer {
   tg_names names;
   value *values;
   int temporaries;
+  tg_text branch;      // statements that are held back, to go in one `if`
+  tg_glsl_guard guard; // theirs
 } writer;
 
 static bool is_hoisted(const tg_instruction *instruction, int hoist) {
@@ -168,13 +170,37 @@ static bool needs_local(const writer *w, tg_value index) {
   return v->uses > 1 || instruction->name || strlen(v->text) > LONGEST_NESTED;
 }
 
+static void end_branch(writer *w) {
+  if (w->branch.size)
+    tg_text_printf(w->out, "%*sif (%s(%s)) {\n%.*s%*s}\n", w->desc->indent, "", w->guard.wanted ? "" : "!",
+                   w->values[w->guard.condition].text, (int)w->branch.size, w->branch.data, w->desc->indent,
+                   "");
+  w->branch.size = 0;
+}
+
+// Tells whether a value goes in the branch. One that has nothing to do with the branch goes in front of it.
+static bool joins_branch(writer *w, tg_value index) {
+  const tg_glsl_guard *guards = w->desc->guards;
+  if (!guards) return false;
+  if (guards[index].applies) {
+    if (guards[index].condition != w->guard.condition || guards[index].wanted != w->guard.wanted)
+      end_branch(w);
+    w->guard = guards[index];
+    return true;
+  }
+  for (int k = 0; k < tg_op_operands(w->code[index].op); k++)
+    if (guards[w->code[index].operand[k]].applies) end_branch(w);
+  return false;
+}
+
 static void write_value(writer *w, tg_value index) {
-  static const char *const types[] = {"float", "uint", "bool"};
+  static const char *const types[] = {"float", "uint", "bool"}, *const zeros[] = {"0.0", "0u", "false"};
   const tg_instruction *instruction = &w->code[index];
   value *v = &w->values[index];
+  const bool guarded = joins_branch(w, index);
   v->infix = write_expression(w, index);
   v->text = keep(w);
-  if (!needs_local(w, index)) return;
+  if (!guarded && !needs_local(w, index)) return;
 
   char temporary[16];
   if (!instruction->name) tg_format(temporary, sizeof temporary, "t%d", ++w->temporaries);
@@ -182,7 +208,8 @@ static void write_value(writer *w, tg_value index) {
                                    instruction->name ? instruction->name : temporary);
   const bool precise = w->glsl->style.precise && instruction->type == TG_FLOAT;
   tg_text_printf(w->out, "%*s%s%s %s = %s;\n", w->desc->indent, "", precise ? "precise " : "",
-                 types[instruction->type], local, v->text);
+                 types[instruction->type], local, guarded ? zeros[instruction->type] : v->text);
+  if (guarded) tg_text_printf(&w->branch, "%*s%s = %s;\n", w->desc->indent + 2, "", local, v->text);
   v->text = local;
   v->infix = false;
 }
@@ -203,7 +230,8 @@ void tg_glsl_kernel(tg_glsl *glsl, tg_text *out, const tg_glsl_desc *desc) {
       tg_text_append(out, "\n", 1);
     }
   }
-  if (!w.values || w.names.failed) out->failed = true;
+  if (!w.values || w.names.failed || w.branch.failed) out->failed = true;
   tg_text_free(&w.scratch);
+  tg_text_free(&w.branch);
   tg_arena_free(&w.arena);
 }

@@ -34,6 +34,12 @@ typedef void tg_glsl_leaf(void *context, tg_text *out, const tg_instruction *ins
 // Stores come after every leaf has been read.
 typedef void tg_glsl_store(void *context, tg_text *out, int output, const char *expression);
 
+// If it applies, a value is needed only where an earlier `condition` is as `wanted`, and is zero elsewhere.
+typedef struct tg_glsl_guard {
+  bool applies, wanted;
+  tg_value condition;
+} tg_glsl_guard;
+
 typedef struct tg_glsl_desc {
   const tg_kernel *kernel;
   // Starts each local's name, which is otherwise the model's own or "t" and a number. With none, locals
@@ -45,6 +51,7 @@ typedef struct tg_glsl_desc {
   // TG_VARIES_RUN, perhaps with TG_VARIES_ROUND. Values that vary only so are not computed but asked of
   // `leaf`: the caller gets them from tg_kernel_evaluate_uniform.
   int hoist;
+  const tg_glsl_guard *guards; // one for each instruction, or NULL
   tg_glsl_leaf *leaf;
   tg_glsl_store *store;
   void *context;

@@ -10,8 +10,7 @@ static tg_shape tile(int rounds, int lanes, int tiers, int columns, int rows) {
 }
 
 static tg_shape stream(int rounds, int columns, int band, int unroll, int ahead) {
-  return (tg_shape){TG_METHOD_STREAM, rounds,         32,       1, columns, band,
-                    .unroll = unroll, .ahead = ahead, .legs = 1};
+  return (tg_shape){TG_METHOD_STREAM, rounds, 32, 1, columns, band, .unroll = unroll, .ahead = ahead};
 }
 
 static rig open_in_shape(tg_device *device, const char *source, tg_size size, tg_shape shape) {
@@ -267,6 +266,39 @@ TEST(the_cost_model_fuses_a_stencil) {
   }
 }
 
+static int branches;
+
+static void GLAD_API_PTR count_branches(GLuint shader, GLsizei count, const GLchar *const *texts,
+                                        const GLint *lengths) {
+  for (const char *at = texts[0]; (at = strstr(at + 1, ")) {\n    t"));) branches++;
+  real_gl.ShaderSource(shader, count, texts, lengths);
+}
+
+// Nested arms, an arm that two outputs share, a value that is also needed outside, and a gather.
+TEST(long_arms_are_skipped_where_they_are_not_taken) {
+  tg_device *device = *state;
+  const char *source = "grid 8 x 8\n"
+                       "field u = random()\n"
+                       "field v = random()\n"
+                       "pass feed {\n"
+                       "  let inlet = x < 3\n"
+                       "  let ink = sin(y + u)\n"
+                       "  u' = inlet ? ink * exp(v) : y > 4 ? cos(u[1, 0]) : at(v, 9 * sin(u), y)\n"
+                       "  v' = (inlet ? ink : v) + 0.01 * exp(v)\n"
+                       "}\n";
+  const tg_shape shapes[] = {{TG_METHOD_PLAIN}, tile(1, 16, 8, 1, 1)};
+  real_gl = device->gl;
+  for (int i = 0; i < TG_COUNT(shapes); i++) {
+    const rig r = rig_open(device, source, (tg_size){20, 12}, &shapes[i]);
+    branches = 0;
+    device->gl.ShaderSource = count_branches;
+    rig_step_and_compare(&r, 3);
+    device->gl = real_gl;
+    assert_true(branches >= 2);
+    rig_close(&r);
+  }
+}
+
 static int validated;
 
 static void GLAD_API_PTR validate(GLuint shader, GLsizei count, const GLchar *const *texts,
@@ -321,6 +353,7 @@ int main(void) {
       cmocka_unit_test(an_infinity_that_heals_within_a_dispatch_is_seen),
       cmocka_unit_test(an_infinity_in_a_halo_is_no_fault),
       cmocka_unit_test(the_cost_model_fuses_a_stencil),
+      cmocka_unit_test(long_arms_are_skipped_where_they_are_not_taken),
       cmocka_unit_test(shaders_with_shuffles_are_valid),
       cmocka_unit_test(a_forced_shape_that_does_not_fit_is_refused),
   };

@@ -1,10 +1,12 @@
-// Times the compute back end in the shapes given on standard input, to calibrate src/compute/plan.c.
+// Times the compute back end in the shapes given on standard input, to calibrate src/compute/cost.c.
 //
 // Each line is: MODEL WIDTH HEIGHT METHOD ROUNDS LANES TIERS COLUMNS ROWS SHUFFLES UNROLL AHEAD LEGS
 // METHOD is auto, inexact, plain, tile or stream; src/compute/shape.h explains the rest, which only the last
 // two take. The output repeats the line with the shape that ran, 10^9 cell-steps a second, and a digest that
-// must be the same for every shape. Processes that are given the same LOCK file compile together, but take
-// turns with the device.
+// must be the same for every shape.
+//
+// Every line is compiled before any is timed, so all must fit in memory at once. Processes that are given the
+// same LOCK file compile together, and then take turns: any other work on the device spoils a timing.
 #include "base/clock.h"
 #include "compute/shape.h"
 #include "gl/device.h"
@@ -14,38 +16,30 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <sys/file.h>
 
-enum { CHECKED_STEPS = 96, SAMPLES = 3 };
-static const double SAMPLE_SECONDS = 0.003;
+enum { CHECKED_STEPS = 96, SAMPLES = 3, MAX_LINES = 1000 };
+static const double SAMPLE_SECONDS = 0.005;
 enum { AUTO = TG_METHOD_STREAM + 1, INEXACT, METHODS };
 static const char *const methods[METHODS] = {"plain", "tile", "stream", "auto", "inexact"};
 
-static GladGLES2Context real_gl;
-static int lock = -1;
-static bool held, inexact;
+typedef struct trial {
+  tg_model *model;
+  tg_sim *sim;
+  bool forced;
+  uint32_t digest;
+} trial;
 
-static void hold_device(bool hold) {
-  if (lock >= 0 && hold != held && lockf(lock, hold ? F_LOCK : F_ULOCK, 0) != 0) perror("locking");
-  held = hold;
-}
+static PFNGLSHADERSOURCEPROC real_shader_source;
 
-// Compiling starts here, and is over when a program is next used.
-static void GLAD_API_PTR shader_source(GLuint shader, GLsizei count, const GLchar *const *texts,
-                                       const GLint *lengths) {
+static void GLAD_API_PTR strike_precise(GLuint shader, GLsizei count, const GLchar *const *texts,
+                                        const GLint *lengths) {
   (void)count, (void)lengths; // the library passes one whole string
-  real_gl.Finish();
-  hold_device(false);
   char *text = strdup(texts[0]);
   if (!text) abort();
-  for (char *word = text; inexact && (word = strstr(word, "precise "));) memset(word, ' ', strlen("precise"));
-  real_gl.ShaderSource(shader, 1, (const char *[]){text}, NULL);
+  for (char *word = text; (word = strstr(word, "precise "));) memset(word, ' ', strlen("precise"));
+  real_shader_source(shader, 1, (const char *[]){text}, NULL);
   free(text);
-}
-
-static void GLAD_API_PTR use_program(GLuint program) {
-  hold_device(true);
-  real_gl.UseProgram(program);
 }
 
 static bool digest_state(tg_sim *sim, uint32_t *sum, tg_error *error) {
@@ -66,7 +60,7 @@ static bool time_steps(tg_sim *sim, uint64_t steps, double *best, tg_error *erro
     const double started = tg_seconds();
     if (!tg_sim_step(sim, steps, error) || !tg_sim_finish(sim, error)) return false;
     const double seconds = tg_seconds() - started;
-    *best = fmax(*best, 1e-9 * (double)tg_sim_field_cells(sim, 0) * (double)steps / seconds);
+    *best = fmax(*best, 1e-9 * sim->sizes[0].width * sim->sizes[0].height * (double)steps / seconds);
     if (seconds < SAMPLE_SECONDS)
       steps *= (uint64_t)ceil(1.2 * SAMPLE_SECONDS / seconds);
     else
@@ -75,23 +69,7 @@ static bool time_steps(tg_sim *sim, uint64_t steps, double *best, tg_error *erro
   return true;
 }
 
-static bool measure(tg_sim *sim, const tg_shape *forced, tg_error *error) {
-  uint32_t digest = 0;
-  double rate = 0;
-  if (!tg_sim_enter(sim, error)) return false;
-  tg_compute_force(sim->executor, forced);
-  tg_sim_leave(sim);
-  if (!tg_sim_step(sim, CHECKED_STEPS, error) || !digest_state(sim, &digest, error)) return false;
-  const tg_shape s = tg_compute_shape(sim->executor);
-  const bool ok = time_steps(sim, 2 * (uint64_t)(s.rounds ? tg_most_rounds(&s) : 1), &rate, error);
-  if (ok)
-    printf("%s %d %d %s %d %d %d %d %d %d %d %d %d rate %.4g digest %08x%s\n", sim->model->name,
-           sim->sizes[0].width, sim->sizes[0].height, methods[s.method], s.rounds, s.lanes, s.tiers,
-           s.columns, s.rows, s.shuffles, s.unroll, s.ahead, s.legs, rate, digest, forced ? "" : " auto");
-  return ok;
-}
-
-static bool run_line(tg_device *device, const char *line, tg_error *error) {
+static bool prepare(trial *t, tg_device *device, const char *line, tg_error *error) {
   char path[256], method[16];
   tg_sim_desc desc = {.backend = TG_BACKEND_COMPUTE, .device = device};
   tg_shape s = {0};
@@ -101,42 +79,73 @@ static bool run_line(tg_device *device, const char *line, tg_error *error) {
              &s.rounds, &s.lanes, &s.tiers, &s.columns, &s.rows, &shuffles, &s.unroll, &s.ahead, &s.legs);
   int index = 0;
   while (words >= 4 && index < METHODS && strcmp(method, methods[index]) != 0) index++;
-  if (index == METHODS || words != (index == TG_METHOD_TILE || index == TG_METHOD_STREAM ? 13 : 4)) {
-    fprintf(stderr, "not a shape: %s", line);
-    return true;
-  }
-  s.method = index < AUTO ? (tg_method)index : TG_METHOD_PLAIN;
+  if (index == METHODS || words != (index == TG_METHOD_TILE || index == TG_METHOD_STREAM ? 13 : 4))
+    return tg_fail(error, TG_ERROR_INPUT, "not a shape");
+  t->forced = index < AUTO;
+  s.method = t->forced ? (tg_method)index : TG_METHOD_PLAIN;
   s.shuffles = shuffles;
-  tg_model *model = tg_model_open(path, error);
-  desc.model = model;
-  tg_sim *sim = model ? tg_sim_create(&desc, error) : NULL;
-  inexact = index == INEXACT;
-  const bool ok = sim && measure(sim, index < AUTO ? &s : NULL, error);
-  inexact = false;
-  tg_sim_destroy(sim);
-  tg_model_destroy(model);
+  desc.model = t->model = tg_model_open(path, error);
+  t->sim = t->model ? tg_sim_create(&desc, error) : NULL;
+  if (!t->sim || !tg_sim_enter(t->sim, error)) return false;
+  tg_compute_force(t->sim->executor, t->forced ? &s : NULL);
+  tg_sim_leave(t->sim);
+  real_shader_source = device->gl.ShaderSource;
+  if (index == INEXACT) device->gl.ShaderSource = strike_precise;
+  const bool ok = tg_sim_step(t->sim, CHECKED_STEPS, error) && digest_state(t->sim, &t->digest, error);
+  device->gl.ShaderSource = real_shader_source;
   return ok;
 }
 
+static bool measure(const trial *t, tg_error *error) {
+  double rate = 0;
+  const tg_shape s = tg_compute_shape(t->sim->executor);
+  if (!time_steps(t->sim, 2 * (uint64_t)(s.rounds ? tg_most_rounds(&s) : 1), &rate, error)) return false;
+  printf("%s %d %d %s %d %d %d %d %d %d %d %d %d rate %.4g digest %08x%s\n", t->model->name,
+         t->sim->sizes[0].width, t->sim->sizes[0].height, methods[s.method], s.rounds, s.lanes, s.tiers,
+         s.columns, s.rows, s.shuffles, s.unroll, s.ahead, s.legs, rate, t->digest, t->forced ? "" : " auto");
+  fflush(stdout);
+  return true;
+}
+
+static void discard(trial *t) {
+  tg_sim_destroy(t->sim);
+  tg_model_destroy(t->model);
+  *t = (trial){0};
+}
+
+// The lock is held until the process ends, since closing a device disturbs the others too.
 int main(int argc, char **argv) {
-  tg_error error;
-  lock = argc > 1 ? open(argv[1], O_WRONLY | O_CREAT, 0600) : -1;
-  tg_device *device = tg_device_create(NULL, &error);
-  if (!device || (argc > 1 && lock < 0)) {
-    fprintf(stderr, "%s\n", device ? "usage: twingrid-tune [LOCK] < SHAPES" : error.message);
-    tg_device_destroy(device);
+  static trial trials[MAX_LINES];
+  const int lock = argc > 1 ? open(argv[1], O_WRONLY | O_CREAT, 0600) : -1;
+  if (argc > 1 && flock(lock, LOCK_SH) != 0) {
+    fprintf(stderr, "cannot lock %s\nusage: twingrid-tune [LOCK] < SHAPES\n", argv[1]);
     return 2;
   }
-  real_gl = device->gl;
-  device->gl.ShaderSource = shader_source;
-  device->gl.UseProgram = use_program;
-  int status = 0;
-  printf("# %s\n", tg_device_name(device));
-  for (char line[512]; fgets(line, sizeof line, stdin); fflush(stdout)) {
-    if (run_line(device, line, &error)) continue;
-    fprintf(stderr, "%s  %s\n", line, error.message);
-    status = 1;
+  tg_error error;
+  tg_device *device = tg_device_create(NULL, &error);
+  if (!device) {
+    fprintf(stderr, "%s\n", error.message);
+    return 2;
   }
+  printf("# %s\n", tg_device_name(device));
+  int count = 0, failures = 0;
+  for (char line[512]; fgets(line, sizeof line, stdin);) {
+    if (count == MAX_LINES) tg_error_set(&error, TG_ERROR_INPUT, "too many lines");
+    if (count < MAX_LINES && prepare(&trials[count], device, line, &error)) {
+      count++;
+      continue;
+    }
+    fprintf(stderr, "%s  %s\n", line, error.message);
+    if (count < MAX_LINES) discard(&trials[count]);
+    failures++;
+  }
+  if (lock >= 0) failures += flock(lock, LOCK_UN) != 0 || flock(lock, LOCK_EX) != 0;
+  for (int i = 0; i < count; i++)
+    if (!measure(&trials[i], &error)) {
+      fprintf(stderr, "%s: %s\n", trials[i].model->name, error.message);
+      failures++;
+    }
+  for (int i = 0; i < count; i++) discard(&trials[i]);
   tg_device_destroy(device);
-  return status;
+  return failures > 0;
 }
