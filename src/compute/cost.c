@@ -1,6 +1,8 @@
-// The constants come from tools/speed/tune.c, on an H100 and on llvmpipe. Elsewhere they can only make the
-// choice of shape less good.
+// The constants come from tools/speed/tune.c, on an H100, an H200 and llvmpipe. Elsewhere they can only make
+// the choice of shape less good.
 #include "compute/cost.h"
+
+#include "compute/mail.h"
 
 #include <math.h>
 
@@ -44,9 +46,10 @@ enum {
   RESIDENT_SHARED_BYTES = 96 << 10,
   CACHE_BYTES = 200 << 10, // of the second level, for each multiprocessor
   LAUNCH_CYCLES = 7000,
-  LEG_CYCLES = 1500,
+  MAIL_LATENCY = 1300,
+  TILE_BYTES_A_CYCLE = 35, // while it loads or stores; other tiles are computing then
   MEMORY_LATENCY = 1500,
-  BARRIER_CYCLES = 100,
+  BARRIER_CYCLES = 120,
   STREAM_INSTRUCTIONS = 4200, // in a loop, for the sake of the instruction cache and the compiler
   TILE_INSTRUCTIONS = 2400,
 };
@@ -84,6 +87,24 @@ double tg_cost_plain(const tg_compute *compute, const tg_run *run) {
   return total;
 }
 
+// Of `together` groups that share a processor. With shuffles, the warps in the spent part of the halo rest.
+static double leg_cycles(const tg_run *run, const tg_shape *shape, const tg_needs *needs, int rounds,
+                         double together) {
+  const int warps = tg_divide_up(shape->lanes * shape->tiers, WARP);
+  const int halo = shape->shuffles ? tg_fused_halo(run, shape, rounds).height / shape->rows : 0;
+  const double instructions = 1.15 * shape->columns * shape->rows * run->operations + 1.7 * needs->trades + 8;
+  const int different = halo ? rounds : 1;
+  double total = 0;
+  for (int round = 0; round < different; round++) {
+    const int needed = tg_divide_up((round + (run->count > 1)) * run->halo_y, shape->rows);
+    const double working = together * (warps - (halo ? 2 * (halo - needed) : 0));
+    // The busiest scheduler sets the pace, though it also has more warps to hide their waits with.
+    const double turns = (ceil(working / SCHEDULERS) + working / SCHEDULERS) / 2;
+    total += overlapped(instructions * turns, 1.4 * needs->trades * working);
+  }
+  return rounds * (total / different + BARRIER_CYCLES * needs->barriers);
+}
+
 double tg_cost_tile(const tg_compute *compute, const tg_run *run, const tg_shape *shape,
                     const tg_needs *needs, int rounds) {
   const int block = shape->columns * shape->rows, threads = tg_round_up(shape->lanes * shape->tiers, WARP);
@@ -91,26 +112,27 @@ double tg_cost_tile(const tg_compute *compute, const tg_run *run, const tg_shape
   if (compute->device->software) return shape->legs > 1 ? HUGE_VAL : soft_tile(run, shape, needs, rounds);
   const int legs = tg_divide_up(rounds, shape->rounds), leg_rounds = legs > 1 ? shape->rounds : rounds;
   const int registers = thread_registers(run, needs);
+  if (registers > MOST_THREAD_REGISTERS || registers * threads > REGISTERS) return HUGE_VAL;
+  // For a large block, the compiler takes more registers than it must, if the group leaves it room.
+  const int taken = block > 16 ? registers * 13 / 10 : registers;
   const double residents =
-      floor(fmin(fmin((double)REGISTERS / (registers * threads), (double)RESIDENT_THREADS / threads),
-                 RESIDENT_SHARED_BYTES / (needs->shared_bytes + 1.0)));
-  if (registers > MOST_THREAD_REGISTERS || residents < 1) return HUGE_VAL;
+      fmax(1, floor(fmin(fmin((double)REGISTERS / (taken * threads), (double)RESIDENT_THREADS / threads),
+                         RESIDENT_SHARED_BYTES / (needs->shared_bytes + 1.0))));
 
   const tg_size span = tg_fused_span(shape), halo = tg_fused_halo(run, shape, leg_rounds);
   const double groups = ceil(cells_of(tg_fused_groups(run, shape, leg_rounds)) / compute->machine.processors);
-  const double together = fmin(groups, residents), warps = (double)threads / WARP;
-  const double working = shape->shuffles ? 1 - (double)halo.height / span.height : 1;
-  const double instructions = block * run->operations + 2 * needs->trades + 10;
-  const double round = overlapped(instructions * fmax(1.5, working * warps * together / SCHEDULERS),
-                                  needs->trades * warps * together) +
-                       BARRIER_CYCLES * needs->barriers;
+  const double together = fmin(groups, residents);
+  const double computing = leg_cycles(run, shape, needs, leg_rounds, together) * rounds / leg_rounds;
   const double kept = (double)(span.width - 2 * halo.width) * (span.height - 2 * halo.height);
   const double moving = MEMORY_LATENCY + together * 4 *
                                              (cells_of(span) * run->loaded_count + kept * run->stored_count) /
-                                             bytes_a_cycle(compute, run);
+                                             TILE_BYTES_A_CYCLE;
   const double wave =
-      residents > 1 && groups > residents ? overlapped(rounds * round, moving) : rounds * round + moving;
-  return LAUNCH_CYCLES + wave * groups / together + (legs - 1) * (LEG_CYCLES + moving);
+      residents > 1 && groups > residents ? overlapped(computing, moving) : computing + moving;
+  const double memory =
+      groups * 4 * kept * (run->loaded_count + run->stored_count) / bytes_a_cycle(compute, run);
+  const double mail = MAIL_LATENCY + 2.0 * tg_mail_words(run, shape) * threads / WARP;
+  return LAUNCH_CYCLES + overlapped(wave * groups / together, memory) + (legs - 1) * mail;
 }
 
 double tg_cost_stream(const tg_compute *compute, const tg_run *run, const tg_shape *shape,
@@ -122,7 +144,7 @@ double tg_cost_stream(const tg_compute *compute, const tg_run *run, const tg_sha
   const double groups =
       ceil(cells_of(tg_fused_groups(run, shape, shape->rounds)) / compute->machine.processors);
   const double rows = shape->rows + halo.height + needs->lag, span = shape->lanes * shape->columns;
-  const double computing = fmax(1.5, ceil(groups / SCHEDULERS)) * rows * row;
+  const double computing = 1.2 * fmax(1.5, ceil(groups / SCHEDULERS)) * rows * row;
   const double moving =
       groups * 4 *
       (rows * span * run->loaded_count + shape->rows * (span - 2 * halo.width) * run->stored_count) /

@@ -11,7 +11,7 @@ static const int round_counts[] = {1,  2,  3,  4,  6,  8,  10,  12,
                                    16, 20, 24, 32, 48, 64, 240, TG_MAX_FUSED_ROUNDS};
 
 // Limits beyond which an H100 is slower, whatever the cost model says.
-enum { LONGEST_STREAM = 8, TALLEST_BAND = 98, HEAVY_OPERATIONS = 48 };
+enum { LONGEST_STREAM = 8, LONGEST_LEG = 64, TALLEST_BAND = 98, HEAVY_OPERATIONS = 48 };
 
 // Such a rule does better with many threads of few cells each.
 static bool is_heavy(const tg_run *run) { return run->operations > HEAVY_OPERATIONS; }
@@ -57,12 +57,21 @@ static void consider(search *s, const tg_shape *shape, double cost) {
   s->cost = cost;
 }
 
-static void try_legs(search *s, tg_shape shape, const tg_needs *needs) {
-  if (!legs_fit(s->compute, s->run, &shape)) return;
+// The tile is made just tall enough for there to be no more groups than processors.
+static void try_legs(search *s, tg_shape shape) {
+  const tg_run *run = s->run;
+  const int kept = shape.lanes * shape.columns - 2 * tg_fused_halo(run, &shape, shape.rounds).width;
+  const int down = kept > 0 ? s->compute->machine.processors / tg_divide_up(run->size.width, kept) : 0;
+  if (!down) return;
+  shape.tiers = tg_divide_up(run->size.height, down * shape.rows) +
+                2 * tg_divide_up(shape.rounds * run->halo_y, shape.rows);
   shape.legs = tg_divide_up(s->rounds, shape.rounds);
-  while (shape.legs > 1 && !rounds_fit(s->run, &shape)) shape.legs /= 2;
+  while (shape.legs > 1 && !rounds_fit(run, &shape)) shape.legs /= 2;
+  tg_needs needs;
+  if (shape.legs == 1 || !legs_fit(s->compute, run, &shape) || !threads_fit(s->compute, run, &shape, &needs))
+    return;
   const int rounds = tg_most_rounds(&shape) < s->rounds ? tg_most_rounds(&shape) : s->rounds;
-  consider(s, &shape, tg_cost_tile(s->compute, s->run, &shape, needs, rounds) * s->rounds / rounds);
+  consider(s, &shape, tg_cost_tile(s->compute, run, &shape, &needs, rounds) * s->rounds / rounds);
 }
 
 static void try_tile(search *s, tg_shape shape) {
@@ -78,7 +87,6 @@ static void try_tile(search *s, tg_shape shape) {
              whole * tg_cost_tile(s->compute, s->run, &shape, &needs, shape.rounds) +
                  (left ? tg_cost_tile(s->compute, s->run, &shape, &needs, left) : 0));
     if (shape.rounds == s->rounds) return;
-    try_legs(s, shape, &needs);
   }
 }
 
@@ -89,15 +97,23 @@ static void try_tiles_of(search *s, int columns, int rows) {
   if (subgroup && columns > 2 && is_heavy(s->run)) return;
   const int lanes[] = {subgroup ? subgroup : 16, 32, 128, size.width % columns ? 0 : size.width / columns};
   const int tiers[] = {4, 8, 10, 12, 16, 20, 24, 32, 64, 128, size.height % rows ? 0 : size.height / rows};
-  for (int i = 0; i < TG_COUNT(lanes); i++)
-    for (int j = 0; lanes[i] && j < TG_COUNT(tiers) && tiers[j]; j++)
-      try_tile(s, (tg_shape){.method = TG_METHOD_TILE,
-                             .lanes = lanes[i],
-                             .tiers = tiers[j],
-                             .columns = columns,
-                             .rows = rows,
-                             .shuffles = lanes[i] == subgroup && i < TG_COUNT(lanes) - 1,
-                             .unroll = 1});
+  for (int i = 0; i < TG_COUNT(lanes) && lanes[i]; i++) {
+    tg_shape shape = {.method = TG_METHOD_TILE,
+                      .lanes = lanes[i],
+                      .columns = columns,
+                      .rows = rows,
+                      .shuffles = lanes[i] == subgroup && i < TG_COUNT(lanes) - 1,
+                      .unroll = 1};
+    for (int j = 0; j < TG_COUNT(tiers) && tiers[j]; j++) {
+      shape.tiers = tiers[j];
+      try_tile(s, shape);
+    }
+    for (int j = 0;
+         s->compute->machine.counted && round_counts[j] <= LONGEST_LEG && round_counts[j] < s->rounds; j++) {
+      shape.rounds = round_counts[j];
+      try_legs(s, shape);
+    }
+  }
 }
 
 // The best tile, or TG_METHOD_PLAIN if none pays.

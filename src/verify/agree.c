@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-// Below this, reading a field back costs less than another dispatch would.
+// Below this, reading a grid's fields back costs less than another dispatch would.
 enum { FEWEST_CELLS_TO_DIGEST = 1 << 17 };
 
 typedef struct band_check {
@@ -59,14 +59,22 @@ static bool writes_grid(const tg_model *model, const tg_dispatched *dispatch, in
   return false;
 }
 
+static size_t cells_on_grid(const tg_sim *sim, int grid) {
+  size_t cells = 0;
+  for (int field = 0; field < sim->model->state_count; field++)
+    if (sim->model->fields[field].grid == grid) cells += tg_sim_field_cells(sim, field);
+  return cells;
+}
+
 bool tg_sides_agree(tg_verifier *verifier, const tg_dispatched *dispatch, bool *agree, tg_error *error) {
   const tg_model *model = verifier->subject->model;
   const bool may_digest = dispatch && digests_pay(verifier);
   int large[TG_MAX_FIELDS], large_count = 0;
   band_check check = {.verifier = verifier, .agree = true};
   for (; check.field < model->state_count && check.agree; check.field++) {
-    if (dispatch && !writes_grid(model, dispatch, model->fields[check.field].grid)) continue;
-    if (may_digest && tg_sim_field_cells(verifier->subject, check.field) >= FEWEST_CELLS_TO_DIGEST)
+    const int grid = model->fields[check.field].grid;
+    if (dispatch && !writes_grid(model, dispatch, grid)) continue;
+    if (may_digest && cells_on_grid(verifier->subject, grid) >= FEWEST_CELLS_TO_DIGEST)
       large[large_count++] = check.field;
     else if (!tg_sim_visit(verifier->reference, check.field, compare_band, &check, error))
       return false;
