@@ -13,6 +13,9 @@ static const int round_counts[] = {1,  2,  3,  4,  6,  8,  10,  12,
 // Limits beyond which an H100 is slower, whatever the cost model says.
 enum { LONGEST_STREAM = 8, LONGEST_LEG = 64, TALLEST_BAND = 98, HEAVY_OPERATIONS = 48 };
 
+// A round of no more instructions than this is worth unrolling.
+enum { SHORT_ROUND = 128 };
+
 // Such a rule does better with many threads of few cells each.
 static bool is_heavy(const tg_run *run) { return run->operations > HEAVY_OPERATIONS; }
 
@@ -65,6 +68,7 @@ static void try_legs(search *s, tg_shape shape) {
   if (!down) return;
   shape.tiers = tg_divide_up(run->size.height, down * shape.rows) +
                 2 * tg_divide_up(shape.rounds * run->halo_y, shape.rows);
+  shape.unroll = shape.columns * shape.rows * run->operations <= SHORT_ROUND ? 2 : 1;
   shape.legs = tg_divide_up(s->rounds, shape.rounds);
   while (shape.legs > 1 && !rounds_fit(run, &shape)) shape.legs /= 2;
   tg_needs needs;

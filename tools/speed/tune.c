@@ -17,6 +17,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <time.h>
 
 enum { CHECKED_STEPS = 96, SAMPLES = 3, MAX_LINES = 1000 };
 static const double SAMPLE_SECONDS = 0.005;
@@ -140,6 +141,8 @@ int main(int argc, char **argv) {
     failures++;
   }
   if (lock >= 0) failures += flock(lock, LOCK_UN) != 0 || flock(lock, LOCK_EX) != 0;
+  // The driver goes on clearing up after the process before this one.
+  if (lock >= 0) nanosleep(&(struct timespec){.tv_nsec = 700000000}, NULL);
   for (int i = 0; i < count; i++)
     if (!measure(&trials[i], &error)) {
       fprintf(stderr, "%s: %s\n", trials[i].model->name, error.message);
