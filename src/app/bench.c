@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum { DEFAULT_SAMPLES = 5, MAX_SAMPLES = 1000, FRAMES_A_SAMPLE = 6, FRAMES_A_SECOND = 60 };
-static const double SAMPLE_SECONDS = 0.1;
+static const double SAMPLE_SECONDS = 0.1, CLOCK_SECONDS = 0.6;
 
 typedef struct spread {
   double least, median, most; // seconds
@@ -54,6 +54,10 @@ static bool warm_up(bench *b, const app_options *options, tg_error *error) {
     slow = seconds < SAMPLE_SECONDS ? 0 : slow + 1;
     if (!slow) b->steps *= seconds < SAMPLE_SECONDS / 8 ? 8 : 2;
   }
+  // A GPU that idled while shaders were compiled takes a while to raise its clock again.
+  const bool on_gpu = b->sim->backend != TG_BACKEND_CPU && !b->sim->device->software;
+  for (const double started = tg_seconds(); on_gpu && tg_seconds() - started < CLOCK_SECONDS;)
+    if (!time_steps(b->sim, b->steps, &seconds, error)) return false;
   return true;
 }
 

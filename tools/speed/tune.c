@@ -17,10 +17,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <time.h>
 
 enum { CHECKED_STEPS = 96, SAMPLES = 3, MAX_LINES = 1000 };
-static const double SAMPLE_SECONDS = 0.005;
+static const double SAMPLE_SECONDS = 0.005, WARM_SECONDS = 0.6;
 enum { AUTO = TG_METHOD_STREAM + 1, INEXACT, METHODS };
 static const char *const methods[METHODS] = {"plain", "tile", "stream", "auto", "inexact"};
 
@@ -97,6 +96,14 @@ static bool prepare(trial *t, tg_device *device, const char *line, tg_error *err
   return ok;
 }
 
+// A GPU that has idled runs at a fraction of its clock for a while.
+static bool warm_up(tg_sim *sim, tg_error *error) {
+  bool ok = true;
+  for (const double started = tg_seconds(); ok && tg_seconds() - started < WARM_SECONDS;)
+    ok = tg_sim_step(sim, 10 * (uint64_t)CHECKED_STEPS, error) && tg_sim_finish(sim, error);
+  return ok;
+}
+
 static bool measure(const trial *t, tg_error *error) {
   double rate = 0;
   const tg_shape s = tg_compute_shape(t->sim->executor);
@@ -141,8 +148,10 @@ int main(int argc, char **argv) {
     failures++;
   }
   if (lock >= 0) failures += flock(lock, LOCK_UN) != 0 || flock(lock, LOCK_EX) != 0;
-  // The driver goes on clearing up after the process before this one.
-  if (lock >= 0) nanosleep(&(struct timespec){.tv_nsec = 700000000}, NULL);
+  if (count && !warm_up(trials[0].sim, &error)) {
+    fprintf(stderr, "%s\n", error.message);
+    failures++;
+  }
   for (int i = 0; i < count; i++)
     if (!measure(&trials[i], &error)) {
       fprintf(stderr, "%s: %s\n", trials[i].model->name, error.message);
