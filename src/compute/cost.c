@@ -144,7 +144,8 @@ double tg_cost_stream(const tg_compute *compute, const tg_run *run, const tg_sha
   const double groups =
       ceil(cells_of(tg_fused_groups(run, shape, shape->rounds)) / compute->machine.processors);
   const double rows = shape->rows + halo.height + needs->lag, span = shape->lanes * shape->columns;
-  const double computing = 1.2 * fmax(1.5, ceil(groups / SCHEDULERS)) * rows * row;
+  // The first and last rows run with no others to hide their waits, which costs about one more turn.
+  const double computing = (ceil(groups / SCHEDULERS) + 1) * rows * row;
   const double moving =
       groups * 4 *
       (rows * span * run->loaded_count + shape->rows * (span - 2 * halo.width) * run->stored_count) /

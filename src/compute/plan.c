@@ -10,8 +10,8 @@ static const double MOST_OPERATIONS = 1e11;
 static const int round_counts[] = {1,  2,  3,  4,  6,  8,  10,  12,
                                    16, 20, 24, 32, 48, 64, 240, TG_MAX_FUSED_ROUNDS};
 
-// Limits beyond which an H100 is slower, whatever the cost model says.
-enum { LONGEST_STREAM = 8, LONGEST_LEG = 64, TALLEST_BAND = 98, HEAVY_OPERATIONS = 48 };
+// Limits beyond which an H100 is slower, whatever the cost model says. MOST_STREAMS is for one processor.
+enum { LONGEST_STREAM = 8, LONGEST_LEG = 64, TALLEST_BAND = 98, MOST_STREAMS = 12, HEAVY_OPERATIONS = 48 };
 
 // A round of no more instructions than this is worth unrolling.
 enum { SHORT_ROUND = 128 };
@@ -135,7 +135,7 @@ static void try_stream(search *s, tg_shape shape, double leftover_cost) {
   tg_needs needs;
   if (!rounds_fit(s->run, &shape) || !threads_fit(s->compute, s->run, &shape, &needs)) return;
   const int strips = tg_fused_groups(s->run, &shape, shape.rounds).width;
-  for (int each = 4; each <= 16; each += 4) {
+  for (int each = 4; each <= MOST_STREAMS; each += 4) {
     const int bands = each * s->compute->machine.processors / strips;
     shape.rows = tg_divide_up(s->run->size.height, bands ? bands : 1);
     if (shape.rows > TALLEST_BAND) shape.rows = TALLEST_BAND;

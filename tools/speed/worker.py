@@ -62,6 +62,7 @@ def measure(runners: list[Runner], side: int, seconds: float) -> dict[str, Any]:
 
     runner = min(runners, key=seconds_a_step)
     steps = steps_for(runner, seconds)
+    seconds_for(runner, 5 * steps)  # a GPU that has idled takes a while to raise its clock
     rates = [side * side * steps / seconds_for(runner, steps) for _ in range(SAMPLES)]
     return {**timing(rates), "way": runner.way}
 
