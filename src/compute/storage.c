@@ -6,6 +6,7 @@
 enum {
   PLANE_ALIGNMENT = 256, // the most that ES lets a device ask of a block's offset
   CHUNK_BYTES = 4 << 20, // of one transfer; the widest row fits
+  SEED_BYTES = 16 << 10,
   MEBIBYTE = 1 << 20,
 };
 
@@ -125,11 +126,25 @@ static bool upload(tg_storage *storage, int field, int y, int rows, const float 
   return tg_device_check(storage->device, "writing a field", error);
 }
 
+// Uploads a few rows, and then doubles them on the device, which is far quicker than uploading all.
+static bool zero_front(tg_storage *storage, int field, tg_error *error) {
+  const tg_stored *stored = &storage->fields[field];
+  const size_t stride = 4 * (size_t)tg_pitch(stored->size.width), all = stride * (size_t)stored->size.height;
+  const int rows = all <= SEED_BYTES ? stored->size.height : (int)(SEED_BYTES / stride) + 1;
+  if (!upload(storage, field, 0, rows, NULL, error)) return false;
+  const GladGLES2Context *gl = &storage->device->gl;
+  gl->BindBuffer(GL_COPY_READ_BUFFER, storage->banks[stored->front.bank].buffer);
+  for (size_t done = stride * (size_t)rows; done < all; done *= 2)
+    gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, (GLintptr)stored->front.offset,
+                          (GLintptr)(stored->front.offset + done),
+                          (GLsizeiptr)(all - done < done ? all - done : done));
+  return tg_device_check(storage->device, "zeroing a field", error);
+}
+
 bool tg_storage_prepare_front(tg_storage *storage, int field, tg_error *error) {
   tg_stored *stored = &storage->fields[field];
   if (!stored->blank) return true;
-  stored->blank = !allocate(storage, field, stored->front, error) ||
-                  !upload(storage, field, 0, stored->size.height, NULL, error);
+  stored->blank = !allocate(storage, field, stored->front, error) || !zero_front(storage, field, error);
   return !stored->blank;
 }
 
