@@ -47,6 +47,22 @@ static bool measure_cells(const tg_sim *sim, tg_raster *raster, tg_error *error)
   return true;
 }
 
+// Of the rasters on a grid that have a georeference, or else a mask: the elevation, or the first field's. The
+// order of the loads must not matter, since a checkpoint does not keep it.
+static const tg_raster *find_ground(const tg_sim *sim, int grid, bool placed) {
+  const tg_loaded *best = NULL;
+  int best_rank = 0;
+  for (const tg_loaded *loaded = sim->loaded; loaded < sim->loaded + sim->loaded_count; loaded++) {
+    const tg_field *field = &sim->model->fields[loaded->field];
+    if (field->grid != grid || (placed ? !loaded->raster.georeference : !loaded->raster.missing)) continue;
+    const int rank = loaded->field + (field->use == TG_USE_ELEVATION ? 0 : TG_MAX_FIELDS);
+    if (best && rank > best_rank) continue;
+    best = loaded;
+    best_rank = rank;
+  }
+  return best ? &best->raster : NULL;
+}
+
 bool tg_sim_raster(tg_sim *sim, const char *field, tg_raster *raster, tg_error *error) {
   TG_DEFAULT_FLOAT_MODE;
   *raster = (tg_raster){0};
@@ -56,13 +72,9 @@ bool tg_sim_raster(tg_sim *sim, const char *field, tg_raster *raster, tg_error *
   tg_raster ground = {.width = sim->sizes[grid].width, .height = sim->sizes[grid].height};
   if (grid == 0 && !measure_cells(sim, &ground, error)) return false;
   // A result lies on the ground that its input came from.
-  for (const tg_loaded *loaded = sim->loaded; loaded < sim->loaded + sim->loaded_count; loaded++) {
-    if (sim->model->fields[loaded->field].grid != grid) continue;
-    if (loaded->raster.georeference)
-      ground = loaded->raster;
-    else if (loaded->raster.missing)
-      ground.missing = loaded->raster.missing;
-  }
+  const tg_raster *placed = find_ground(sim, grid, true), *masked = find_ground(sim, grid, false);
+  if (placed) ground = *placed;
+  ground.missing = masked ? masked->missing : NULL;
   ground.values = NULL;
   if (tg_raster_copy(raster, &ground, error) && (raster->values = tg_sim_read_field(sim, index, error)))
     return true;

@@ -167,6 +167,25 @@ TEST(bad_arguments_are_named_and_change_nothing) {
   tg_model_destroy(model);
 }
 
+TEST(a_result_lies_on_the_elevation_whatever_the_order_of_the_loads) {
+  tg_model *model = compile("grid 2 x 1\nfield water = 0\nfield ground as elevation = 0\nfield rain = 0\n");
+  float values[2] = {0};
+  const tg_raster ground = {2, 1, values, (uint8_t[]){0, 1}, 10, 10, (char[]){'g'}, 1};
+  const tg_raster other = {2, 1, values, NULL, 1, 1, (char[]){'o'}, 1};
+  const tg_load loads[] = {{"water", &other}, {"ground", &ground}, {"rain", &other}};
+  for (int first = 0; first < 2; first++) {
+    tg_sim *sim = create(
+        (tg_sim_desc){.model = model, .backend = TG_BACKEND_CPU, .loads = loads + first, .load_count = 2});
+    tg_raster result;
+    assert_ok(tg_sim_raster(sim, "water", &result, &error), error);
+    assert_true(result.missing && result.missing[1] && result.cell_width == 10);
+    assert_memory_equal(result.georeference, "g", 1);
+    tg_raster_free(&result);
+    tg_sim_destroy(sim);
+  }
+  tg_model_destroy(model);
+}
+
 static tg_backend chosen(const tg_model *model, bool software, int version) {
   const tg_device real = *device;
   device->software = software;
@@ -213,6 +232,7 @@ int main(void) {
       cmocka_unit_test(the_step_counter_has_64_bits),
       cmocka_unit_test(fields_go_in_and_come_out_the_same_way_up),
       cmocka_unit_test(bad_arguments_are_named_and_change_nothing),
+      cmocka_unit_test(a_result_lies_on_the_elevation_whatever_the_order_of_the_loads),
       cmocka_unit_test(auto_takes_the_fastest_back_end),
       cmocka_unit_test(an_interrupted_step_can_be_completed),
   };
