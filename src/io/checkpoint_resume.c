@@ -2,6 +2,7 @@
 // be accounted for, so damage anywhere in the file is a refusal.
 #include "base/float_mode.h"
 #include "io/checkpoint.h"
+#include "io/georeference.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -190,7 +191,7 @@ static bool read_raster(reading *in, const char *name, tg_size size, tg_raster *
   const tg_member place = tg_member_vector("georeference/", name, "|u1", raster->georeference_size);
   if (stored_size(in, place) < 0) return true;
   raster->georeference = read_new(in, place);
-  return raster->georeference;
+  return raster->georeference && tg_georeference_check_version(raster, in->error);
 }
 
 static bool read_loads(reading *in, stored_run *run) {

@@ -116,6 +116,14 @@ bool tg_raster_set_georeference(tg_raster *raster, const tg_georeference *place,
   return true;
 }
 
+bool tg_georeference_check_version(const tg_raster *raster, tg_error *error) {
+  uint32_t version = 0;
+  if (raster->georeference_size >= sizeof version) memcpy(&version, raster->georeference, sizeof version);
+  return version <= TG_GEOREFERENCE_VERSION ||
+         tg_fail(error, TG_ERROR_INPUT, "a georeference has version %u, and this twingrid reads version %d",
+                 version, TG_GEOREFERENCE_VERSION);
+}
+
 bool tg_raster_get_georeference(const tg_raster *raster, tg_georeference *place) {
   if (!raster->georeference || raster->georeference_size != sizeof *place) return false;
   memcpy(place, raster->georeference, sizeof *place);

@@ -58,5 +58,8 @@ void tg_georeference_cell_size(const tg_georeference *place, int width, int heig
 // Copies `place` into a raster whose width and height are set, and sets the raster's cell size from it.
 bool tg_raster_set_georeference(tg_raster *raster, const tg_georeference *place, tg_error *error);
 
+// Fails for a stored georeference of a later version, which would otherwise pass for none at all.
+bool tg_georeference_check_version(const tg_raster *raster, tg_error *error);
+
 // Copies a raster's georeference out. False if it has none, or if its bytes are not one.
 bool tg_raster_get_georeference(const tg_raster *raster, tg_georeference *place);

@@ -109,6 +109,14 @@ def test_an_edited_or_later_file_is_refused(twingrid, saved):
     assert "No such file" in twingrid("run", "--resume", "absent.npz", status=2).stderr
 
 
+def test_a_later_georeference_is_refused(twingrid):
+    members = dict(np.load(twingrid.root / "fixtures/samples/georeference/version-1.npz"))
+    members["georeference/z"][0] = 2
+    np.savez(twingrid.folder / "later.npz", **members)
+    result = twingrid("run", "--resume", "later.npz", "--backend", "cpu", status=2)
+    assert "georeference has version 2" in result.stderr
+
+
 def test_a_full_disk_leaves_the_previous_file(twingrid, start, saved):
     before = saved.read_bytes()
     result = subprocess.run([twingrid.path, *map(str, start), "--backend", "cpu", "--checkpoint", saved],
