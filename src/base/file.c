@@ -230,6 +230,26 @@ bool tg_file_check_replaceable(const char *path, tg_error *error) {
   return regular || tg_fail(error, TG_ERROR_INPUT, "cannot write '%.1000s': it must be a regular file", path);
 }
 
+// tmpfile ignores TMPDIR, and /tmp is often too small for a state.
+FILE *tg_file_scratch(tg_error *error) {
+  const char *folder = getenv("TMPDIR");
+  if (!folder || !*folder) folder = "/tmp";
+  char path[PATH_MAX];
+  tg_format(path, sizeof path, "%s/twingrid-XXXXXX", folder);
+  const int descriptor = mkstemp(path);
+  if (descriptor < 0) {
+    fail_system("make a temporary file in", folder, errno, error);
+    return NULL;
+  }
+  unlink(path);
+  fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  FILE *file = fdopen(descriptor, "w+b");
+  if (file) return file;
+  close(descriptor);
+  tg_fail_memory(error);
+  return NULL;
+}
+
 bool tg_path_has_extension(const char *path, const char *extension) {
   const size_t length = strlen(path), wanted = strlen(extension);
   if (length < wanted) return false;

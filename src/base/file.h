@@ -42,5 +42,8 @@ bool tg_file_check_writable(const char *path, tg_error *error);
 // The same, for an output that is not written from start to end: it also refuses a device or a pipe.
 bool tg_file_check_replaceable(const char *path, tg_error *error);
 
+// A file with no name in $TMPDIR or /tmp, open for writing and reading back. NULL on failure.
+FILE *tg_file_scratch(tg_error *error);
+
 // Whether `path` ends in `extension`, in any letter case. Give it in lower case, with its dot.
 bool tg_path_has_extension(const char *path, const char *extension);

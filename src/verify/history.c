@@ -1,6 +1,7 @@
 #include "verify/history.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,7 +23,8 @@ static size_t state_bytes(const tg_sim *sim) {
 
 static bool fail_scratch(tg_error *error) {
   if (errno == ENOMEM) return tg_fail_memory(error);
-  return tg_fail(error, TG_ERROR_INPUT, "cannot keep a copy of the state in a temporary file: %s",
+  return tg_fail(error, TG_ERROR_INPUT,
+                 "cannot keep a copy of the state in a temporary file: %s; TMPDIR names its folder",
                  strerror(errno));
 }
 
@@ -31,10 +33,16 @@ static bool put_band(void *file, const float *values, size_t first_cell, size_t 
   return fwrite(values, sizeof *values, count, file) == count || fail_scratch(error);
 }
 
+static FILE *open_scratch(size_t bytes, tg_error *error) {
+  if (bytes > MOST_BYTES_IN_MEMORY && HAS_FILES) return tg_file_scratch(error);
+  FILE *file = fmemopen(NULL, bytes + 1, "w+");
+  if (!file) fail_scratch(error);
+  return file;
+}
+
 static FILE *save_fields(tg_sim *sim, tg_error *error) {
-  const size_t bytes = state_bytes(sim);
-  FILE *file = bytes <= MOST_BYTES_IN_MEMORY || !HAS_FILES ? fmemopen(NULL, bytes + 1, "w+") : tmpfile();
-  bool ok = file || fail_scratch(error);
+  FILE *file = open_scratch(state_bytes(sim), error);
+  bool ok = file;
   for (int field = 0; ok && field < sim->model->state_count; field++)
     ok = tg_sim_visit(sim, field, put_band, file, error);
   if (ok && (fflush(file) == 0 || fail_scratch(error))) return file;

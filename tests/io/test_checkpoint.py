@@ -73,6 +73,16 @@ def test_a_field_larger_than_one_band(twingrid):
                          0)["hash"] == first["hash"]
 
 
+def test_the_copy_of_a_large_resumed_state_goes_to_tmpdir(twingrid):
+    (twingrid.folder / "big.tg").write_text("grid 1100 x 1000\nfield h = 1\npass p { h' = h }\n")
+    twingrid("run", "big.tg", "--backend", "cpu", "--steps", 0, "--checkpoint", "run.npz")
+    resume = "run", "--resume", "run.npz", "--backend", "cpu", "--steps", 1
+    assert "temporary file in 'scratch'" in twingrid(*resume, env={"TMPDIR": "scratch"}, status=2).stderr
+    (twingrid.folder / "scratch").mkdir()
+    twingrid(*resume, env={"TMPDIR": "scratch"})
+    assert not any((twingrid.folder / "scratch").iterdir())
+
+
 def test_a_loaded_raster_keeps_its_mask_and_place(twingrid, start):
     samples = twingrid.root / "fixtures/samples"
     twingrid(*start, "--backend", "cpu", "--load", f"ground={samples}/esri/corner.asc", "--checkpoint",
