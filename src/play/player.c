@@ -180,6 +180,18 @@ bool tg_player_draw(tg_player *player, unsigned framebuffer, int width, int heig
 
 /* ---- Parameters ---- */
 
+// An input sets one parameter, and one may be refused until another has moved, as when both ends of a domain
+// do. So those that the first sweep leaves get a second.
+static bool set_each(tg_player *player, const float *params, tg_error *error) {
+  for (int sweep = 0; sweep < 2; sweep++)
+    for (int i = 0; i < player->model->param_count; i++) {
+      const tg_input input = {.kind = TG_INPUT_SET, .index = i, .value = {params[i]}};
+      if (tg_flush(params[i]) == player->sim->params[i]) continue;
+      if (!tg_player_apply(player, input, sweep ? error : NULL) && sweep) return false;
+    }
+  return true;
+}
+
 static bool assign(tg_player *player, const float *params, tg_error *error) {
   const tg_model *model = player->model;
   tg_rebuild rebuild;
@@ -196,11 +208,7 @@ static bool assign(tg_player *player, const float *params, tg_error *error) {
     rebuild.keep_state = true;
     return tg_player_rebuild(player, &rebuild, error);
   }
-  for (int i = 0; i < model->param_count; i++)
-    if (params[i] != player->sim->params[i] &&
-        !tg_player_apply(player, (tg_input){.kind = TG_INPUT_SET, .index = i, .value = {params[i]}}, error))
-      return false;
-  return true;
+  return tg_sim_check_spacing(player->sim, params, error) && set_each(player, params, error);
 }
 
 // The present parameters, with those of `preset` on top unless it is -1.

@@ -145,6 +145,17 @@ TEST(slow_frames_lower_the_scale_of_a_costly_view_only) {
   tg_player_destroy(player);
 }
 
+TEST(a_preset_may_move_both_ends_of_a_domain_and_a_bad_one_moves_neither) {
+  tg_player *player = play(test_model("grid 4 x 1\nparam low = 0\nparam high = 1\nspacing (high - low) / 4\n"
+                                      "preset far { low = 5, high = 6 }\npreset empty { low = 2, high = 2 }\n"
+                                      "field u = 0\n"));
+  assert_ok(tg_player_preset(player, "far", &error), error);
+  assert_fails(tg_player_preset(player, "empty", &error), error, TG_ERROR_INPUT, "spacing");
+  assert_true(param(player, "low") == 5 && param(player, "high") == 6);
+  assert_int_equal(player->history.inputs.count, 2);
+  tg_player_destroy(player);
+}
+
 TEST(a_reload_keeps_what_fits) {
   tg_player *player = play(test_model("grid 4 x 4\nparam moved = 1\nparam edited = 1\n" CANVAS));
   assert_ok(tg_player_set(player, "moved", 5, &error) && tg_player_set(player, "edited", 5, &error), error);
@@ -299,6 +310,7 @@ int main(void) {
       cmocka_unit_test(the_history_replays_any_session_to_the_same_hash),
       cmocka_unit_test(a_run_moves_between_back_ends_with_its_bits_and_its_history),
       cmocka_unit_test(slow_frames_lower_the_scale_of_a_costly_view_only),
+      cmocka_unit_test(a_preset_may_move_both_ends_of_a_domain_and_a_bad_one_moves_neither),
       cmocka_unit_test(a_reload_keeps_what_fits),
       cmocka_unit_test(a_reload_that_fails_leaves_the_old_model_running),
       cmocka_unit_test(a_reload_restarts_a_state_that_has_blown_up),
