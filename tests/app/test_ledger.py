@@ -67,3 +67,9 @@ def test_another_kind_of_file_is_left_alone(twingrid):
 def test_version_1_opens(twingrid):
     entries = twingrid.json("ledger", twingrid.root / "fixtures/ledger/version-1.jsonl")["entries"]
     assert [(entry["verdict"], entry["stale"]) for entry in entries] == [("pass", True), ("fail", True)]
+
+
+def test_a_later_version_is_refused(twingrid):
+    text = (twingrid.root / "fixtures/ledger/version-1.jsonl").read_text()
+    (twingrid.folder / "l.jsonl").write_text(text.replace('"ledger":1', '"ledger":2'))
+    assert "an entry of version 2" in twingrid("ledger", "l.jsonl", status=2).stderr

@@ -142,6 +142,12 @@ def test_a_repeat_that_never_settles_is_placed(twingrid):
     assert "in step 4, the 'repeat until stable' of pass 'p'" in twingrid("run", model, status=1).stderr
 
 
+def test_a_table_of_a_later_version_is_refused(twingrid):
+    text = (twingrid.root / "fixtures/expected/impulse.csv").read_text()
+    table = write(twingrid, text.replace("version: 1", "version: 2"), "t.csv")
+    assert "reads only version 1" in twingrid("--readback-compare", "--expect", table, status=2).stderr
+
+
 def test_a_table_is_blamed_in_the_order_of_mismatches_and_its_steps_are_checked(twingrid):
     table = write(twingrid, "x,y,v,h\n3,1,9,0\n1,3,0,7\n3,2,0.25,7\n", "t.csv")
     fault = twingrid.json("--readback-compare", "--expect", table, status=1)["first_mismatch"]
