@@ -196,7 +196,7 @@ static bool write_archive(saving *save) {
 }
 
 bool tg_checkpoint_save(tg_sim *sim, const char *path, tg_error *error) {
-  if (sim->cursor.depth || sim->cursor.frames[0].next)
+  if (!tg_cursor_between_steps(&sim->cursor))
     return tg_fail(error, TG_ERROR_INPUT, "a step was interrupted; complete it before saving a checkpoint");
   saving save = {.sim = sim, .error = error};
   zip_error_init_with_code(&save.zip_error, ZIP_ER_WRITE);

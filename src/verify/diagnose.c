@@ -245,7 +245,6 @@ void tg_report_diagnose(tg_report *report, const tg_state *expected, const tg_st
   }
   hint(&(evidence){.report = report}, "rounding_only",
        "rounding only: no difference is above %.2g, in the last bits of the field's largest values. "
-       "Operations "
-       "may be fused or reordered; lock-step with a tolerance looks past that",
+       "Operations may be fused or reordered; lock-step with a tolerance looks past that",
        largest);
 }

@@ -18,18 +18,15 @@ struct app_card {
 };
 
 static bool load_picture(tg_device *device, struct app_card *card, tg_error *error) {
-  char jpeg[96], png[96];
-  tg_format(jpeg, sizeof jpeg, "%s.jpg", card->name);
-  tg_format(png, sizeof png, "%s.png", card->name);
-  const tg_embedded *file = tg_embedded_find(app_embedded_thumbnails, jpeg);
-  const bool is_jpeg = file;
-  if (!file) file = tg_embedded_find(app_embedded_thumbnails, png);
+  char name[96];
+  tg_format(name, sizeof name, "%s.jpg", card->name);
+  const tg_embedded *file = tg_embedded_find(app_embedded_thumbnails, name);
   if (!file) return true; // the card makes do with its title
   tg_picture picture;
-  if (!(is_jpeg ? tg_jpeg_decode : tg_png_decode)(file->text, file->size, &picture, error)) return false;
+  if (!tg_jpeg_decode(file->text, file->size, &picture, error)) return false;
   uint8_t *bytes = (uint8_t *)picture.rgba;
   for (size_t i = 0; i < 4 * (size_t)picture.width * (size_t)picture.height; i++)
-    bytes[i] = (uint8_t)(picture.rgba[i] >> (picture.bits - 8));
+    bytes[i] = (uint8_t)picture.rgba[i];
   card->picture = (tg_texture){.format = GL_RGBA8, .width = picture.width, .height = picture.height};
   const bool ok = tg_texture_create(device, &card->picture, bytes, error);
   tg_picture_free(&picture);
