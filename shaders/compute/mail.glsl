@@ -20,7 +20,7 @@ bool tg_sends, tg_receives;
 int tg_patience = 1 << 21;
 
 void tg_give_up() {
-  tg_scratch[2] = 1u;
+  tg_scratch[TG_STALLED] = 1u;
   tg_patience = 0;
 }
 

@@ -81,7 +81,7 @@ void main() {
   tg_y[0] = tg_wrap_far(top, tg_size.y);
   for (int i = 1; i < TG_ROWS; i++) tg_y[i] = tg_next(tg_y[i - 1], tg_size.y);
 
-  bool keeps = tg_owns && tg_outside <= 0;
+  bool keeps = tg_owns && tg_outside <= 0 && top < tg_size.y; // mail renews little of what lies past the grid
   tg_load();
 #ifdef TG_MAIL
   tg_find_slot();

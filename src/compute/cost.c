@@ -47,7 +47,7 @@ enum {
   CACHE_BYTES = 200 << 10, // of the second level, for each multiprocessor
   LAUNCH_CYCLES = 7000,
   MAIL_LATENCY = 1300,
-  TILE_BYTES_A_CYCLE = 35, // while it loads or stores; other tiles are computing then
+  TILE_BYTES_A_CYCLE = 35, // while it loads or stores, which the processors do at different times
   MEMORY_LATENCY = 1500,
   BARRIER_CYCLES = 120,
   STREAM_INSTRUCTIONS = 4200, // in a loop, for the sake of the instruction cache and the compiler
@@ -127,12 +127,10 @@ double tg_cost_tile(const tg_compute *compute, const tg_run *run, const tg_shape
   const double moving = MEMORY_LATENCY + together * 4 *
                                              (cells_of(span) * run->loaded_count + kept * run->stored_count) /
                                              TILE_BYTES_A_CYCLE;
-  const double wave =
-      residents > 1 && groups > residents ? overlapped(computing, moving) : computing + moving;
   const double memory =
       groups * 4 * kept * (run->loaded_count + run->stored_count) / bytes_a_cycle(compute, run);
   const double mail = MAIL_LATENCY + 2.0 * tg_mail_words(run, shape) * threads / WARP;
-  return LAUNCH_CYCLES + overlapped(wave * groups / together, memory) + (legs - 1) * mail;
+  return LAUNCH_CYCLES + overlapped((computing + moving) * groups / together, memory) + (legs - 1) * mail;
 }
 
 double tg_cost_stream(const tg_compute *compute, const tg_run *run, const tg_shape *shape,

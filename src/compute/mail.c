@@ -82,6 +82,7 @@ static void write_receive(tg_draft *draft, const tg_run *run, const tg_shape *sh
 void tg_mail_write(tg_draft *draft, const tg_run *run, const tg_shape *shape) {
   tg_text_printf(&draft->code, "#define TG_SLOTS %d\n#define TG_MAIL_VECTORS %d\n", count_slots(run, shape),
                  tg_mail_words(run, shape) / 4);
+  tg_text_printf(&draft->code, "#define TG_STALLED %d\n", TG_SCRATCH_STALLED);
   tg_shader_include(&draft->code, "compute/mail.glsl");
   write_send(draft, run, shape);
   write_receive(draft, run, shape);

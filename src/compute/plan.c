@@ -10,8 +10,16 @@ static const double MOST_OPERATIONS = 1e11;
 static const int round_counts[] = {1,  2,  3,  4,  6,  8,  10,  12,
                                    16, 20, 24, 32, 48, 64, 240, TG_MAX_FUSED_ROUNDS};
 
-// Limits beyond which an H100 is slower, whatever the cost model says. MOST_STREAMS is for one processor.
-enum { LONGEST_STREAM = 8, LONGEST_LEG = 64, TALLEST_BAND = 98, MOST_STREAMS = 12, HEAVY_OPERATIONS = 48 };
+// Limits beyond which an H100 is slower, whatever the cost model says.
+enum {
+  LONGEST_STREAM = 8, // rounds
+  LONGEST_LEG = 64,
+  TALLEST_BAND = 200, // rows
+  MOST_STREAMS = 12,  // on one processor
+  LIGHT_OPERATIONS = 20,
+  HEAVY_OPERATIONS = 48,
+  MOST_HEAVY_CELLS = 3072, // in a tile
+};
 
 // A round of no more instructions than this is worth unrolling.
 enum { SHORT_ROUND = 128 };
@@ -80,6 +88,8 @@ static void try_legs(search *s, tg_shape shape) {
 
 static void try_tile(search *s, tg_shape shape) {
   tg_needs needs;
+  const int64_t cells = (int64_t)shape.lanes * shape.tiers * shape.columns * shape.rows;
+  if (s->compute->machine.subgroup && is_heavy(s->run) && cells > MOST_HEAVY_CELLS) return;
   shape.rounds = 1;
   if (!rounds_fit(s->run, &shape) || !threads_fit(s->compute, s->run, &shape, &needs)) return;
   // A software renderer fuses whenever it can, so that it runs and checks what a GPU would.
@@ -130,15 +140,20 @@ static search best_tile(const tg_compute *compute, const tg_run *run, int rounds
   return s;
 }
 
-// Bands are cut so that the groups fill every processor's schedulers evenly.
+// Bands are cut so that the groups fill every processor's schedulers evenly, a whole number of times.
 static void try_stream(search *s, tg_shape shape, double leftover_cost) {
   tg_needs needs;
   if (!rounds_fit(s->run, &shape) || !threads_fit(s->compute, s->run, &shape, &needs)) return;
   const int strips = tg_fused_groups(s->run, &shape, shape.rounds).width;
+  // A tall band wastes less on its halo, but a short one suits memory, which is what limits a light rule.
+  const int tallest = s->run->operations < LIGHT_OPERATIONS ? TALLEST_BAND / 2 : TALLEST_BAND;
   for (int each = 4; each <= MOST_STREAMS; each += 4) {
-    const int bands = each * s->compute->machine.processors / strips;
-    shape.rows = tg_divide_up(s->run->size.height, bands ? bands : 1);
-    if (shape.rows > TALLEST_BAND) shape.rows = TALLEST_BAND;
+    int waves = 0;
+    do {
+      const int bands = ++waves * each * s->compute->machine.processors / strips;
+      shape.rows = tg_divide_up(s->run->size.height, bands ? bands : 1);
+    } while (shape.rows > tallest);
+    if (waves > 1 && each < MOST_STREAMS) continue; // a processor with room would start the next wave early
     const int whole = s->rounds / shape.rounds;
     consider(s, &shape, whole * tg_cost_stream(s->compute, s->run, &shape, &needs) + leftover_cost);
   }

@@ -66,17 +66,22 @@ static bool keep_load(tg_sim *sim, const tg_load *load, tg_error *error) {
       return tg_fail(error, TG_ERROR_INPUT, "field '%s' is loaded twice", load->field);
   tg_loaded *loaded = &sim->loaded[sim->loaded_count++];
   loaded->field = field;
-  if (!tg_size_check(load->raster->width, load->raster->height, "a loaded field", error) ||
-      !tg_raster_copy(&loaded->raster, load->raster, error))
-    return false;
+  return tg_size_check(load->raster->width, load->raster->height, "a loaded field", error) &&
+         tg_raster_copy(&loaded->raster, load->raster, error);
+}
 
-  for (int i = 0; i < sim->model->param_count; i++) {
-    const tg_param_use use = sim->model->params[i].use;
-    const float size = use == TG_PARAM_CELL_WIDTH ? load->raster->cell_width : load->raster->cell_height;
-    if (use != TG_PARAM_PLAIN && sim->model->fields[field].grid == 0 && isnormal(size) && size > 0)
-      sim->params[i] = size;
+// The elevation's cell size wins, and then the first field's, in any order of loads.
+static void take_cell_size(tg_sim *sim, int param) {
+  const tg_param_use use = sim->model->params[param].use;
+  int best = INT32_MAX;
+  for (const tg_loaded *loaded = sim->loaded; loaded < sim->loaded + sim->loaded_count; loaded++) {
+    const tg_field *field = &sim->model->fields[loaded->field];
+    const float size = use == TG_PARAM_CELL_WIDTH ? loaded->raster.cell_width : loaded->raster.cell_height;
+    const int rank = loaded->field + (field->use == TG_USE_ELEVATION ? 0 : TG_MAX_FIELDS);
+    if (use == TG_PARAM_PLAIN || field->grid != 0 || !isnormal(size) || size < 0 || rank > best) continue;
+    sim->params[param] = size;
+    best = rank;
   }
-  return true;
 }
 
 // A profile is often saved one value to a line. Taken as a column, it would lose a line's walls.
@@ -125,6 +130,7 @@ static bool configure(tg_sim *sim, const tg_sim_desc *desc, tg_error *error) {
   if (desc->preset && !tg_sim_preset(sim, desc->preset, error)) return false;
   for (int i = 0; i < desc->load_count; i++)
     if (!keep_load(sim, &desc->loads[i], error)) return false;
+  for (int i = 0; i < model->param_count; i++) take_cell_size(sim, i);
   for (int i = 0; i < desc->setting_count; i++)
     if (!tg_sim_set(sim, desc->settings[i].name, desc->settings[i].value, error)) return false;
   return settle_sizes(sim, desc, error);

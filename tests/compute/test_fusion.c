@@ -151,6 +151,23 @@ TEST(mail_reaches_every_halo) {
   }
 }
 
+// Each true difference is 1 or 1 - height, but rows that lie past the grid go stale, and divide by zero.
+TEST(an_infinity_past_the_grid_is_no_fault) {
+  tg_device *device = *state;
+  const char *source = "grid 8 x 8, edges wrap\n"
+                       "field u = y\n"
+                       "field v = 0\n"
+                       "pass rise { u' = u[0, 1]; v' = 1 / (u[0, 1] - u) }\n";
+  const rig r = open_with_legs(device, source, (tg_size){8, 15}, tile(2, 8, 16, 1, 1), 2);
+  real_gl = device->gl;
+  replayed = (tg_compute *)r.gpu->executor;
+  device->gl.DispatchCompute = dispatch_twice;
+  rig_step_and_compare(&r, 4);
+  device->gl = real_gl;
+  assert_false(rig_nonfinite(&r));
+  rig_close(&r);
+}
+
 TEST(groups_that_cannot_run_at_once_are_an_error) {
   if (!((tg_device *)*state)->software) skip(); // it would freeze a desktop for seconds
   tg_error error;
@@ -345,6 +362,7 @@ int main(void) {
       cmocka_unit_test(a_changed_parameter_reaches_a_fused_shader),
       cmocka_unit_test(a_tile_goes_on_for_several_legs),
       cmocka_unit_test(mail_reaches_every_halo),
+      cmocka_unit_test(an_infinity_past_the_grid_is_no_fault),
       cmocka_unit_test(groups_that_cannot_run_at_once_are_an_error),
       cmocka_unit_test(rounds_of_a_repeat_fuse),
       cmocka_unit_test(leftover_rounds_share_one_shader),

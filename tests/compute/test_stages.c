@@ -167,6 +167,18 @@ TEST(digest_and_pack_see_every_cell) {
   rig_close(&r);
 }
 
+// The grid is large enough for its zeros to be copied about on the device.
+TEST(a_reset_zeroes_a_field_that_has_no_initial_value) {
+  tg_error error;
+  const rig r =
+      rig_open(*state, "grid 8 x 8\nfield u = 0\nfield v = 0\npass add { u' = u + 1; v' = v + u + x }\n",
+               (tg_size){301, 203}, &plain);
+  rig_step_and_compare(&r, 2);
+  assert_ok(tg_sim_reset(r.gpu, 0, &error) && tg_sim_reset(r.cpu, 0, &error), error);
+  rig_step_and_compare(&r, 1);
+  rig_close(&r);
+}
+
 TEST(an_infinity_in_the_state_is_found_until_a_reset) {
   tg_error error;
   const rig r =
@@ -207,6 +219,7 @@ int main(void) {
       cmocka_unit_test(more_uniform_values_than_fit_are_computed_in_the_shader),
       cmocka_unit_test(the_census_finds_some_processors_but_not_one_for_every_group),
       cmocka_unit_test(digest_and_pack_see_every_cell),
+      cmocka_unit_test(a_reset_zeroes_a_field_that_has_no_initial_value),
       cmocka_unit_test(an_infinity_in_the_state_is_found_until_a_reset),
   };
   return cmocka_run_group_tests(tests, open_device, close_device);
