@@ -62,8 +62,9 @@ TG_API void tg_model_destroy(tg_model *model);
 /** The name of shipped model `index`, or NULL past the last. */
 TG_API const char *tg_shipped_model(int index);
 
-/** The model's declarations as JSON: title, grids, fields, parameters, presets, passes, brushes, keys and
- * views. The text lives as long as the model. */
+/** The model's declarations as JSON: title, grids, fields, parameters, presets, passes, brushes, keys,
+ * views and invariants. Show its `warnings` to the model's author: each has a tg_error's `message`, `line`,
+ * `column` and `length`. The text lives as long as the model. */
 TG_API const char *tg_model_describe(const tg_model *model);
 
 /* ---- Devices ---- */

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import itertools
 import json
+import warnings
 import weakref
 from typing import Any
 
@@ -37,6 +38,8 @@ class Model:
         self._handle = handle
         weakref.finalize(self, lib.tg_model_destroy, handle).atexit = False
         self.description: dict[str, Any] = json.loads(lib.tg_model_describe(handle))
+        for warning in self.description["warnings"]:
+            warnings.warn(warning["message"], SyntaxWarning)
 
     def _names(self, kind: str) -> tuple[str, ...]:
         return tuple(item["name"] for item in self.description[kind])

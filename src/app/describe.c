@@ -60,6 +60,7 @@ static void put_model(const tg_model *model, tg_text *out) {
 int app_list(const app_options *options, tg_error *error) {
   tg_text out = {0};
   tg_model *model = options->operand_count ? tg_model_open(options->operands[0], error) : NULL;
+  if (model) app_print_warnings(model);
   if (model && options->json) tg_text_printf(&out, "%s\n", tg_model_describe(model));
   if (model && !options->json) put_model(model, &out);
   const bool ok = (model || (!options->operand_count && list_shipped(options->json, &out, error))) &&
@@ -71,6 +72,7 @@ int app_list(const app_options *options, tg_error *error) {
 
 int app_emit(const app_options *options, tg_error *error) {
   tg_model *model = tg_model_open(options->operands[0], error);
+  if (model) app_print_warnings(model);
   const char *pass = model && !options->pass ? tg_pass_name(model, 0) : options->pass;
   char *source = model ? tg_emit_pass(model, pass, error) : NULL;
   if (source && !options->pass && tg_pass_name(model, 1))

@@ -1,5 +1,6 @@
 #include "app/job.h"
 
+#include "app/output.h"
 #include "app/rasters.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -136,6 +137,7 @@ bool app_job_open(app_job *job, const app_options *options, const char *model, t
                : options->resume ? tg_checkpoint_model(options->resume, error)
                                  : tg_recording_model(recording, error);
   if (!job->model) return false;
+  app_print_warnings(job->model);
   job->desc = (tg_sim_desc){.model = job->model,
                             .width = options->size.width ? options->size.width : recording->width,
                             .height = options->size.width ? options->size.height : recording->height,

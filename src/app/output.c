@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "io/picture.h"
 
+#include <cJSON.h>
 #include <stdlib.h>
 
 void app_json_text(tg_text *out, const char *key, const char *value) {
@@ -20,6 +21,15 @@ bool app_print(tg_text *text, tg_error *error) {
   fputs(string, prints_aside ? stderr : stdout);
   free(string);
   return true;
+}
+
+void app_print_warnings(const tg_model *model) {
+  cJSON *description = cJSON_Parse(tg_model_describe(model));
+  const cJSON *warnings = cJSON_GetObjectItemCaseSensitive(description, "warnings"), *warning;
+  cJSON_ArrayForEach(warning, warnings) {
+    fprintf(stderr, "%s\n", cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(warning, "message")));
+  }
+  cJSON_Delete(description);
 }
 
 bool app_check_png_path(const char *option, const char *path, tg_error *error) {

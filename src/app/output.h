@@ -19,6 +19,9 @@ bool app_print(tg_text *text, tg_error *error);
 // From now on app_print uses standard error, since a result is going to standard output.
 void app_print_aside(void);
 
+// Prints the compiler's warnings on standard error.
+void app_print_warnings(const tg_model *model);
+
 // Fails unless `path` is NULL, or ends in .png and can be written. `option` names it in the message.
 bool app_check_png_path(const char *option, const char *path, tg_error *error);
 

@@ -101,6 +101,18 @@ static void put_invariant(tg_text *json, const tg_model *model, int index) {
   put_string(json, "text", model->invariants[index].text);
 }
 
+static void put_warnings(tg_text *json, const tg_source *source) {
+  tg_text_printf(json, ",\"warnings\":[");
+  for (int i = 0; i < source->warning_count; i++) {
+    const tg_error *warning = &source->warnings[i];
+    tg_text_printf(json, "%s{\"line\":%d,\"column\":%d,\"length\":%d", i ? "," : "", warning->line,
+                   warning->column, warning->length);
+    put_string(json, "message", warning->message);
+    tg_text_printf(json, "}");
+  }
+  tg_text_printf(json, "]");
+}
+
 void tg_describe_model(tg_compiler *c) {
   tg_model *model = c->model;
   int declared_grids = 0;
@@ -123,6 +135,7 @@ void tg_describe_model(tg_compiler *c) {
   PUT_LIST("keys", model->keys, model->key_count, true, NULL);
   PUT_LIST("views", model->views, model->view_count, true, put_view);
   PUT_LIST("invariants", model->invariants, model->invariant_count, false, put_invariant);
+  put_warnings(&json, &c->source);
   tg_text_printf(&json, "}");
   char *kept = json.failed ? NULL : tg_arena_copy(&model->arena, json.data, json.size);
   tg_text_free(&json);

@@ -147,6 +147,15 @@ static int precedence(int kind) {
   }
 }
 
+// As in C, 2 < x < 5 is (2 < x) < 5, which always holds.
+static void doubt_chained_comparison(tg_parser *p, const tg_node *chain) {
+  const int level = precedence(chain->token->kind);
+  if ((level == precedence('<') || level == precedence(TG_TOKEN_EQ)) && tg_node_count(chain->child) > 2)
+    tg_source_warn(p->source, chain->span,
+                   "comparisons do not chain: the second one sees only the first one's 1 or 0; "
+                   "join them with '&&', as in a < b && b < c");
+}
+
 // A run of operators of one precedence is one flat chain, so a long sum costs no stack.
 static tg_node *parse_binary(tg_parser *p, int lowest) {
   const tg_token *first = p->at;
@@ -159,6 +168,7 @@ static tg_node *parse_binary(tg_parser *p, int lowest) {
       last->next->tag = mark;
     }
     node = tg_parse_node(p, TG_NODE_CHAIN, first, first_mark, node);
+    doubt_chained_comparison(p, node);
   }
   return node;
 }

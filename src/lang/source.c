@@ -132,13 +132,9 @@ static void quote_line(const char *text, tg_span line, tg_span span, char *out) 
   *out = 0;
 }
 
-void tg_source_fail(tg_source *source, tg_span span, const char *format, ...) {
-  char reason[900], quoted[2 * (2 * SHOWN_BEFORE + SHOWN_AFTER + 2)];
-  va_list arguments;
-  va_start(arguments, format);
-  tg_vformat(reason, sizeof reason, format, arguments);
-  va_end(arguments);
-
+static void point_at(const tg_source *source, tg_span span, const char *kind, const char *reason,
+                     tg_error *error) {
+  char quoted[2 * (2 * SHOWN_BEFORE + SHOWN_AFTER + 2)];
   const char *text = source->text;
   tg_span line = {span.start, span.start};
   while (line.start > 0 && !ends_line(text[line.start - 1])) line.start--;
@@ -149,10 +145,24 @@ void tg_source_fail(tg_source *source, tg_span span, const char *format, ...) {
   const int number = tg_source_line_at(source, span.start);
   const int column = 1 + count_characters(text, line.start, span.start);
   const int length = count_characters(text, span.start, span.end);
-  tg_error *error = &source->error;
-  tg_fail(error, TG_ERROR_INPUT, "%.500s:%d:%d: error: %s\n%s", source->name, number, column, reason, quoted);
+  tg_fail(error, TG_ERROR_INPUT, "%.500s:%d:%d: %s: %s\n%s", source->name, number, column, kind, reason,
+          quoted);
   error->line = number;
   error->column = column;
   error->length = length ? length : 1;
+}
+
+void tg_source_fail(tg_source *source, tg_span span, const char *format, ...) {
+  char reason[900];
+  va_list arguments;
+  va_start(arguments, format);
+  tg_vformat(reason, sizeof reason, format, arguments);
+  va_end(arguments);
+  point_at(source, span, "error", reason, &source->error);
   longjmp(source->escape, 1);
+}
+
+void tg_source_warn(tg_source *source, tg_span span, const char *reason) {
+  if (source->warning_count < TG_MAX_WARNINGS)
+    point_at(source, span, "warning", reason, &source->warnings[source->warning_count++]);
 }

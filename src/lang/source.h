@@ -13,6 +13,8 @@ typedef struct tg_span {
   int start, end; // bytes into the text
 } tg_span;
 
+enum { TG_MAX_WARNINGS = 8 };
+
 typedef struct tg_source {
   const char *name;
   const char *text; // UTF-8 with no byte-order mark, ending in a NUL
@@ -20,6 +22,8 @@ typedef struct tg_source {
   tg_arena *kept;   // the model's
   tg_arena scratch; // lasts for the compilation
   tg_error error;
+  tg_error warnings[TG_MAX_WARNINGS]; // the first ones
+  int warning_count;
   jmp_buf escape;
 } tg_source;
 
@@ -28,6 +32,9 @@ void tg_source_decode(tg_source *source, const char *bytes, size_t size);
 
 // Ends the compilation with "name:line:column: error: ...", the line, and a caret under `span`.
 _Noreturn TG_PRINTF(3) void tg_source_fail(tg_source *source, tg_span span, const char *format, ...);
+
+// Notes, in the same form, something that is allowed but is seldom meant.
+void tg_source_warn(tg_source *source, tg_span span, const char *reason);
 
 // Gives `memory` back, or ends the compilation if it is NULL.
 void *tg_source_need(tg_source *source, void *memory);

@@ -234,3 +234,19 @@ def test_a_file_wins_over_a_shipped_model_but_a_folder_does_not(twingrid):
     (twingrid.folder / "impulse").mkdir()
     assert twingrid.json("run", "life", "--backend", "cpu")["steps"] == 7
     assert twingrid.json("run", "impulse", "--backend", "cpu")["steps"] == 1
+
+
+def test_a_chain_of_comparisons_gets_a_warning(twingrid):
+    def warnings(expression):
+        (twingrid.folder / "m.tg").write_text(f"grid 8 x 1\nfield h = {expression}\npass p {{ h' = h }}")
+        return twingrid.json("list", "m.tg")["warnings"]
+
+    for meant in "(2 < x) < 5", "2 < (x < 5)", "2 < x && x < 5", "x < 2 == y < 2", "x - 1 - 1", "x ^ 2 ^ 2":
+        assert warnings(meant) == [], meant
+    assert len(warnings("x == y == 2")) == 1
+    assert len(warnings(" + ".join(["(0 <= x <= 1)"] * 50))) == 8
+    [warning] = warnings("2 < x < 5")
+    assert (warning["line"], warning["column"], warning["length"]) == (2, 11, 9)
+    assert warning["message"].startswith("m.tg:2:11: warning: ") and "'&&'" in warning["message"]
+    for command in "run", "list", "emit":
+        assert twingrid(command, "m.tg").stderr.count(warning["message"]) == 1

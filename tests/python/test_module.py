@@ -236,3 +236,8 @@ def test_the_manual_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
     assert len(blocks) >= 2 and run_cells(blocks)[0]["report"].passed
+
+
+def test_a_models_warning_is_issued():
+    with pytest.warns(SyntaxWarning, match="model:2:11: warning: comparisons do not chain"):
+        tg.Model.from_source("grid 8 x 1\nfield h = 2 < x < 5")
