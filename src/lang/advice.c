@@ -27,7 +27,17 @@ static const advice functions[] = {
     {"rand", "write random()"},
     {"randn", "write normal()"},
     {"lerp", "write mix(a, b, t)"},
+    {"float", "every number is a float already, so leave it out"},
+    {"int trunc", "floor(a) rounds down, and sign(a) * floor(abs(a)) towards zero"},
     {"if", "write condition ? a : b"},
+    {0},
+};
+
+// Functions that take other arguments in GLSL or NumPy.
+static const advice forms[] = {
+    {"atan", "for two, write atan2(y, x)"},
+    {"min", "over a whole grid, write minimum(e)"},
+    {"max", "over a whole grid, write maximum(e)"},
     {0},
 };
 
@@ -39,8 +49,13 @@ static bool lists(const char *names, const char *name) {
   return false;
 }
 
-const char *tg_advice_for(const char *name, bool function) {
-  const advice *row = function ? functions : values;
+static const char *find(const advice *row, const char *name) {
   while (row->names && !lists(row->names, name)) row++;
   return row->text;
 }
+
+const char *tg_advice_for(const char *name, bool function) {
+  return find(function ? functions : values, name);
+}
+
+const char *tg_advice_for_arguments(const char *name) { return find(forms, name); }

@@ -5,3 +5,6 @@
 
 // NULL if there is nothing to say.
 const char *tg_advice_for(const char *name, bool function);
+
+// The same, for a built-in function that is given too many or too few arguments.
+const char *tg_advice_for_arguments(const char *name);

@@ -1,5 +1,6 @@
 #include "lang/builtins.h"
 
+#include "lang/advice.h"
 #include "lang/graph.h"
 #include "maths/maths.h"
 
@@ -300,9 +301,12 @@ static tg_vector apply_to_each_part(tg_compiler *c, const tg_builtin *builtin, c
 tg_vector tg_builtin_apply(tg_compiler *c, const tg_builtin *builtin, const tg_node *node) {
   enum { COST = 8 }; // some make a hundred instructions, though sharing may hide them
   tg_call call = {.node = node, .count = tg_node_count(node->child), .variant = builtin->variant};
-  if (call.count < builtin->least || call.count > builtin->most)
-    tg_refuse(c, node->span, "%d argument%s given, but this is written %s(%s)", call.count,
-              call.count == 1 ? " is" : "s are", builtin->name, builtin->parameters);
+  if (call.count < builtin->least || call.count > builtin->most) {
+    const char *advice = tg_advice_for_arguments(builtin->name);
+    tg_refuse(c, node->span, "%d argument%s given, but this is written %s(%s)%s%s", call.count,
+              call.count == 1 ? " is" : "s are", builtin->name, builtin->parameters, advice ? "; " : "",
+              advice ? advice : "");
+  }
   tg_charge(c, COST);
   if (builtin->unevaluated) return builtin->unevaluated(c, &call);
   int i = 0;
