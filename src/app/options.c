@@ -190,6 +190,10 @@ static bool check_used(const app_options *options, tg_error *error) {
          tg_fail(error, TG_ERROR_INPUT, "--y-up describes your own shader, so it needs --shader");
 }
 
+static bool names_one_file(const app_option *option) {
+  return option->kind == APP_TEXT && strncmp(option->argument, "FILE", 4) == 0;
+}
+
 bool app_options_parse(int argc, char **argv, app_options *options, tg_error *error) {
   *options = (app_options){.command = APP_VIEWER};
   for (int i = 1; i < argc; i++) options->json |= strcmp(argv[i], "--json") == 0; // for errors too
@@ -209,6 +213,8 @@ bool app_options_parse(int argc, char **argv, app_options *options, tg_error *er
     } else {
       const app_option *option = parse_option(argc, argv, &at, options, error);
       if (!option) return false;
+      if (given[option - app_option_table] && names_one_file(option))
+        return tg_fail(error, TG_ERROR_INPUT, "%s is given twice, but takes only one file", option->name);
       given[option - app_option_table] = true;
     }
   }

@@ -320,3 +320,10 @@ def test_a_line_takes_a_column_as_its_row_and_needs_a_spacing(twingrid):
     assert twingrid(*options, "--load", "h=column.csv", "--save", "h=/dev/stdout").stdout == "2,3,1\n"
     assert "makes its grid 2 x 3" in twingrid(*options, "--load", "h=pairs.csv").stderr
     assert "spacing must be above zero" in twingrid(*options, "--set", "l=-2", status=2).stderr
+
+
+def test_a_second_file_for_one_option_is_refused(twingrid):
+    options = ("run", "impulse", "--backend", "cpu")
+    pictures = ("--view", "h", "--image", "h.png", "--view", "v", "--image", "v.png")
+    assert "--image is given twice" in twingrid(*options, *pictures, status=2).stderr
+    assert twingrid.json(*options, "--steps", 1, "--steps", 2)["steps"] == 2
