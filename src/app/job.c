@@ -81,16 +81,22 @@ static bool read_loads(app_job *job, const app_options *options, tg_error *error
   job->desc.loads = job->loads = TG_NEW(&job->arena, tg_load, options->loads.count + 1);
   job->rasters = TG_NEW(&job->arena, tg_raster, options->loads.count + 1);
   if (!job->loads || !job->rasters) return tg_fail_memory(error);
+  bool terrain = false;
   for (int i = 0; i < options->loads.count; i++) {
     const app_pair *load = &options->loads.items[i];
     const int field = TG_FIND("field", load->name, model->fields, model->state_count, error);
     if (field < 0) return false;
     const bool elevation = model->fields[field].use == TG_USE_ELEVATION;
+    terrain |= elevation;
     if (!app_raster_read(options, load->value, elevation, &job->rasters[i], error)) return false;
     if (elevation) note_cell_size(job, load->value, &job->rasters[i]);
     job->loads[job->desc.load_count++] = (tg_load){load->name, &job->rasters[i]};
   }
-  return options->command == APP_VIEWER || app_job_load_place(job, options, NULL, error);
+  if (options->command == APP_VIEWER) return true; // where terrain can still be dropped on the window
+  if (!terrain && (options->heights || (options->encoding && !options->place)))
+    return tg_fail(error, TG_ERROR_INPUT, "%s is for a picture loaded into a field declared 'as elevation'",
+                   options->heights ? "--heights" : "--encoding");
+  return app_job_load_place(job, options, NULL, error);
 }
 
 static bool read_shaders(app_job *job, const app_options *options, tg_error *error) {

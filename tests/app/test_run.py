@@ -327,3 +327,10 @@ def test_a_second_file_for_one_option_is_refused(twingrid):
     pictures = ("--view", "h", "--image", "h.png", "--view", "v", "--image", "v.png")
     assert "--image is given twice" in twingrid(*options, *pictures, status=2).stderr
     assert twingrid.json(*options, "--steps", 1, "--steps", 2)["steps"] == 2
+
+
+def test_heights_are_refused_for_a_field_that_is_not_terrain(twingrid):
+    Image.new("L", (5, 5), 255).save(twingrid.folder / "white.png")
+    for option, value in ("--heights", "0..100"), ("--encoding", "grey"):
+        said = twingrid("run", "impulse", "--load", "h=white.png", option, value, status=2).stderr
+        assert option in said and "as elevation" in said
