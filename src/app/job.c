@@ -2,12 +2,14 @@
 
 #include "app/output.h"
 #include "app/rasters.h"
+#include "base/embedded.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "io/checkpoint.h"
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 bool app_parse_param(const tg_model *model, const char *name, const char *text, float *value,
                      tg_error *error) {
@@ -134,6 +136,15 @@ static tg_sim *resume(const app_job *job, const app_options *options, tg_sim_opt
   return NULL;
 }
 
+// `heat` is the shipped model even beside a heat.tg, which is more likely what was meant.
+static void note_file_passed_over(const char *name) {
+  if (!tg_embedded_find(tg_embedded_models, name) || access(name, F_OK) == 0) return;
+  char path[128];
+  tg_format(path, sizeof path, "%s.tg", name);
+  if (access(path, F_OK) == 0)
+    fprintf(stderr, "twingrid: '%s' is the shipped model; for the file here, write %s\n", name, path);
+}
+
 bool app_job_open(app_job *job, const app_options *options, const char *model, tg_error *error) {
   *job = (app_job){0};
   const tg_recording *recording = &job->recording;
@@ -143,6 +154,7 @@ bool app_job_open(app_job *job, const app_options *options, const char *model, t
                : options->resume ? tg_checkpoint_model(options->resume, error)
                                  : tg_recording_model(recording, error);
   if (!job->model) return false;
+  if (model) note_file_passed_over(model);
   app_print_warnings(job->model);
   job->desc = (tg_sim_desc){.model = job->model,
                             .width = options->size.width ? options->size.width : recording->width,

@@ -102,7 +102,12 @@ tg_model *tg_model_open(const char *path_or_name, tg_error *error) {
   if (shipped && (!exists || S_ISDIR(status.st_mode)))
     return tg_model_compile(shipped->text, shipped->size, name, error);
   if (exists || strpbrk(name, "/.")) return open_file(name, error);
-  (void)TG_FIND("file or shipped model", name, tg_embedded_models, shipped_count(), error);
+  char path[512];
+  tg_format(path, sizeof path, "%s.tg", name);
+  if (stat(path, &status) == 0)
+    tg_fail(error, TG_ERROR_INPUT, "no file or shipped model named '%s'; did you mean '%s'?", name, path);
+  else
+    (void)TG_FIND("file or shipped model", name, tg_embedded_models, shipped_count(), error);
   return NULL;
 }
 

@@ -334,3 +334,12 @@ def test_heights_are_refused_for_a_field_that_is_not_terrain(twingrid):
     for option, value in ("--heights", "0..100"), ("--encoding", "grey"):
         said = twingrid("run", "impulse", "--load", "h=white.png", option, value, status=2).stderr
         assert option in said and "as elevation" in said
+
+
+def test_a_file_named_without_its_extension_is_pointed_out(twingrid):
+    assert twingrid("run", "impulse", "--backend", "cpu").stderr == ""
+    for name in "mine.tg", "impulse.tg":
+        (twingrid.folder / name).write_text(CHECKERBOARD)
+    assert "did you mean 'mine.tg'?" in twingrid("run", "mine", status=2).stderr
+    shipped = twingrid("run", "impulse", "--backend", "cpu")
+    assert "5 x 5" in shipped.stdout and "write impulse.tg" in shipped.stderr
