@@ -10,6 +10,7 @@ import time
 import weakref
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Callable, Iterator, Mapping, Union
 
 import numpy as np
@@ -22,6 +23,7 @@ from .picture import Picture
 from .raster import Field, Source, as_field, open_raster
 
 Value = Union[float, str]  # a number, or one of a parameter's choices
+Shaders = Mapping[str, PathLike]  # a str is the source itself
 
 BACKENDS = ("auto", "cpu", "fragment", "compute")
 _SLICE_SECONDS = 0.1
@@ -68,6 +70,13 @@ def _number(model: Model, name: str, value: Value) -> float:
     return choose(value, f"choice of {name}", choices)
 
 
+def _add_shaders(desc: CSimDesc, shaders: Shaders, y_up: bool) -> None:
+    own = [CShader(text(name), Path(source).read_bytes(), text(source), y_up)
+           if isinstance(source, os.PathLike) else CShader(text(name), text(source), text(name), y_up)
+           for name, source in shaders.items()]
+    desc.shaders, desc.shader_count = (CShader * len(own))(*own), len(own)
+
+
 def _release(handle: int, device: int | None, model: Model) -> None:
     """Takes the model only to keep it alive until now."""
     lib.tg_sim_destroy(handle)
@@ -109,22 +118,22 @@ class Simulation:
 
     `size` is (width, height), as on the command line; a field's shape is (height, width), as in NumPy.
     `load` maps fields to files or arrays that stand in for their initial values, and `shaders` maps passes
-    to GLSL that runs in their place. `device` is a GPU's index or a part of its name.
+    to GLSL that runs in their place, as text or a Path; with `y_up`, it counts rows from the bottom.
+    `device` is a GPU's index or a part of its name.
     """
 
     def __init__(self, model: Model | PathLike, *, size: tuple[int, int] | None = None,
                  preset: str | None = None, params: Mapping[str, Value] | None = None, seed: int = 0,
                  load: Mapping[str, Source] | None = None, encoding: str = "auto",
-                 shaders: Mapping[str, str] | None = None, backend: str = "auto",
+                 shaders: Shaders | None = None, y_up: bool = False, backend: str = "auto",
                  device: int | str | None = None, threads: int = 0) -> None:
         self.model = model if isinstance(model, Model) else Model(model)
         self._lock = threading.RLock()
         desc = self._describe(preset, params or {}, backend, threads)
+        _add_shaders(desc, shaders or {}, y_up)
         desc.seed = whole(seed, "the seed", 0, 2**32 - 1)
         if size is not None:
             desc.width, desc.height = (whole(side, "a side", 1, _LARGEST_INT) for side in size)
-        own = [CShader(text(name), text(source), text(name)) for name, source in (shaders or {}).items()]
-        desc.shaders, desc.shader_count = (CShader * len(own))(*own), len(own)
         with ExitStack() as rasters:
             loads = []
             for name, source in (load or {}).items():
@@ -136,12 +145,14 @@ class Simulation:
 
     @classmethod
     def resume(cls, path: PathLike, *, preset: str | None = None, params: Mapping[str, Value] | None = None,
-               backend: str = "auto", device: int | str | None = None, threads: int = 0) -> Simulation:
-        """Goes on from a checkpoint, with the model that it holds."""
+               shaders: Shaders | None = None, y_up: bool = False, backend: str = "auto",
+               device: int | str | None = None, threads: int = 0) -> Simulation:
+        """Goes on from a checkpoint, with the model that it holds. It holds no shaders: give them again."""
         self = cls.__new__(cls)
         self._lock = threading.RLock()
         self.model = Model._from_handle(call(lib.tg_checkpoint_model, text(path)))
         desc = self._describe(preset, params or {}, backend, threads)
+        _add_shaders(desc, shaders or {}, y_up)
         self._create(desc, device, lambda: call(lib.tg_checkpoint_resume, text(path), desc))
         return self
 

@@ -241,3 +241,14 @@ def test_the_manual_runs(tmp_path, monkeypatch):
 def test_a_models_warning_is_issued():
     with pytest.warns(SyntaxWarning, match="model:2:11: warning: comparisons do not chain"):
         tg.Model.from_source("grid 8 x 1\nfield h = 2 < x < 5")
+
+
+def test_shaders_come_from_paths_turn_over_and_resume(tmp_path):
+    shader = tmp_path / "rows.frag"
+    shader.write_text("#version 300 es\nprecision highp float;\nout vec4 next;\n"
+                      "void main() { next = vec4(floor(gl_FragCoord.y)); }\n")
+    sim = tg.Simulation(tg.Model.from_source(COUNTER), shaders={"count": shader})
+    assert list(sim.step()["h"][:, 0]) == [0, 1, 2]
+    sim.checkpoint(tmp_path / "run.npz")
+    later = tg.Simulation.resume(tmp_path / "run.npz", shaders={"count": shader.read_text()}, y_up=True)
+    assert list(later.step()["h"][:, 0]) == [2, 1, 0]
