@@ -3,11 +3,12 @@ from __future__ import annotations
 
 import itertools
 import json
+import os
 import warnings
 import weakref
 from typing import Any
 
-from ._library import PathLike, call, lib, text
+from ._library import InputError, PathLike, call, lib, text
 
 
 def shipped_models() -> list[str]:
@@ -20,6 +21,8 @@ class Model:
     """A model file, or a shipped model by name. `description` holds all of its declarations."""
 
     def __init__(self, path_or_name: PathLike) -> None:
+        if isinstance(path_or_name, str) and "\n" in path_or_name and not os.path.exists(path_or_name):
+            raise InputError("this is a model's text, not its name; compile it with Model.from_source")
         self._adopt(call(lib.tg_model_open, text(path_or_name)))
 
     @classmethod

@@ -70,6 +70,17 @@ def _number(model: Model, name: str, value: Value) -> float:
     return choose(value, f"choice of {name}", choices)
 
 
+def _pair(values: Any, what: str) -> tuple[Any, Any]:
+    if np.shape(values) != (2,):
+        raise InputError(f"{what} must be two numbers, not {values!r}")
+    return values[0], values[1]
+
+
+def _sides(size: tuple[int, int], most: int) -> tuple[int, int]:
+    width, height = _pair(size, "the size")
+    return whole(width, "a side", 1, most), whole(height, "a side", 1, most)
+
+
 def _add_shaders(desc: CSimDesc, shaders: Shaders, y_up: bool) -> None:
     own = [CShader(text(name), Path(source).read_bytes(), text(source), y_up)
            if isinstance(source, os.PathLike) else CShader(text(name), text(source), text(name), y_up)
@@ -122,6 +133,9 @@ class Simulation:
     `device` is a GPU's index or a part of its name.
     """
 
+    # So that sim.feed = 0.04 is an error, rather than a new attribute that changes nothing.
+    __slots__ = ("model", "_lock", "_handle", "_finalizer", "_device_choice", "_may_move", "__weakref__")
+
     def __init__(self, model: Model | PathLike, *, size: tuple[int, int] | None = None,
                  preset: str | None = None, params: Mapping[str, Value] | None = None, seed: int = 0,
                  load: Mapping[str, Source] | None = None, encoding: str = "auto",
@@ -133,7 +147,7 @@ class Simulation:
         _add_shaders(desc, shaders or {}, y_up)
         desc.seed = whole(seed, "the seed", 0, 2**32 - 1)
         if size is not None:
-            desc.width, desc.height = (whole(side, "a side", 1, _LARGEST_INT) for side in size)
+            desc.width, desc.height = _sides(size, _LARGEST_INT)
         with ExitStack() as rasters:
             loads = []
             for name, source in (load or {}).items():
@@ -258,7 +272,8 @@ class Simulation:
 
     def brush(self, name: str, start: tuple[float, float], end: tuple[float, float] | None = None) -> None:
         """Applies one of the model's brushes at (x, y), or along a stroke."""
-        self._call(lib.tg_sim_brush, text(name), *start, *(start if end is None else end))
+        self._call(lib.tg_sim_brush, text(name), *_pair(start, "a point"),
+                   *_pair(start if end is None else end, "a point"))
 
     def _size(self, field: bytes | None) -> tuple[int, int]:
         width, height = ctypes.c_int(), ctypes.c_int()
@@ -295,17 +310,17 @@ class Simulation:
         self._call(lib.tg_checkpoint_save, text(path))
 
     def render(self, view: str | None = None, *, size: tuple[int, int] | None = None,
-               colours: str | None = None, limits: tuple[float, float] = (0, 0)) -> Picture:
+               colours: str | None = None, limits: tuple[float, float] | None = None) -> Picture:
         """Draws one of the model's views, or a field. `limits` are the values at the colour map's ends."""
+        low, high = (0, 0) if limits is None else _pair(limits, "the limits")
         with self._open() as handle:
             desc = CViewDesc(handle, text(view) if view else None, text(colours) if colours else None,
-                             *limits)
+                             low, high)
             drawer = call(lib.tg_view_create, desc)
             try:
                 natural = ctypes.c_int(), ctypes.c_int()
                 lib.tg_view_size(drawer, *natural)
-                width, height = (whole(side, "a side", 1, 2**20)
-                                 for side in size or [n.value for n in natural])
+                width, height = _sides((natural[0].value, natural[1].value) if size is None else size, 2**20)
                 pixels = np.empty((height, width, 4), np.uint8)
                 call(lib.tg_view_render, drawer, width, height, 0, pixels.ctypes.data)
             finally:

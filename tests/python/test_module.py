@@ -252,3 +252,15 @@ def test_shaders_come_from_paths_turn_over_and_resume(tmp_path):
     sim.checkpoint(tmp_path / "run.npz")
     later = tg.Simulation.resume(tmp_path / "run.npz", shaders={"count": shader.read_text()}, y_up=True)
     assert list(later.step()["h"][:, 0]) == [2, 1, 0]
+
+
+def test_slips_are_refused(counter):
+    with pytest.raises(AttributeError, match="rate"):
+        counter.rate = 2
+    with pytest.raises(tg.InputError, match="Model.from_source"):
+        tg.Simulation(COUNTER)
+    for slip in (lambda: counter.brush("mark", 1, 2), lambda: counter.brush("mark", (1, 2, 3), (4,)),
+                 lambda: counter.render(limits=(1,)), lambda: counter.render(size=64),
+                 lambda: tg.Simulation("impulse", size="64x64")):
+        with pytest.raises(tg.InputError, match="two numbers"):
+            slip()
