@@ -3,8 +3,10 @@
  * Compile a model, create a simulation from it, step it, and read its fields.
  *
  * Errors. A function that can fail takes a tg_error last (NULL is allowed), and returns false or NULL.
- * Pointers. No other may be NULL, unless its function says so.
+ * Pointers. No other may be NULL, unless its function says so. The library does not check this: a NULL
+ *   model, device, simulation, view or verifier crashes, so test what each call that makes one returns.
  * Descriptors. Zero means "the default" in every *_desc, so fill them with designated initialisers.
+ *   An array there needs its count too; with a count of 0 it is ignored.
  * Threads. There is no global state. A model is immutable and may be shared between threads. A device, and
  *   every simulation on it, belongs to one thread at a time.
  * Layout. A field is width * height floats, row by row from the top.
@@ -50,7 +52,8 @@ typedef struct tg_error {
 
 typedef struct tg_model tg_model;
 
-/** Compiles `size` bytes of source. `name` stands in error messages. Fails with TG_ERROR_INPUT. */
+/** Compiles `size` bytes of source, which need no final NUL. `name` stands in error messages, and may be
+ * NULL. Fails with TG_ERROR_INPUT. */
 TG_API tg_model *tg_model_compile(const char *source, size_t size, const char *name, tg_error *error);
 
 /** Compiles the file at `path_or_name`, or else the shipped model of that name. */
@@ -316,7 +319,9 @@ typedef struct tg_verifier_desc {
 } tg_verifier_desc;
 
 /** `sim` must outlive the verifier; `desc` may be NULL. A simulation that is new or just reset is checked
- * from its initial values on. After any other call that changes it, the reference starts from its state. */
+ * from its initial values on. After any other call that changes it, the reference starts from its state.
+ * On the CPU back end, which TG_BACKEND_AUTO may choose, it compares the CPU with itself: to check a GPU,
+ * name a back end. */
 TG_API tg_verifier *tg_verifier_create(tg_sim *sim, const tg_verifier_desc *desc, tg_error *error);
 
 /** NULL is allowed. */
