@@ -320,8 +320,7 @@ typedef struct tg_verifier_desc {
 
 /** `sim` must outlive the verifier; `desc` may be NULL. A simulation that is new or just reset is checked
  * from its initial values on. After any other call that changes it, the reference starts from its state.
- * On the CPU back end, which TG_BACKEND_AUTO may choose, it compares the CPU with itself: to check a GPU,
- * name a back end. */
+ * Name a back end: if TG_BACKEND_AUTO has chosen the CPU, this fails rather than compare it with itself. */
 TG_API tg_verifier *tg_verifier_create(tg_sim *sim, const tg_verifier_desc *desc, tg_error *error);
 
 /** NULL is allowed. */

@@ -4,6 +4,7 @@
 #include "app/drive.h"
 #include "app/encoder.h"
 #include "app/output.h"
+#include "base/file.h"
 #include "io/picture.h"
 #include "view/view.h"
 
@@ -98,8 +99,8 @@ static bool begin_video(void *state, app_drive *drive, tg_error *error) {
   v->frame = malloc(v->frame_bytes);
   v->earlier = v->fade ? malloc(v->frame_bytes) : NULL;
   if (!v->frame || (v->fade && !v->earlier)) return tg_fail_memory(error);
-  v->held = v->fade ? tmpfile() : NULL;
-  return (v->held || !v->fade || fail_holding(error)) && app_encoder_open(&v->encoder, error);
+  v->held = v->fade ? tg_file_scratch(error) : NULL;
+  return (v->held || !v->fade) && app_encoder_open(&v->encoder, error);
 }
 
 static bool dissolve(video *v, uint64_t index, tg_error *error) {

@@ -122,6 +122,18 @@ static void copy_permissions(int file, const struct stat *old) {
   fchmod(file, old->st_mode & 0777);
 }
 
+// One of our own descriptors is shared, not opened anew, so that whoever writes to it next goes on after us.
+static int reopen(const char *path) {
+  static const char *const folders[] = {"/proc/self/fd/", "/dev/fd/"};
+  for (int i = 0; i < TG_COUNT(folders); i++) {
+    if (strncmp(path, folders[i], strlen(folders[i])) != 0) continue;
+    char *end;
+    const long number = strtol(path + strlen(folders[i]), &end, 10);
+    if (!*end) return fcntl((int)number, F_DUPFD_CLOEXEC, 0);
+  }
+  return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
 // Gives an errno, or 0. With `probing`, a device or a pipe is left unopened, since its reader would notice.
 static int open_descriptor(tg_writer *writer, bool probing, int *file) {
   if (!writer->path[0]) return ENOENT;
@@ -134,7 +146,7 @@ static int open_descriptor(tg_writer *writer, bool probing, int *file) {
   if (exists && access(writer->target, W_OK) != 0) return errno;
   if (exists && (!S_ISREG(old.st_mode) || is_descriptor(writer->target))) {
     if (probing) return 0;
-    *file = open(writer->target, O_WRONLY | O_APPEND | O_CLOEXEC);
+    *file = reopen(writer->target);
     return *file < 0 ? errno : 0;
   }
   code = create_temporary(writer, exists ? 0600 : 0666, file);

@@ -55,6 +55,7 @@ static void declare_grid_name(tg_compiler *c, tg_declaration *d) {
 
 static void declare_name(tg_compiler *c, tg_declaration *d) {
   switch (d->kind) {
+  case TG_DECLARE_VERSION:
   case TG_DECLARE_TITLE:
   case TG_DECLARE_ABOUT:
   case TG_DECLARE_STEPS:

@@ -37,6 +37,16 @@ static void parse_text(tg_parser *p, tg_declaration *d) {
   d->text = tg_parse_expect(p, TG_TOKEN_STRING, "text in double quotes")->string;
 }
 
+// Refused at once, since the rest of a later model may not parse.
+static void parse_version(tg_parser *p, tg_declaration *d) {
+  (void)d;
+  const tg_token *number = tg_parse_expect(p, TG_TOKEN_NUMBER, "the language's version, which is 1");
+  if (number->exact > 1)
+    tg_source_fail(p->source, number->span,
+                   "this model needs a later twingrid: this one reads version 1 of the language");
+  if (number->exact != 1) tg_source_fail(p->source, number->span, "the language's first version is 1");
+}
+
 static void parse_value(tg_parser *p, tg_declaration *d) { d->value = tg_parse_expression(p); }
 
 static void parse_initialiser(tg_parser *p, tg_declaration *d) {
@@ -229,6 +239,7 @@ static const struct {
   const char *keyword;
   void (*parse)(tg_parser *p, tg_declaration *d);
 } rules[TG_DECLARE_COUNT] = {
+    [TG_DECLARE_VERSION] = {"version", parse_version},
     [TG_DECLARE_TITLE] = {"title", parse_text},
     [TG_DECLARE_ABOUT] = {"about", parse_text},
     [TG_DECLARE_GRID] = {"grid", parse_grid},

@@ -37,6 +37,7 @@ typedef struct tg_node {
 } tg_node;
 
 typedef enum tg_declaration_kind {
+  TG_DECLARE_VERSION,   // checked as it is parsed
   TG_DECLARE_TITLE,     // text
   TG_DECLARE_ABOUT,     // text
   TG_DECLARE_GRID,      // name?, value x second, list of edges

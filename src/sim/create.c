@@ -213,6 +213,7 @@ static bool choose_backend(tg_sim *sim, const tg_sim_desc *desc, bool watch, tg_
     return tg_fail(error, TG_ERROR_INPUT, "your own shader runs on the fragment back end, not on '%s'",
                    tg_backend_name(desc->backend));
   const tg_backend backend = desc->shader_count ? TG_BACKEND_FRAGMENT : desc->backend;
+  sim->automatic = backend == TG_BACKEND_AUTO;
   return backend == TG_BACKEND_AUTO ? open_fastest(sim, executor, error)
                                     : open_backend(sim, backend, executor, error);
 }

@@ -20,6 +20,7 @@ struct tg_sim {
   bool owns_device;
   const char *passed_over; // why `auto` did not take a faster back end, or NULL
   unsigned *textures;      // for each state field, what tg_sim_texture has made, or 0
+  bool automatic;          // the back end was left to us
   int threads;
   bool reverse;
   bool (*interrupted)(void *context);

@@ -17,6 +17,12 @@ tg_verifier *tg_verifier_create(tg_sim *sim, const tg_verifier_desc *desc, tg_er
             "the tolerance and the steps between checks must be finite and not negative");
     return NULL;
   }
+  if (!wanted.alone && sim->automatic && sim->backend == TG_BACKEND_CPU) {
+    tg_fail(
+        error, TG_ERROR_INPUT,
+        "the CPU was chosen as the back end, and would be compared with itself; name the back end to check");
+    return NULL;
+  }
   tg_verifier *verifier = calloc(1, sizeof *verifier);
   float *conserved = calloc((size_t)sim->model->invariant_count + 1, sizeof *conserved);
   if (!verifier || !conserved) {

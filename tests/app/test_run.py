@@ -296,7 +296,8 @@ def test_a_result_on_standard_output_has_it_alone(twingrid):
     with open(twingrid.folder / "out.csv", "w") as out:
         done = subprocess.run([twingrid.path, *options], cwd=twingrid.folder, stdout=out,
                               stderr=subprocess.PIPE, text=True, check=True)
-    assert (twingrid.folder / "out.csv").read_text() == "1,2,3,4,0\n" and "hash" in done.stderr
+        out.write("after")
+    assert (twingrid.folder / "out.csv").read_text() == "1,2,3,4,0\nafter" and "hash" in done.stderr
     assert "both use standard output" in twingrid.json(*options, status=2)["error"]
 
 

@@ -35,6 +35,9 @@ static const struct {
   const char *says;
 } mistakes[] = {
     {"", 1, 1, "no main grid"},
+    {"version 2\nlattice hexagonal", 1, 9, "needs a later twingrid"},
+    {"version 0", 1, 9, "first version is 1"},
+    {"version 1\nversion 1", 2, 1, "already declared"},
     {"grid 8 x 8", 1, 1, "no fields"},
     {"grid 8 x 0\nfield h = 0", 1, 10, "whole number of cells"},
     {"grid 8.5 x 8\nfield h = 0", 1, 6, "whole number of cells"},

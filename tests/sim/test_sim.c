@@ -181,6 +181,7 @@ TEST(a_result_lies_on_the_elevation_whatever_the_order_of_the_loads) {
     assert_ok(tg_sim_raster(sim, "water", &result, &error), error);
     assert_true(result.missing && result.missing[1] && result.cell_width == 10);
     assert_memory_equal(result.georeference, "g", 1);
+    assert_true(sim->params[0] == 10);
     tg_raster_free(&result);
     tg_sim_destroy(sim);
   }
@@ -193,6 +194,12 @@ static tg_backend chosen(const tg_model *model, bool software, int version) {
   device->version = version;
   tg_sim *sim = create((tg_sim_desc){.model = model});
   const tg_backend backend = tg_sim_backend(sim);
+  tg_verifier *verifier = tg_verifier_create(sim, NULL, &error);
+  if (backend == TG_BACKEND_CPU)
+    assert_fails(verifier, error, TG_ERROR_INPUT, "with itself");
+  else
+    assert_ok(verifier, error);
+  tg_verifier_destroy(verifier);
   assert_int_equal(sim->passed_over != NULL, backend == TG_BACKEND_FRAGMENT);
   tg_sim_destroy(sim);
   device->software = real.software;

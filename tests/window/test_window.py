@@ -243,10 +243,11 @@ def test_edits_reload_and_a_broken_one_changes_nothing(open_window, tmp_path):
     window.see(lambda pixels: 25 < pixels[20, 300, 0] < 60, "the error's card")
     window.wait(lambda status: status["steps"] > broken["steps"], "the old model to go on")
 
-    (tmp_path / "saved").write_text(CORNER.replace("#0f0", "#fff").replace("age + gain", "-7"))
+    (tmp_path / "saved").write_text(CORNER.replace("#0f0", "#fff").replace("age + gain", "-7 * (0 < 1 < 2)"))
     (tmp_path / "saved").replace(tmp_path / "corner.tg")
     status = window.wait(lambda status: status["pointer"]["values"] == {"h": 0.5, "age": -7}, "the edit")
     assert status["problem"] is None and status["steps"] > broken["steps"]
+    assert "corner.tg:6:" in window.log_path.read_text().partition("warning")[0].splitlines()[-1]
     window.see(lambda pixels: shows(pixels, 350, 130, (255, 255, 255)), "the new colours")
     window.wait(lambda later: later["cross_check"]["agreed_through"] > status["steps"], "a new cross-check")
     window.quit()

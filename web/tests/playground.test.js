@@ -37,6 +37,9 @@ test("an edit reloads the running model, and a broken one leaves it running", as
   await press(page, "Pause");
   assert.equal((await firstOf(page, "n")) % 100, 3);
 
+  await typeOver(page, EDITOR, COUNTER.replace("n + gain", "n + (2 < n < 5)"));
+  await page.locator(".edit-status", { hasText: /Line 11: .*'&&'/ }).waitFor();
+
   await press(page, "Revert");
   await runs(page, "n + gain");
   await page.locator(".cm-lintRange-error").waitFor({ state: "detached" });

@@ -1,6 +1,7 @@
 // Files in and out of the window: models, their edits, dropped data, screenshots and recordings.
 #include "app/window/viewer.h"
 
+#include "app/output.h"
 #include "app/rasters.h"
 #include "base/file.h"
 #include "io/picture.h"
@@ -25,6 +26,7 @@ void app_open_model(app_window *w, const char *path_or_name) {
   tg_error error;
   tg_model *model = tg_model_open(path_or_name, &error);
   if (!app_try(w, model, &error)) return;
+  app_print_warnings(model);
   app_wait_begin(w, "Opening the model", true);
   if (!app_wait_end(w, tg_player_open(w->player, model, app_grid_for_model(w, model), &error), &error))
     return;
@@ -112,6 +114,7 @@ static void reload(app_window *w, bool edited) {
     tg_model_destroy(model);
     if (!edited) return;
   } else {
+    if (model) app_print_warnings(model);
     app_wait_begin(w, "Reloading the model", true);
     if (!app_wait_end(w, model && tg_player_reload(w->player, model, &error), &error)) return;
     app_readings_restart(w);

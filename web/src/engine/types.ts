@@ -93,4 +93,6 @@ export interface Description {
   keys: Named[];
   views: (Named & { kind: string })[];
   invariants: { name: string; text: string }[];
+  /** What compiles, but is probably not what was meant. */
+  warnings: { line: number; column: number; length: number; message: string }[];
 }

@@ -73,9 +73,9 @@ export function shaderEditor(label: string, readOnly: boolean): Extension {
 }
 
 /** The message without its place and its excerpt, which an editor shows by itself. */
-export function briefMessage(error: TwingridError): string {
+export function briefMessage(error: { line: number; message: string }): string {
   return error.line > 0
-    ? (error.message.split("\n")[0] ?? "").replace(/^.*?:\d+:\d+: (error: )?/, "")
+    ? (error.message.split("\n")[0] ?? "").replace(/^.*?:\d+:\d+: (error: |warning: )?/, "")
     : error.message;
 }
 

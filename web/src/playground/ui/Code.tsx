@@ -1,5 +1,5 @@
 // The model's editor, and the GLSL that the engine writes for it.
-import { CircleCheck, CircleX, Undo2 } from "lucide-preact";
+import { CircleCheck, CircleX, TriangleAlert, Undo2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { messageOf } from "../../engine/error.js";
@@ -13,14 +13,16 @@ import { Button, CopyButton, Select } from "./parts.js";
 
 function EditStatus(): JSX.Element {
   const error = problem.value;
-  const Icon = error ? CircleX : CircleCheck;
+  const warning = error ? undefined : description.value?.warnings[0];
+  const Icon = error ? CircleX : warning ? TriangleAlert : CircleCheck;
   return (
-    <div class={`edit-status ${error ? "bad" : ""}`}>
+    <div class={`edit-status ${error ? "bad" : warning ? "wary" : ""}`}>
       <Icon size={15} aria-hidden="true" />
       <p role="status">
         {error && `${error.line ? `Line ${error.line}: ` : ""}${briefMessage(error)}`}
         {error && !stalled.value && <small>The last good model is still running.</small>}
-        {!error && "Edits run as you type. Ctrl+Enter restarts."}
+        {warning && `Line ${warning.line}: ${briefMessage(warning)}`}
+        {!error && !warning && "Edits run as you type. Ctrl+Enter restarts."}
       </p>
       {edited.value && <Button label="Revert" icon={Undo2} class="quiet" onClick={revert} />}
     </div>
