@@ -70,14 +70,13 @@ static bool keep_load(tg_sim *sim, const tg_load *load, tg_error *error) {
          tg_raster_copy(&loaded->raster, load->raster, error);
 }
 
-// The elevation's cell size wins, and then the first field's, in any order of loads.
 static void take_cell_size(tg_sim *sim, int param) {
   const tg_param_use use = sim->model->params[param].use;
   int best = INT32_MAX;
   for (const tg_loaded *loaded = sim->loaded; loaded < sim->loaded + sim->loaded_count; loaded++) {
     const tg_field *field = &sim->model->fields[loaded->field];
     const float size = use == TG_PARAM_CELL_WIDTH ? loaded->raster.cell_width : loaded->raster.cell_height;
-    const int rank = loaded->field + (field->use == TG_USE_ELEVATION ? 0 : TG_MAX_FIELDS);
+    const int rank = tg_loaded_rank(sim, loaded);
     if (use == TG_PARAM_PLAIN || field->grid != 0 || !isnormal(size) || size < 0 || rank > best) continue;
     sim->params[param] = size;
     best = rank;

@@ -47,18 +47,13 @@ static bool measure_cells(const tg_sim *sim, tg_raster *raster, tg_error *error)
   return true;
 }
 
-// Of the rasters on a grid that have a georeference, or else a mask: the elevation, or the first field's. The
-// order of the loads must not matter, since a checkpoint does not keep it.
+// The best in rank of the rasters on a grid that have a georeference, or else a mask.
 static const tg_raster *find_ground(const tg_sim *sim, int grid, bool placed) {
   const tg_loaded *best = NULL;
-  int best_rank = 0;
   for (const tg_loaded *loaded = sim->loaded; loaded < sim->loaded + sim->loaded_count; loaded++) {
     const tg_field *field = &sim->model->fields[loaded->field];
     if (field->grid != grid || (placed ? !loaded->raster.georeference : !loaded->raster.missing)) continue;
-    const int rank = loaded->field + (field->use == TG_USE_ELEVATION ? 0 : TG_MAX_FIELDS);
-    if (best && rank > best_rank) continue;
-    best = loaded;
-    best_rank = rank;
+    if (!best || tg_loaded_rank(sim, loaded) < tg_loaded_rank(sim, best)) best = loaded;
   }
   return best ? &best->raster : NULL;
 }

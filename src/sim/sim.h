@@ -39,6 +39,12 @@ struct tg_sim {
   uint64_t steps_per_dispatch; // the most that one dispatch has done
 };
 
+// Of the loads that could give a grid its cell size, place or mask, the lowest in rank does: the elevation,
+// or else the first field. Their order must not matter, since a checkpoint does not keep it.
+static inline int tg_loaded_rank(const tg_sim *sim, const tg_loaded *loaded) {
+  return loaded->field + (sim->model->fields[loaded->field].use == TG_USE_ELEVATION ? 0 : TG_MAX_FIELDS);
+}
+
 // What tg_sim_desc does not offer to users.
 typedef struct tg_sim_options {
   bool watch;    // see tg_executor_ops.nonfinite
