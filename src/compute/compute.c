@@ -65,6 +65,9 @@ static tg_plan *find_plan(tg_compute *compute, const tg_work *work, tg_error *er
 
 static bool build(tg_compute *compute, const tg_run *run, tg_fusion *fusion, tg_error *error) {
   const tg_shape *shape = &fusion->shape;
+  if (shape->legs > 1 &&
+      !tg_mailbox_prepare(compute->device, &fusion->mailbox, tg_mail_bytes(run, shape), error))
+    return false;
   tg_draft draft =
       tg_draft_start(compute, &fusion->program, run->kernels, run->count, run->grid, shape->columns);
   (shape->method == TG_METHOD_STREAM ? tg_stream_write : tg_tile_write)(&draft, run, shape);
@@ -83,9 +86,9 @@ static uint64_t dispatch_fused(tg_compute *compute, const tg_run *run, tg_fusion
   const tg_size halo = tg_fused_halo(run, shape, leg_rounds),
                 groups = tg_fused_groups(run, shape, leg_rounds);
   const int last = shape->method == TG_METHOD_STREAM ? shape->rows : (int)fusion->mailbox.rounds;
-  if (shape->legs > 1 &&
-      !tg_mailbox_bind(compute, &fusion->mailbox, &fusion->program, tg_mail_bytes(run, shape), error))
-    return 0;
+  if (shape->legs > 1)
+    compute->device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, (GLuint)fusion->program.scratch_binding + 1,
+                                       fusion->mailbox.buffer);
   tg_compute_launch(compute, &fusion->program, (int[]){halo.width, halo.height, rounds, last}, groups.width,
                     groups.height);
   tg_compute_end(compute, &fusion->program);
@@ -165,11 +168,9 @@ static bool prepare_stages(tg_compute *compute, tg_error *error) {
     const size_t words = tg_plain_scratch_words(compute, stage);
     if (words > partials) partials = words;
   }
-  const GladGLES2Context *gl = &compute->device->gl;
-  gl->GenBuffers(1, &compute->scratch);
-  gl->BindBuffer(GL_COPY_WRITE_BUFFER, compute->scratch);
-  gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)(4 * (TG_SCRATCH_PARTIALS + partials)), NULL,
-                 GL_STATIC_DRAW);
+  compute->scratch = tg_storage_make_buffer(compute->device, 4 * (TG_SCRATCH_PARTIALS + partials), NULL,
+                                            "allocating scratch space", error);
+  if (!compute->scratch) return false;
   tg_compute_zero_scratch(compute, 0, TG_SCRATCH_PARTIALS);
   return tg_device_check(compute->device, "allocating scratch space", error);
 }

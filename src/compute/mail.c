@@ -88,22 +88,11 @@ void tg_mail_write(tg_draft *draft, const tg_run *run, const tg_shape *shape) {
   write_receive(draft, run, shape);
 }
 
-bool tg_mailbox_bind(tg_compute *compute, tg_mailbox *mailbox, const tg_compute_program *program,
-                     size_t bytes, tg_error *error) {
-  const GladGLES2Context *gl = &compute->device->gl;
-  if (!mailbox->buffer) {
-    void *zeros = calloc(bytes, 1);
-    if (!zeros) return tg_fail_memory(error);
-    gl->GenBuffers(1, &mailbox->buffer);
-    gl->BindBuffer(GL_COPY_WRITE_BUFFER, mailbox->buffer);
-    gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)bytes, zeros, GL_STATIC_DRAW);
-    free(zeros);
-    if (!tg_device_check(compute->device, "allocating a tile's mailbox", error)) {
-      gl->DeleteBuffers(1, &mailbox->buffer);
-      mailbox->buffer = 0;
-      return false;
-    }
-  }
-  gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, (GLuint)program->scratch_binding + 1, mailbox->buffer);
-  return true;
+bool tg_mailbox_prepare(tg_device *device, tg_mailbox *mailbox, size_t bytes, tg_error *error) {
+  if (mailbox->buffer) return true;
+  void *zeros = calloc(bytes, 1);
+  if (!zeros) return tg_fail_memory(error);
+  mailbox->buffer = tg_storage_make_buffer(device, bytes, zeros, "allocating a tile's mailbox", error);
+  free(zeros);
+  return mailbox->buffer;
 }

@@ -16,6 +16,5 @@ size_t tg_mail_bytes(const tg_run *run, const tg_shape *shape);
 // Appends shaders/compute/mail.glsl and the two functions that it declares.
 void tg_mail_write(tg_draft *draft, const tg_run *run, const tg_shape *shape);
 
-// Binds the mailbox for `program`, which is current, and makes it first if need be.
-bool tg_mailbox_bind(tg_compute *compute, tg_mailbox *mailbox, const tg_compute_program *program,
-                     size_t bytes, tg_error *error);
+// Gives the mailbox its buffer, unless it has one.
+bool tg_mailbox_prepare(tg_device *device, tg_mailbox *mailbox, size_t bytes, tg_error *error);

@@ -48,16 +48,24 @@ static void place_field(tg_storage *storage, int field, bool twin, int *open_ban
   stored->back = twin ? add_plane(storage, *open_bank, stored->bytes) : stored->front;
 }
 
+GLuint tg_storage_make_buffer(tg_device *device, size_t bytes, const void *contents, const char *doing,
+                              tg_error *error) {
+  const GladGLES2Context *gl = &device->gl;
+  GLuint buffer = 0;
+  gl->GenBuffers(1, &buffer);
+  gl->BindBuffer(GL_COPY_WRITE_BUFFER, buffer);
+  gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)bytes, contents, GL_STATIC_DRAW);
+  if (tg_device_check(device, doing, error)) return buffer;
+  gl->DeleteBuffers(1, &buffer);
+  return 0;
+}
+
 static bool allocate(tg_storage *storage, int field, tg_plane plane, tg_error *error) {
   tg_bank *bank = &storage->banks[plane.bank];
+  if (!bank->buffer)
+    bank->buffer =
+        tg_storage_make_buffer(storage->device, bank->bytes, NULL, "allocating a storage buffer", error);
   if (bank->buffer) return true;
-  const GladGLES2Context *gl = &storage->device->gl;
-  gl->GenBuffers(1, &bank->buffer);
-  gl->BindBuffer(GL_COPY_WRITE_BUFFER, bank->buffer);
-  gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)bank->bytes, NULL, GL_STATIC_DRAW);
-  if (tg_device_check(storage->device, "allocating a storage buffer", error)) return true;
-  gl->DeleteBuffers(1, &bank->buffer);
-  bank->buffer = 0;
   const tg_size size = storage->fields[field].size;
   tg_error_prefix(error, "field '%s' of %d x %d cells does not fit: ", storage->model->fields[field].name,
                   size.width, size.height);

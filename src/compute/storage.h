@@ -36,6 +36,10 @@ typedef struct tg_storage {
 // Words from one row to the next. Rows start on a whole vector, and those of wide grids on a whole sector.
 static inline int tg_pitch(int width) { return width < 256 ? (width + 3) & ~3 : (width + 7) & ~7; }
 
+// Gives 0 on failure. `contents` may be NULL, and `doing` names the attempt in the error.
+GLuint tg_storage_make_buffer(tg_device *device, size_t bytes, const void *contents, const char *doing,
+                              tg_error *error);
+
 // Lays out every field, and allocates the state that the step uses. Call tg_storage_free even if it fails.
 bool tg_storage_init(tg_storage *storage, tg_device *device, const tg_model *model, const tg_size *sizes,
                      const tg_usage *usage, tg_error *error);
