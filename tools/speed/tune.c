@@ -121,7 +121,7 @@ static void discard(trial *t) {
   *t = (trial){0};
 }
 
-// The lock is held until the process ends, since closing a device disturbs the others too.
+// The lock is held until the process ends.
 int main(int argc, char **argv) {
   static trial trials[MAX_LINES];
   const int lock = argc > 1 ? open(argv[1], O_WRONLY | O_CREAT, 0600) : -1;
