@@ -63,6 +63,7 @@ static void put_run(app_outcome *out, const tg_as_written_desc *desc, uint64_t s
   tg_json_object(&out->json, NULL);
   tg_json_string(&out->json, "backend", tg_backend_name(TG_BACKEND_FRAGMENT));
   tg_json_string(&out->json, "device", desc->device->name);
+  tg_json_string(&out->json, "api", desc->device->api);
   tg_json_string(&out->json, "model", desc->sim->model->name);
   app_json_size(&out->json, desc->sim);
   tg_json_uint(&out->json, "steps", steps);

@@ -93,7 +93,7 @@ static bool check_backends(check *c, tg_error *error) {
   if (has_compute && c->failed) check_compute_after_fault(c);
   if (has_compute) return c->failed || check_backend(c, TG_BACKEND_COMPUTE, true, error);
   c->compute_skipped = true;
-  fprintf(stderr, "twingrid: the compute back end was not checked: it needs OpenGL ES 3.1\n");
+  fprintf(stderr, "twingrid: the compute back end was not checked: it needs OpenGL ES 3.1 or OpenGL 4.3\n");
   return true;
 }
 

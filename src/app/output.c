@@ -1,14 +1,20 @@
 #include "app/output.h"
 
 #include "base/base.h"
+#include "gl/gl.h"
 #include "io/io.h"
 
 #include <cJSON.h>
 #include <stdlib.h>
 
+static const char *api_of(const tg_sim *sim) {
+  return sim->device && sim->backend != TG_BACKEND_CPU ? sim->device->api : NULL;
+}
+
 void app_json_backend(tg_json *json, const tg_sim *sim) {
   tg_json_string(json, "backend", sim ? tg_backend_name(sim->backend) : NULL);
   tg_json_string(json, "device", sim ? tg_sim_device_name(sim) : NULL);
+  tg_json_string(json, "api", sim ? api_of(sim) : NULL);
 }
 
 void app_json_size(tg_json *json, const tg_sim *sim) {
@@ -33,8 +39,10 @@ void app_json_error(tg_json *json, int status, const tg_error *error) {
 void app_json_measure(tg_json *json, const char *key, double value) { tg_json_rounded(json, key, value, 6); }
 
 void app_put_heading(tg_text *out, const tg_sim *sim) {
-  tg_text_printf(out, "%s, %s, %s back end on %s\n", sim->model->name, tg_size_spell(sim->sizes[0]).text,
-                 tg_backend_name(sim->backend), tg_sim_device_name(sim));
+  const char *api = api_of(sim);
+  tg_text_printf(out, "%s, %s, %s back end on %s%s%s\n", sim->model->name, tg_size_spell(sim->sizes[0]).text,
+                 tg_backend_name(sim->backend), tg_sim_device_name(sim), api ? ", through " : "",
+                 api ? api : "");
 }
 
 static bool prints_aside;

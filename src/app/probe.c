@@ -42,9 +42,12 @@ static void put_device(probe *p) {
   put_fact(p, "system", text);
   put_fact(p, "device", device->name);
   put_fact(p, "vendor", device->vendor);
+  put_fact(p, "api", device->api);
   put_fact(p, "driver", device->version_text);
   tg_json_bool(&p->out.json, "EXT_color_buffer_float", device->float_targets);
   tg_text_printf(&p->out.text, "EXT_color_buffer_float  %s\n", device->float_targets ? "yes" : "no");
+  tg_json_bool(&p->out.json, "reports_resets", device->reset_status);
+  tg_text_printf(&p->out.text, "%-24s%s\n", "reports_resets", device->reset_status ? "yes" : "no");
   put_fact(p, "state_format", format_name(p->report.state_format));
 
   tg_device_list list = {0};

@@ -245,8 +245,9 @@ static bool set_up(tg_compute *compute, const tg_executor_desc *desc, tg_error *
 tg_executor *tg_compute_create(const tg_executor_desc *desc, tg_error *error) {
   tg_device *device = desc->device;
   if (device->version < 31) {
-    tg_error_set(error, TG_ERROR_DEVICE, "the compute back end needs OpenGL ES 3.1, and %s has %s",
-                 device->name, device->version_text);
+    tg_error_set(error, TG_ERROR_DEVICE,
+                 "the compute back end needs OpenGL ES 3.1 or OpenGL 4.3, and %s has %s", device->name,
+                 device->version_text);
     return NULL;
   }
   tg_glsl_style style;

@@ -3,7 +3,8 @@
 #include "gl/device.h"
 
 #include "base/base.h"
-#include "gl/egl.h"
+#include "gl/context.h"
+#include "gl/desktop.h"
 #include "gl/host.h"
 
 #include <ctype.h>
@@ -11,13 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-// A browser's context always comes from its page.
-#ifdef __EMSCRIPTEN__
-#define HAS_EGL 0
-#else
-#define HAS_EGL 1
-#endif
 
 enum { CONTEXT_LOST_WEBGL = 0x9242 };
 
@@ -34,11 +28,27 @@ static void collect_errors(tg_device *device, bool ours) {
     if (is_loss(code) || (ours && !device->first_error)) device->first_error = code;
 }
 
-bool tg_device_check(tg_device *device, const char *doing, tg_error *error) {
+// Some drivers set no error after a reset, and go on giving results from memory that is no longer ours.
+bool tg_device_is_lost(tg_device *device) {
   collect_errors(device, true);
+  if (TG_NATIVE_GL && !device->reset && device->reset_status) device->reset = device->reset_status();
+  return device->reset || is_loss(device->first_error);
+}
+
+static const char *cause_of(GLenum reset) {
+  if (!TG_NATIVE_GL || !reset) return "";
+  if (reset == GL_GUILTY_CONTEXT_RESET)
+    return ": the driver reset the GPU because of this run, as it does when one pass takes seconds";
+  return reset == GL_INNOCENT_CONTEXT_RESET ? ": the driver reset the GPU because of another program"
+                                            : ": the driver reset the GPU";
+}
+
+bool tg_device_check(tg_device *device, const char *doing, tg_error *error) {
+  if (tg_device_is_lost(device))
+    return tg_fail(error, TG_ERROR_DEVICE, "the GL context was lost while %s%s", doing,
+                   cause_of(device->reset));
   const GLenum code = device->first_error;
   if (!code) return true;
-  if (is_loss(code)) return tg_fail(error, TG_ERROR_DEVICE, "the GL context was lost while %s", doing);
   device->first_error = GL_NO_ERROR;
   if (code == GL_OUT_OF_MEMORY)
     return tg_fail(error, TG_ERROR_DEVICE, "%s ran out of memory while %s", device->name, doing);
@@ -49,7 +59,7 @@ bool tg_device_check(tg_device *device, const char *doing, tg_error *error) {
 
 bool tg_device_enter(tg_device *device, tg_error *error) {
   if (device->depth == 0) {
-    if (HAS_EGL && device->egl && !tg_egl_enter(device->egl, error)) return false;
+    if (TG_NATIVE_GL && device->context && !tg_context_enter(device->context, error)) return false;
     if (device->host) {
       collect_errors(device, false);
       tg_host_state_save(device);
@@ -65,7 +75,7 @@ void tg_device_leave(tg_device *device) {
     tg_host_state_restore(device);
     collect_errors(device, true);
   }
-  if (HAS_EGL && device->egl) tg_egl_leave(device->egl);
+  if (TG_NATIVE_GL && device->context) tg_context_leave(device->context);
 }
 
 /* ---- Learning about a context ---- */
@@ -114,14 +124,27 @@ static bool read_extensions(tg_device *device, tg_error *error) {
   return device->extensions;
 }
 
-// The version of OpenGL ES that the context is, or can stand in for; 0 if none.
-static int es_version(const tg_device *device) {
-  if (device->desktop)
-    return tg_device_has(device, "GL_ARB_ES3_2_compatibility")   ? 32
-           : tg_device_has(device, "GL_ARB_ES3_1_compatibility") ? 31
-           : tg_device_has(device, "GL_ARB_ES3_compatibility")   ? 30
-                                                                 : 0;
-  return device->gl.ES_VERSION_3_2 ? 32 : device->gl.ES_VERSION_3_1 ? 31 : 30;
+static bool read_version(tg_device *device, tg_error *error) {
+  const bool es = !TG_NATIVE_GL || strncmp(device->version_text, "OpenGL ES", 9) == 0;
+  if (device->gl.ES_VERSION_3_0) { // glad takes any version from 3.0 for that
+    if (!read_extensions(device, error) || (!es && !tg_desktop_inspect(device, error))) return false;
+    if (es) device->version = device->gl.ES_VERSION_3_2 ? 32 : device->gl.ES_VERSION_3_1 ? 31 : 30;
+  }
+  const int number = es ? device->version : device->desktop;
+  tg_format(device->api, sizeof device->api, "OpenGL %s%d.%d", es ? "ES " : "", number / 10, number % 10);
+  return device->version || tg_fail(error, TG_ERROR_DEVICE,
+                                    "%s offers \"%s\", but OpenGL ES 3.0, WebGL2 or OpenGL 3.3 is needed",
+                                    device->name, device->version_text);
+}
+
+static void find_reset_status(tg_device *device, GLADuserptrloadfunc load, void *loader) {
+  const char *name = (device->desktop ? device->desktop >= 45 : device->version >= 32)
+                         ? "glGetGraphicsResetStatus"
+                     : tg_device_has(device, "GL_ARB_robustness") ? "glGetGraphicsResetStatusARB"
+                     : tg_device_has(device, "GL_EXT_robustness") ? "glGetGraphicsResetStatusEXT"
+                                                                  : NULL;
+  if (name && integer(device, GL_RESET_NOTIFICATION_STRATEGY) == GL_LOSE_CONTEXT_ON_RESET)
+    device->reset_status = (PFNGLGETGRAPHICSRESETSTATUSPROC)load(loader, name);
 }
 
 static void read_limits(tg_device *device) {
@@ -177,15 +200,8 @@ static bool inspect(tg_device *device, GLADuserptrloadfunc load, void *loader, t
   copy_string(device, GL_RENDERER, device->name, sizeof device->name);
   copy_string(device, GL_VENDOR, device->vendor, sizeof device->vendor);
   copy_string(device, GL_VERSION, device->version_text, sizeof device->version_text);
-  device->desktop = strncmp(device->version_text, "OpenGL ES", 9) != 0;
-  if (device->gl.ES_VERSION_3_0) {
-    if (!read_extensions(device, error)) return false;
-    device->version = es_version(device);
-  }
-  if (!device->version)
-    return tg_fail(error, TG_ERROR_DEVICE,
-                   "%s offers \"%s\", but OpenGL ES 3.0, WebGL2 or OpenGL 4.3 is needed", device->name,
-                   device->version_text);
+  if (!read_version(device, error)) return false;
+  if (TG_NATIVE_GL) find_reset_status(device, load, loader);
   // A browser hides the renderer's name unless asked this way.
   enum { UNMASKED_RENDERER = 0x9246 };
   if (tg_device_has(device, "GL_WEBGL_debug_renderer_info"))
@@ -212,41 +228,47 @@ static bool join_host(tg_device *device, const tg_device_desc *desc, tg_error *e
   return desc->exclusive || (device->host = tg_host_state_create()) || tg_fail_memory(error);
 }
 
-// Opens EGL's device `index`, and forgets any that was open.
+// Opens device `index` with the first API that it offers, and forgets any that was open.
 static bool open_index(tg_device *device, int index, tg_error *error) {
   free(device->extensions);
-  *device = (tg_device){.egl = device->egl};
-  if (!tg_egl_open(device->egl, index, error) || !tg_egl_enter(device->egl, error)) return false;
-  const bool ok = inspect(device, tg_egl_function, device->egl, error);
-  tg_egl_leave(device->egl);
+  *device = (tg_device){.context = device->context};
+  tg_api_list apis;
+  if (!tg_apis_wanted(&apis, error)) return false;
+  bool opened = false;
+  for (int i = 0; i < apis.count && !opened; i++)
+    opened = tg_context_open(device->context, index, apis.items[i], error);
+  if (!opened) tg_error_prefix(error, "%s is needed, but ", apis.names);
+  if (!opened || !tg_context_enter(device->context, error)) return false;
+  const bool ok = inspect(device, tg_context_function, device->context, error);
+  tg_context_leave(device->context);
   return ok;
 }
 
 // The index of the GPU whose turn it is, going round them all, or 0 if there is none.
 static int nth_gpu(const tg_device *device, int turn) {
-  const int count = tg_egl_device_count(device->egl);
+  const int count = tg_context_device_count(device->context);
   int gpus = 0;
-  for (int i = 0; i < count; i++) gpus += !tg_egl_is_software(device->egl, i);
+  for (int i = 0; i < count; i++) gpus += !tg_context_is_software(device->context, i);
   for (int i = 0, met = 0; gpus && i < count; i++)
-    if (!tg_egl_is_software(device->egl, i) && met++ == turn % gpus) return i;
+    if (!tg_context_is_software(device->context, i) && met++ == turn % gpus) return i;
   return 0;
 }
 
 static bool open_best(tg_device *device, int turn, tg_error *error) {
-  const int count = tg_egl_device_count(device->egl), first = nth_gpu(device, turn);
+  const int count = tg_context_device_count(device->context), first = nth_gpu(device, turn);
   for (int software = 0; software < 2; software++)
     for (int tried = 0; tried < count; tried++) {
       const int i = (first + tried) % count;
-      if (tg_egl_is_software(device->egl, i) != software) continue;
+      if (tg_context_is_software(device->context, i) != software) continue;
       if (open_index(device, i, error)) return true;
       if (error && error->status == TG_ERROR_MEMORY) return false;
     }
-  tg_error_prefix(error, "no OpenGL ES 3 device here, so only the cpu back end can run: ");
+  tg_error_prefix(error, "no OpenGL device here, so only the cpu back end can run: ");
   return false;
 }
 
 static bool open_choice(tg_device *device, const char *choice, tg_error *error) {
-  const int count = tg_egl_device_count(device->egl);
+  const int count = tg_context_device_count(device->context);
   char *end;
   const long index = strtol(choice, &end, 10);
   const bool by_index = !*end && index >= 0 && index < count;
@@ -266,15 +288,14 @@ static bool open_choice(tg_device *device, const char *choice, tg_error *error) 
 }
 
 static bool open_own(tg_device *device, const char *choice, int turn, tg_error *error) {
-  if (!HAS_EGL)
+  if (!TG_NATIVE_GL)
     return tg_fail(error, TG_ERROR_DEVICE, "in a browser, a device needs the page's WebGL2 context");
-  device->egl = tg_egl_load(error);
-  if (!device->egl) return false;
+  if (!tg_apis_wanted(&(tg_api_list){0}, error) || !(device->context = tg_context_load(error))) return false;
   return choice && *choice ? open_choice(device, choice, error) : open_best(device, turn, error);
 }
 
 static void free_device(tg_device *device) {
-  if (HAS_EGL) tg_egl_free(device->egl);
+  if (TG_NATIVE_GL) tg_context_free(device->context);
   free(device->host);
   free(device->extensions);
   free(device);
@@ -316,10 +337,10 @@ const char *tg_device_name(const tg_device *device) { return device ? device->na
 
 bool tg_device_list_all(tg_device_list *list, tg_error *error) {
   list->count = 0;
-  if (!HAS_EGL) return true;
-  tg_device device = {.egl = tg_egl_load(error)};
-  if (!device.egl) return false;
-  list->count = smaller(tg_egl_device_count(device.egl), TG_COUNT(list->names));
+  if (!TG_NATIVE_GL) return true;
+  tg_device device = {.context = tg_context_load(error)};
+  if (!device.context) return false;
+  list->count = smaller(tg_context_device_count(device.context), TG_COUNT(list->names));
   for (int i = 0; i < list->count; i++) {
     tg_error why;
     if (open_index(&device, i, &why))
@@ -328,6 +349,6 @@ bool tg_device_list_all(tg_device_list *list, tg_error *error) {
       tg_format(list->names[i], sizeof list->names[i], "(cannot be opened: %s)", why.message);
   }
   free(device.extensions);
-  tg_egl_free(device.egl);
+  tg_context_free(device.context);
   return true;
 }

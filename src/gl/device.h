@@ -1,4 +1,4 @@
-// An OpenGL ES 3 or WebGL2 context, and the objects that live in it.
+// An OpenGL ES 3, WebGL2 or desktop OpenGL context, and the objects that live in it.
 // Every function of gl/, and every direct call through device->gl, belongs between tg_device_enter and
 // tg_device_leave. Objects start from {0}, and freeing one that was never made does nothing.
 #pragma once
@@ -42,14 +42,22 @@ typedef struct tg_memory_objects {
   GLADapiproc get_bytes, create, import, store, destroy;
 } tg_memory_objects;
 
+// A browser has only WebGL2, in a context that comes from its page.
+#ifdef __EMSCRIPTEN__
+#define TG_NATIVE_GL 0
+#else
+#define TG_NATIVE_GL 1
+#endif
+
 struct tg_draw_desc;
 
 struct tg_device {
   GladGLES2Context gl; // call as device->gl.Clear(...)
   char name[256], vendor[128], version_text[128];
-  int version;   // of OpenGL ES: 30, 31 or 32
+  char api[24];  // "OpenGL ES 3.2" or "OpenGL 4.5"
+  int version;   // of OpenGL ES, or that which it stands in for: 30, 31 or 32
   bool software; // it runs on the CPU
-  bool desktop;  // the host's context is desktop OpenGL, which accepts ES shaders
+  int desktop;   // the version of desktop OpenGL, such as 43; 0 for ES
   tg_limits limits;
   bool float_targets, half_targets, float_blend, float_linear; // as the extensions claim
   tg_traits traits;
@@ -61,10 +69,13 @@ struct tg_device {
   // The rest is private to gl/.
   char *extensions;
   tg_memory_objects memory_objects;
-  struct tg_egl *egl;         // NULL in a host's context
-  struct tg_host_state *host; // NULL unless there is a host's state to keep
-  int depth;                  // of tg_device_enter
-  GLenum first_error;         // not yet reported
+  bool compatibility;                           // the desktop profile that keeps the switches of OpenGL 1
+  PFNGLGETGRAPHICSRESETSTATUSPROC reset_status; // NULL unless the context reports resets
+  GLenum reset;                                 // whose fault it was, once there has been one
+  struct tg_context *context;                   // NULL in a host's context
+  struct tg_host_state *host;                   // NULL unless there is a host's state to keep
+  int depth;                                    // of tg_device_enter
+  GLenum first_error;                           // not yet reported
   GLuint vertex_array, samplers[TG_FILTER_COUNT][TG_WRAP_COUNT];
 };
 
@@ -82,6 +93,9 @@ bool tg_device_has(const tg_device *device, const char *name);
 // so call it after creating or reading things, not after each draw.
 bool tg_device_check(tg_device *device, const char *doing, tg_error *error);
 
+// Asks whether the context is lost, as after a reset of the GPU. It never comes back.
+bool tg_device_is_lost(tg_device *device);
+
 // Fails if the device is known not to have so much memory free. A driver may promise more than it has, and
 // then crawl or end the process.
 bool tg_device_check_room(tg_device *device, double bytes, tg_error *error);
@@ -89,7 +103,7 @@ bool tg_device_check_room(tg_device *device, double bytes, tg_error *error);
 // As tg_device_create with no choice, for processes that share a machine: each `turn` takes the next GPU.
 tg_device *tg_device_create_nth(int turn, tg_error *error);
 
-// The name of each EGL device, in the order that tg_device_desc.choice counts them. Needs no device.
+// The name of each device, in the order that tg_device_desc.choice counts them. Needs no device.
 typedef struct tg_device_list {
   char names[16][256];
   int count;

@@ -43,7 +43,11 @@ static void set_rasteriser(tg_device *device, const tg_draw_desc *desc) {
     gl->CullFace(desc->cull == TG_CULL_BACK ? GL_BACK : GL_FRONT);
   }
   if (desc->primitive == TG_LINES || desc->primitive == TG_LINE_STRIP) gl->LineWidth(1);
-  if (desc->primitive == TG_POINTS && device->desktop) gl->Enable(TG_GL_PROGRAM_POINT_SIZE);
+  if (!TG_NATIVE_GL || !device->desktop) return;
+  // In ES these are always on.
+  gl->Enable(TG_GL_CUBE_MAP_SEAMLESS);
+  if (desc->primitive == TG_POINTS) gl->Enable(TG_GL_PROGRAM_POINT_SIZE);
+  if (desc->primitive == TG_POINTS && device->compatibility) gl->Enable(TG_GL_POINT_SPRITE);
 }
 
 GLuint tg_sampler_create(tg_device *device, tg_filter filter, tg_wrap wrap_x, tg_wrap wrap_y) {

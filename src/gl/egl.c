@@ -1,4 +1,5 @@
-#include "gl/egl.h"
+// Contexts through EGL, which needs no display.
+#include "gl/context.h"
 
 #define EGL_NO_X11
 #include <glad/egl.h>
@@ -32,7 +33,7 @@ typedef struct glx_binding {
   int (*make_current)(void *display, unsigned long draw, unsigned long read, void *context);
 } glx_binding;
 
-struct tg_egl {
+struct tg_context {
 #define MEMBER(type, name) type name;
   EGL_FUNCTIONS(MEMBER)
 #undef MEMBER
@@ -42,7 +43,7 @@ struct tg_egl {
   EGLDeviceEXT devices[MAX_DEVICES];
   EGLint device_count; // 0 if EGL cannot list them; its default display then stands in
   EGLDisplay display;
-  EGLContext context;
+  EGLContext handle;
   struct {
     EGLDisplay display;
     EGLContext context;
@@ -51,87 +52,105 @@ struct tg_egl {
   } previous;
 };
 
-static bool open_library(tg_egl *egl, tg_error *error) {
+static bool open_library(tg_context *context, tg_error *error) {
   static const char *const names[] = {"libEGL.so.1", "libEGL.so", "libEGL.dylib"};
   // Drivers leave threads and exit handlers behind, so the library must stay mapped.
-  for (int i = 0; i < TG_COUNT(names) && !egl->library; i++)
-    egl->library = dlopen(names[i], RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-  if (!egl->library)
+  for (int i = 0; i < TG_COUNT(names) && !context->library; i++)
+    context->library = dlopen(names[i], RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+  if (!context->library)
     return tg_fail(error, TG_ERROR_DEVICE,
-                   "no OpenGL ES here: cannot load libEGL.so.1 (on Debian or Ubuntu, install libegl1 and "
+                   "no OpenGL here: cannot load libEGL.so.1 (on Debian or Ubuntu, install libegl1 and "
                    "libgl1-mesa-dri); the cpu back end needs none");
 #define LOAD(type, name)                                                                                     \
-  egl->name = (type)dlsym(egl->library, "egl" #name);                                                        \
-  if (!egl->name) return tg_fail(error, TG_ERROR_DEVICE, "no OpenGL ES here: libEGL lacks egl" #name);
+  context->name = (type)dlsym(context->library, "egl" #name);                                                \
+  if (!context->name) return tg_fail(error, TG_ERROR_DEVICE, "no OpenGL here: libEGL lacks egl" #name);
   EGL_FUNCTIONS(LOAD)
 #undef LOAD
   return true;
 }
 
-static void list_devices(tg_egl *egl) {
-  const char *extensions = egl->QueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
+static void list_devices(tg_context *context) {
+  const char *extensions = context->QueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
   if (!extensions || !strstr(extensions, "EGL_EXT_platform_device")) return;
   const PFNEGLQUERYDEVICESEXTPROC query =
-      (PFNEGLQUERYDEVICESEXTPROC)egl->GetProcAddress("eglQueryDevicesEXT");
-  egl->QueryDeviceString = (PFNEGLQUERYDEVICESTRINGEXTPROC)egl->GetProcAddress("eglQueryDeviceStringEXT");
-  egl->GetPlatformDisplay = (PFNEGLGETPLATFORMDISPLAYEXTPROC)egl->GetProcAddress("eglGetPlatformDisplayEXT");
-  if (!query || !egl->QueryDeviceString || !egl->GetPlatformDisplay ||
-      !query(MAX_DEVICES, egl->devices, &egl->device_count))
-    egl->device_count = 0;
+      (PFNEGLQUERYDEVICESEXTPROC)context->GetProcAddress("eglQueryDevicesEXT");
+  context->QueryDeviceString =
+      (PFNEGLQUERYDEVICESTRINGEXTPROC)context->GetProcAddress("eglQueryDeviceStringEXT");
+  context->GetPlatformDisplay =
+      (PFNEGLGETPLATFORMDISPLAYEXTPROC)context->GetProcAddress("eglGetPlatformDisplayEXT");
+  if (!query || !context->QueryDeviceString || !context->GetPlatformDisplay ||
+      !query(MAX_DEVICES, context->devices, &context->device_count))
+    context->device_count = 0;
 }
 
-tg_egl *tg_egl_load(tg_error *error) {
-  tg_egl *egl = calloc(1, sizeof *egl);
-  if (!egl) return tg_fail_memory(error), NULL;
-  if (!open_library(egl, error)) {
-    tg_egl_free(egl);
+tg_context *tg_context_load(tg_error *error) {
+  tg_context *context = calloc(1, sizeof *context);
+  if (!context) return tg_fail_memory(error), NULL;
+  if (!open_library(context, error)) {
+    tg_context_free(context);
     return NULL;
   }
-  list_devices(egl);
-  return egl;
+  list_devices(context);
+  return context;
 }
 
 // The display stays initialised: EGL gives every user of a device the same one, and keeps no count.
-static void close_context(tg_egl *egl) {
-  if (egl->context) egl->DestroyContext(egl->display, egl->context);
-  egl->context = EGL_NO_CONTEXT;
+static void close_context(tg_context *context) {
+  if (context->handle) context->DestroyContext(context->display, context->handle);
+  context->handle = EGL_NO_CONTEXT;
 }
 
-void tg_egl_free(tg_egl *egl) {
-  if (!egl) return;
-  close_context(egl);
-  if (egl->library) dlclose(egl->library);
-  free(egl);
+void tg_context_free(tg_context *context) {
+  if (!context) return;
+  close_context(context);
+  if (context->library) dlclose(context->library);
+  free(context);
 }
 
-int tg_egl_device_count(const tg_egl *egl) { return egl->device_count ? egl->device_count : 1; }
+int tg_context_device_count(const tg_context *context) {
+  return context->device_count ? context->device_count : 1;
+}
 
-bool tg_egl_is_software(const tg_egl *egl, int device) {
+bool tg_context_is_software(const tg_context *context, int device) {
   const char *extensions =
-      egl->device_count ? egl->QueryDeviceString(egl->devices[device], EGL_EXTENSIONS) : NULL;
+      context->device_count ? context->QueryDeviceString(context->devices[device], EGL_EXTENSIONS) : NULL;
   return extensions && strstr(extensions, "EGL_MESA_device_software");
 }
 
-bool tg_egl_open(tg_egl *egl, int device, tg_error *error) {
-  close_context(egl);
-  egl->display = egl->device_count
-                     ? egl->GetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, egl->devices[device], NULL)
-                     : egl->GetDisplay(EGL_DEFAULT_DISPLAY);
-  if (!egl->display || !egl->Initialize(egl->display, NULL, NULL))
-    return tg_fail(error, TG_ERROR_DEVICE, "EGL found no working driver (error 0x%x)", egl->GetError());
+// Robust buffer access is not asked for: we never read out of bounds, and checking would cost time.
+static void create_context(tg_context *context, EGLConfig config, tg_api api) {
+  enum { RESET_NOTIFICATION_STRATEGY_EXT = 0x3138 }; // what ES goes by before EGL 1.5
+  static const EGLint ways[] = {EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY,
+                                RESET_NOTIFICATION_STRATEGY_EXT, EGL_NONE};
+  for (int i = 0; i < TG_COUNT(ways) && !context->handle; i++) {
+    // The core profile is the default.
+    const EGLint attributes[] = {
+        EGL_CONTEXT_MAJOR_VERSION, api.major, EGL_CONTEXT_MINOR_VERSION, api.minor, ways[i],
+        EGL_LOSE_CONTEXT_ON_RESET, EGL_NONE};
+    context->handle = context->CreateContext(context->display, config, EGL_NO_CONTEXT, attributes);
+  }
+}
 
-  static const EGLint wanted[] = {EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES3_BIT, EGL_NONE};
-  static const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE};
+bool tg_context_open(tg_context *context, int device, tg_api api, tg_error *error) {
+  close_context(context);
+  context->display = context->device_count ? context->GetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT,
+                                                                         context->devices[device], NULL)
+                                           : context->GetDisplay(EGL_DEFAULT_DISPLAY);
+  if (!context->display || !context->Initialize(context->display, NULL, NULL))
+    return tg_fail(error, TG_ERROR_DEVICE, "EGL found no working driver (error 0x%x)", context->GetError());
+
+  const EGLint wanted[] = {EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE,
+                           api.desktop ? EGL_OPENGL_BIT : EGL_OPENGL_ES3_BIT, EGL_NONE};
   EGLConfig config = NULL;
   EGLint count = 0;
-  if (!egl->ChooseConfig(egl->display, wanted, &config, 1, &count) || !count) config = NULL;
-  const EGLenum api = egl->QueryAPI();
-  egl->BindAPI(EGL_OPENGL_ES_API);
-  egl->context = egl->CreateContext(egl->display, config, EGL_NO_CONTEXT, version);
-  const EGLint code = egl->GetError();
-  egl->BindAPI(api);
-  return egl->context ||
-         tg_fail(error, TG_ERROR_DEVICE, "the driver offers no OpenGL ES 3 context (EGL error 0x%x)", code);
+  if (!context->ChooseConfig(context->display, wanted, &config, 1, &count) || !count) config = NULL;
+  const EGLenum bound = context->QueryAPI();
+  if (context->BindAPI(api.desktop ? EGL_OPENGL_API : EGL_OPENGL_ES_API))
+    create_context(context, config, api);
+  const EGLint code = context->GetError();
+  context->BindAPI(bound);
+  return context->handle ||
+         tg_fail(error, TG_ERROR_DEVICE, "the driver offers no such context (EGL error 0x%x)", code);
 }
 
 // Releases the thread's GLX context, if it has one.
@@ -158,27 +177,30 @@ static void resume_glx(glx_binding *glx) {
   *glx = (glx_binding){0};
 }
 
-static bool make_current(tg_egl *egl) {
-  return egl->MakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, egl->context);
+static bool make_current(tg_context *context) {
+  return context->MakeCurrent(context->display, EGL_NO_SURFACE, EGL_NO_SURFACE, context->handle);
 }
 
-bool tg_egl_enter(tg_egl *egl, tg_error *error) {
-  egl->previous.context = egl->GetCurrentContext();
-  egl->previous.display = egl->GetCurrentDisplay();
-  egl->previous.draw = egl->GetCurrentSurface(EGL_DRAW);
-  egl->previous.read = egl->GetCurrentSurface(EGL_READ);
-  if (make_current(egl) || (suspend_glx(&egl->previous.glx) && make_current(egl))) return true;
-  const EGLint code = egl->GetError();
-  resume_glx(&egl->previous.glx);
+bool tg_context_enter(tg_context *context, tg_error *error) {
+  context->previous.context = context->GetCurrentContext();
+  context->previous.display = context->GetCurrentDisplay();
+  context->previous.draw = context->GetCurrentSurface(EGL_DRAW);
+  context->previous.read = context->GetCurrentSurface(EGL_READ);
+  if (make_current(context) || (suspend_glx(&context->previous.glx) && make_current(context))) return true;
+  const EGLint code = context->GetError();
+  resume_glx(&context->previous.glx);
   return tg_fail(error, TG_ERROR_DEVICE, "cannot make the GL context current (EGL error 0x%x)", code);
 }
 
-void tg_egl_leave(tg_egl *egl) {
-  if (egl->previous.context)
-    egl->MakeCurrent(egl->previous.display, egl->previous.draw, egl->previous.read, egl->previous.context);
+void tg_context_leave(tg_context *context) {
+  if (context->previous.context)
+    context->MakeCurrent(context->previous.display, context->previous.draw, context->previous.read,
+                         context->previous.context);
   else
-    egl->MakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-  resume_glx(&egl->previous.glx);
+    context->MakeCurrent(context->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+  resume_glx(&context->previous.glx);
 }
 
-tg_gl_function tg_egl_function(void *egl, const char *name) { return ((tg_egl *)egl)->GetProcAddress(name); }
+tg_gl_function tg_context_function(void *context, const char *name) {
+  return ((tg_context *)context)->GetProcAddress(name);
+}

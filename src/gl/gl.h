@@ -1,6 +1,7 @@
-// The device: an OpenGL ES 3 or WebGL2 context, its objects, drawing, and the probe.
+// The device: a context of OpenGL ES, WebGL2 or desktop OpenGL, its objects, drawing, and the probe.
 #pragma once
 
+#include "gl/api.h"
 #include "gl/device.h"
 #include "gl/draw.h"
 #include "gl/large_pages.h"

@@ -2,16 +2,19 @@
 
 #include <stdlib.h>
 
-enum { MAX_SWITCHES = 24, DESKTOP_SWITCHES = 11 };
+enum { DESKTOP_SWITCHES = 14, COMPATIBILITY_SWITCHES = 4 };
 
 // clang-format off
 static const GLenum all_switches[] = {
     GL_BLEND, GL_CULL_FACE, GL_DEPTH_TEST, GL_STENCIL_TEST, GL_SCISSOR_TEST, GL_DITHER, GL_POLYGON_OFFSET_FILL,
     GL_SAMPLE_ALPHA_TO_COVERAGE, GL_SAMPLE_COVERAGE, GL_RASTERIZER_DISCARD,
     // Desktop only:
-    TG_GL_COLOR_LOGIC_OP, TG_GL_FRAMEBUFFER_SRGB, TG_GL_PROGRAM_POINT_SIZE,
+    TG_GL_COLOR_LOGIC_OP, TG_GL_FRAMEBUFFER_SRGB, TG_GL_PROGRAM_POINT_SIZE, TG_GL_POLYGON_SMOOTH,
+    TG_GL_DEPTH_CLAMP, TG_GL_CUBE_MAP_SEAMLESS,
     TG_GL_CLIP_DISTANCE0, TG_GL_CLIP_DISTANCE0 + 1, TG_GL_CLIP_DISTANCE0 + 2, TG_GL_CLIP_DISTANCE0 + 3,
-    TG_GL_CLIP_DISTANCE0 + 4, TG_GL_CLIP_DISTANCE0 + 5, TG_GL_CLIP_DISTANCE0 + 6, TG_GL_CLIP_DISTANCE0 + 7};
+    TG_GL_CLIP_DISTANCE0 + 4, TG_GL_CLIP_DISTANCE0 + 5, TG_GL_CLIP_DISTANCE0 + 6, TG_GL_CLIP_DISTANCE0 + 7,
+    // Only in its compatibility profile:
+    TG_GL_ALPHA_TEST, TG_GL_POINT_SMOOTH, TG_GL_POINT_SPRITE, TG_GL_POLYGON_STIPPLE};
 
 static const struct { GLenum name; GLint standard; } pixel_store[] = {
     {GL_PACK_ALIGNMENT, 4}, {GL_PACK_ROW_LENGTH, 0}, {GL_PACK_SKIP_ROWS, 0}, {GL_PACK_SKIP_PIXELS, 0},
@@ -46,12 +49,13 @@ typedef struct blend_state {
 } blend_state;
 
 struct tg_host_state {
-  GLboolean switches[MAX_SWITCHES], depth_mask;
+  GLboolean switches[TG_COUNT(all_switches)], depth_mask;
   GLint pixel_store[TG_COUNT(pixel_store)], buffers[TG_COUNT(buffers)];
   GLint program, vertex_array, draw_framebuffer, read_framebuffer, renderbuffer, active_texture;
   GLint viewport[4], scissor[4], depth_function, cull_face, front_face;
   GLfloat depth_range[2], line_width;
-  blend_state blend[TG_MAX_COLOURS]; // only the first, before ES 3.2
+  blend_state blend[TG_MAX_COLOURS]; // of each draw buffer
+  int blend_count;
   struct {
     GLint texture, array, cube, sampler;
   } units[TG_MAX_UNITS];
@@ -63,30 +67,42 @@ tg_host_state *tg_host_state_create(void) { return calloc(1, sizeof(tg_host_stat
 
 int tg_draw_switches(const tg_device *device, const GLenum **switches) {
   *switches = all_switches;
-  return TG_COUNT(all_switches) - (device->desktop ? 0 : DESKTOP_SWITCHES);
+  return TG_COUNT(all_switches) - (device->desktop ? 0 : DESKTOP_SWITCHES) -
+         (device->compatibility ? 0 : COMPATIBILITY_SWITCHES);
 }
 
-static void save_blending(const tg_device *device, blend_state *blend) {
+// Each draw buffer has its own switch and mask from ES 3.2 and OpenGL 3.0 on, but its own function only from
+// ES 3.2 and OpenGL 4.0 on.
+static bool has_functions_apart(const tg_device *device) {
+  return device->version >= 32 || device->desktop >= 40;
+}
+
+static void save_blending(const tg_device *device, tg_host_state *state) {
+  blend_state *blend = state->blend;
   const GladGLES2Context *gl = &device->gl;
   gl->GetBooleanv(GL_COLOR_WRITEMASK, blend->mask);
   for (int i = 0; i < TG_COUNT(blend_names); i++) gl->GetIntegerv(blend_names[i], &blend->values[i]);
-  for (int target = 1; device->version >= 32 && target < device->limits.draw_buffers; target++) {
+  if (device->version >= 32 || device->desktop) gl->GetIntegerv(GL_MAX_DRAW_BUFFERS, &state->blend_count);
+  if (state->blend_count > TG_MAX_COLOURS) state->blend_count = TG_MAX_COLOURS;
+  for (int target = 1; target < state->blend_count; target++) {
     blend[target].enabled = gl->IsEnabledi(GL_BLEND, target);
     gl->GetBooleani_v(GL_COLOR_WRITEMASK, target, blend[target].mask);
-    for (int i = 0; i < TG_COUNT(blend_names); i++)
+    for (int i = 0; has_functions_apart(device) && i < TG_COUNT(blend_names); i++)
       gl->GetIntegeri_v(blend_names[i], target, &blend[target].values[i]);
   }
 }
 
-static void restore_blending(const tg_device *device, const blend_state *blend) {
+static void restore_blending(const tg_device *device, const tg_host_state *state) {
+  const blend_state *blend = state->blend;
   const GladGLES2Context *gl = &device->gl;
   gl->ColorMask(blend->mask[0], blend->mask[1], blend->mask[2], blend->mask[3]);
   gl->BlendFuncSeparate(blend->values[0], blend->values[1], blend->values[2], blend->values[3]);
   gl->BlendEquationSeparate(blend->values[4], blend->values[5]);
-  for (int target = 1; device->version >= 32 && target < device->limits.draw_buffers; target++) {
+  for (int target = 1; target < state->blend_count; target++) {
     const blend_state *b = &blend[target];
     (b->enabled ? gl->Enablei : gl->Disablei)(GL_BLEND, target);
     gl->ColorMaski(target, b->mask[0], b->mask[1], b->mask[2], b->mask[3]);
+    if (!has_functions_apart(device)) continue;
     gl->BlendFuncSeparatei(target, b->values[0], b->values[1], b->values[2], b->values[3]);
     gl->BlendEquationSeparatei(target, b->values[4], b->values[5]);
   }
@@ -181,7 +197,7 @@ void tg_host_state_save(tg_device *device) {
   const GLenum *switches;
   for (int i = tg_draw_switches(device, &switches) - 1; i >= 0; i--)
     state->switches[i] = gl->IsEnabled(switches[i]);
-  save_blending(device, state->blend);
+  save_blending(device, state);
   save_bindings(device, state);
   gl->GetIntegerv(GL_VIEWPORT, state->viewport);
   gl->GetIntegerv(GL_SCISSOR_BOX, state->scissor);
@@ -205,7 +221,7 @@ void tg_host_state_restore(tg_device *device) {
   const GLenum *switches;
   for (int i = tg_draw_switches(device, &switches) - 1; i >= 0; i--)
     (state->switches[i] ? gl->Enable : gl->Disable)(switches[i]);
-  restore_blending(device, state->blend);
+  restore_blending(device, state);
   restore_bindings(device, state);
   gl->Viewport(state->viewport[0], state->viewport[1], state->viewport[2], state->viewport[3]);
   gl->Scissor(state->scissor[0], state->scissor[1], state->scissor[2], state->scissor[3]);

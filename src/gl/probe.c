@@ -95,8 +95,9 @@ bool tg_probe_float_blend(tg_device *device) {
 bool tg_probe_style(tg_device *device, tg_shader_kind kind, tg_glsl_style *style, tg_error *error) {
   tg_traits *traits = &device->traits;
   if (kind == TG_SHADER_COMPUTE && device->version < 31)
-    return tg_fail(error, TG_ERROR_DEVICE, "compute shaders need OpenGL ES 3.1, and %s offers \"%s\"",
-                   device->name, device->version_text);
+    return tg_fail(error, TG_ERROR_DEVICE,
+                   "compute shaders need OpenGL ES 3.1 or OpenGL 4.3, and %s offers \"%s\"", device->name,
+                   device->version_text);
   if (!traits->has_style[kind]) {
     tg_probe_report report = {0};
     if (!tg_device_enter(device, error)) return false;

@@ -230,7 +230,8 @@ bool tg_probe_arithmetic(tg_device *device, tg_shader_kind kind, int batches, tg
                          tg_glsl_style *style) {
   const bool compute = kind == TG_SHADER_COMPUTE;
   if (compute && device->version < 31) {
-    tg_probe_note(report, kind, "dispatch", TG_PROBE_SKIPPED, "compute shaders need OpenGL ES 3.1");
+    tg_probe_note(report, kind, "dispatch", TG_PROBE_SKIPPED,
+                  "compute shaders need OpenGL ES 3.1 or OpenGL 4.3");
     return false;
   }
   tg_error why;

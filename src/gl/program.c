@@ -1,5 +1,7 @@
 #include "gl/program.h"
 
+#include "gl/desktop.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,12 +29,19 @@ static bool check_nesting(const tg_device *device, const char *source, tg_error 
   return true;
 }
 
-static bool attach(tg_device *device, GLuint program, GLenum kind, const char *source, tg_shader_log *log,
-                   tg_error *error) {
+// A user's own shader is translated only if the driver cannot read it, since the driver's reading is what
+// that user wants to see.
+static bool attach(tg_device *device, GLuint program, GLenum kind, const char *source, bool users_own,
+                   tg_shader_log *log, tg_error *error) {
   const GladGLES2Context *gl = &device->gl;
   if (!check_nesting(device, source, error)) return false;
+  char *translated = NULL;
+  if (TG_NATIVE_GL && device->desktop && !(users_own && tg_desktop_reads_es(device, source)) &&
+      !(translated = tg_desktop_translate(device, source, error)))
+    return false;
   const GLuint shader = gl->CreateShader(kind);
-  gl->ShaderSource(shader, 1, &source, NULL);
+  gl->ShaderSource(shader, 1, &(const char *){translated ? translated : source}, NULL);
+  free(translated);
   gl->CompileShader(shader);
   GLint compiled = GL_FALSE;
   gl->GetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
@@ -84,16 +93,17 @@ static char *covering_triangle(const char *fragment, tg_error *error) {
   return tg_text_take(&text, error);
 }
 
-bool tg_program_create_logged(tg_device *device, tg_program *program, const char *vertex,
-                              const char *fragment, tg_shader_log *log, tg_error *error) {
+static bool create(tg_device *device, tg_program *program, const char *vertex, const char *fragment,
+                   bool users_own, tg_shader_log *log, tg_error *error) {
   *program = (tg_program){0};
   log->text[0] = '\0';
   char *cover = vertex ? NULL : covering_triangle(fragment, error);
   if (!vertex && !cover) return false;
   program->id = device->gl.CreateProgram();
-  const bool ok = attach(device, program->id, GL_FRAGMENT_SHADER, fragment, log, error) &&
-                  attach(device, program->id, GL_VERTEX_SHADER, vertex ? vertex : cover, log, error) &&
-                  link(device, program, log, error);
+  const bool ok =
+      attach(device, program->id, GL_FRAGMENT_SHADER, fragment, users_own, log, error) &&
+      attach(device, program->id, GL_VERTEX_SHADER, vertex ? vertex : cover, users_own, log, error) &&
+      link(device, program, log, error);
   free(cover);
   if (!ok) tg_program_free(device, program);
   return ok;
@@ -102,13 +112,18 @@ bool tg_program_create_logged(tg_device *device, tg_program *program, const char
 bool tg_program_create(tg_device *device, tg_program *program, const char *vertex, const char *fragment,
                        tg_error *error) {
   tg_shader_log log;
-  return tg_program_create_logged(device, program, vertex, fragment, &log, error);
+  return create(device, program, vertex, fragment, false, &log, error);
+}
+
+bool tg_program_create_logged(tg_device *device, tg_program *program, const char *vertex,
+                              const char *fragment, tg_shader_log *log, tg_error *error) {
+  return create(device, program, vertex, fragment, true, log, error);
 }
 
 bool tg_program_create_compute(tg_device *device, tg_program *program, const char *source, tg_error *error) {
   tg_shader_log log = {""};
   *program = (tg_program){.id = device->gl.CreateProgram()};
-  if (attach(device, program->id, GL_COMPUTE_SHADER, source, &log, error) &&
+  if (attach(device, program->id, GL_COMPUTE_SHADER, source, false, &log, error) &&
       link(device, program, &log, error))
     return true;
   tg_program_free(device, program);

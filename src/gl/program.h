@@ -29,13 +29,14 @@ bool tg_program_load(tg_device *device, tg_program *program, const tg_program_de
 bool tg_program_load_texels(tg_device *device, tg_program *program, const char *name, const char *defines,
                             tg_error *error);
 
-// From whole sources. `vertex` may be NULL, as above. A failure's message holds the compiler's log.
+// From whole sources in GLSL ES, which start with #version. `vertex` may be NULL, as above. A failure's
+// message holds the compiler's log.
 bool tg_program_create(tg_device *device, tg_program *program, const char *vertex, const char *fragment,
                        tg_error *error);
 bool tg_program_create_compute(tg_device *device, tg_program *program, const char *source, tg_error *error);
 void tg_program_free(tg_device *device, tg_program *program);
 
-// As tg_program_create, also giving the compiler's or linker's own words if it was they that refused.
+// For a user's own shaders. It also gives the compiler's or linker's own words if it was they that refused.
 typedef struct tg_shader_log {
   char text[4096];
 } tg_shader_log;

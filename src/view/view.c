@@ -188,7 +188,7 @@ static bool render_on_device(tg_view *view, const tg_frame *frame, uint8_t *rgba
   if (!view->device) {
     view->device = tg_device_create(NULL, error);
     if (!view->device) {
-      tg_error_prefix(error, "a %s view needs OpenGL ES, though a single field does not: ",
+      tg_error_prefix(error, "a %s view needs OpenGL, though a single field does not: ",
                       tg_view_kinds[view->decl->kind].name);
       return false;
     }

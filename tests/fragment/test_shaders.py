@@ -275,7 +275,7 @@ def test_every_shipped_pass_is_valid_glsl_es_300(twingrid, tmp_path):
 
 def test_with_no_driver_a_gpu_back_end_exits_3_and_the_cpu_runs(twingrid):
     none = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none.json"}
-    assert "no OpenGL ES" in twingrid("run", "impulse", "--backend", "fragment", env=none, status=3).stderr
+    assert "no OpenGL" in twingrid("run", "impulse", "--backend", "fragment", env=none, status=3).stderr
     assert twingrid.json("run", "impulse", env=none)["backend"] == "cpu"
 
 

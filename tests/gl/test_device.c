@@ -1,6 +1,8 @@
 // The device, the draw function, and living in a host's context.
-#include "gl/egl.h"
+#include "gl/context.h"
+#include "gl/desktop.h"
 #include "gl/gl.h"
+#include "gl/host.h"
 #include "support/devices.h"
 
 #define EGL_NO_X11
@@ -110,6 +112,28 @@ TEST(a_lost_context_stays_lost) {
   tg_device_destroy(device);
 }
 
+static GLenum GLAD_API_PTR guilty(void) { return GL_GUILTY_CONTEXT_RESET; }
+static GLenum GLAD_API_PTR recovered(void) { return GL_NO_ERROR; }
+
+TEST(no_result_is_given_after_a_reset) {
+  tg_model *model = test_model("%s", ripples);
+  for (tg_backend backend = TG_BACKEND_FRAGMENT; backend <= TG_BACKEND_COMPUTE; backend++) {
+    tg_device *device = test_device();
+    assert_non_null(device->reset_status);
+    tg_sim *sim = test_sim((tg_sim_desc){.model = model, .backend = backend, .device = device});
+    test_step(sim, 2);
+    tg_error error;
+    float values[35];
+    device->reset_status = guilty;
+    assert_fails(tg_sim_read(sim, "h", values, 35, &error), error, TG_ERROR_DEVICE, "because of this run");
+    device->reset_status = recovered;
+    assert_fails(tg_sim_finish(sim, &error), error, TG_ERROR_DEVICE, "the driver reset the GPU");
+    tg_sim_destroy(sim);
+    tg_device_destroy(device);
+  }
+  tg_model_destroy(model);
+}
+
 TEST(a_device_is_chosen_by_index_or_by_name) {
   tg_device_list list;
   tg_error error;
@@ -132,7 +156,7 @@ TEST(a_device_is_chosen_by_index_or_by_name) {
 // The host is played by a device of ours, which the test keeps entered.
 static tg_device *host;
 
-static tg_gl_function host_function(const char *name) { return tg_egl_function(host->egl, name); }
+static tg_gl_function host_function(const char *name) { return tg_context_function(host->context, name); }
 
 static tg_device *join_host(void) {
   tg_error error;
@@ -281,19 +305,34 @@ TEST(a_host_keeps_its_state_and_its_context) {
 
 #define EGL(type, name) ((type)host_function(name))
 
-TEST(the_host_may_be_desktop_opengl) {
-  static const EGLint core[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 3, EGL_NONE};
+// An alpha test that nothing passes would drop every fragment.
+static void spoil_compatibility(const GladGLES2Context *gl) {
+  spoil_drawing(gl);
+  ((void(GLAD_API_PTR *)(GLenum, GLfloat))host_function("glAlphaFunc"))(GL_NEVER, 0);
+  gl->Enable(TG_GL_ALPHA_TEST);
+}
+
+static void exercise_desktop_host(bool core) {
+  const EGLint profile =
+      core ? EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT : EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT;
+  const EGLint wanted[] = {EGL_CONTEXT_MAJOR_VERSION,
+                           4,
+                           EGL_CONTEXT_MINOR_VERSION,
+                           3,
+                           EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                           profile,
+                           EGL_NONE};
   host = test_device();
   assert_true(tg_device_enter(host, NULL));
   EGLDisplay display = EGL(PFNEGLGETCURRENTDISPLAYPROC, "eglGetCurrentDisplay")();
   EGL(PFNEGLBINDAPIPROC, "eglBindAPI")(EGL_OPENGL_API);
-  EGLContext context = EGL(PFNEGLCREATECONTEXTPROC, "eglCreateContext")(display, NULL, NULL, core);
+  EGLContext context = EGL(PFNEGLCREATECONTEXTPROC, "eglCreateContext")(display, NULL, NULL, wanted);
   assert_non_null(context);
   assert_true(EGL(PFNEGLMAKECURRENTPROC, "eglMakeCurrent")(display, NULL, NULL, context));
 
   tg_device *device = join_host();
   assert_true(device->desktop);
-  exercise(device, TG_BACKEND_FRAGMENT, spoil_drawing);
+  exercise(device, TG_BACKEND_FRAGMENT, core ? spoil_drawing : spoil_compatibility);
   exercise(device, TG_BACKEND_COMPUTE, NULL);
   assert_int_equal(device->gl.GetError(), GL_NO_ERROR);
   tg_device_destroy(device);
@@ -302,6 +341,23 @@ TEST(the_host_may_be_desktop_opengl) {
   EGL(PFNEGLDESTROYCONTEXTPROC, "eglDestroyContext")(display, context);
   EGL(PFNEGLBINDAPIPROC, "eglBindAPI")(EGL_OPENGL_ES_API);
   tg_device_destroy(host);
+}
+
+TEST(the_host_may_be_desktop_opengl) {
+  exercise_desktop_host(true);
+  exercise_desktop_host(false);
+}
+
+TEST(desktop_glsl_has_no_precision_and_keeps_its_line_numbers) {
+  tg_device device = {.extensions = " "};
+  char *text =
+      tg_desktop_translate(&device,
+                           "#version 300 es\nprecision highp sampler2D;\n#define lowp \\\nhighp\n"
+                           "#if defined(GL_ES) && __VERSION__ > MY_GL_ES\nuniform lowp vec2 lowpass;",
+                           NULL);
+  assert_string_equal(text, "#version 330 core\n#define TG_GL_ES 1\n#line 1\n\n\n#define lowp highp\n\n"
+                            "#if defined(TG_GL_ES) && 300 > MY_GL_ES\nuniform  vec2 lowpass;\n");
+  free(text);
 }
 
 TEST(every_drivers_log_gives_its_line) {
@@ -323,10 +379,12 @@ int main(void) {
       cmocka_unit_test(a_draw_refuses_its_own_target_and_a_missing_input),
       cmocka_unit_test(an_asynchronous_read_gives_the_target_as_it_was_when_it_started),
       cmocka_unit_test(a_lost_context_stays_lost),
+      cmocka_unit_test(no_result_is_given_after_a_reset),
       cmocka_unit_test(a_device_is_chosen_by_index_or_by_name),
       cmocka_unit_test(state_left_on_before_each_draw_changes_nothing),
       cmocka_unit_test(a_host_keeps_its_state_and_its_context),
       cmocka_unit_test(the_host_may_be_desktop_opengl),
+      cmocka_unit_test(desktop_glsl_has_no_precision_and_keeps_its_line_numbers),
       cmocka_unit_test(every_drivers_log_gives_its_line),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

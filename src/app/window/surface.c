@@ -1,5 +1,7 @@
 #include "app/window/surface.h"
 
+#include "gl/gl.h"
+
 #include <stdlib.h>
 
 static const char *glfw_complaint(void) {
@@ -8,22 +10,19 @@ static const char *glfw_complaint(void) {
   return text ? text : "no reason was given";
 }
 
-// ES through EGL is what headless runs use too. macOS has only desktop GL.
-static GLFWwindow *create_window(app_size size) {
-  static const struct {
-    int api, creation, major, minor;
-  } contexts[] = {{GLFW_OPENGL_ES_API, GLFW_EGL_CONTEXT_API, 3, 0},
-                  {GLFW_OPENGL_ES_API, GLFW_NATIVE_CONTEXT_API, 3, 0},
-                  {GLFW_OPENGL_API, GLFW_NATIVE_CONTEXT_API, 4, 1}};
+// ES through EGL is what headless runs use too. The best kind of window also reports resets.
+static GLFWwindow *create_window(app_size size, tg_api api) {
+  const int creations[] = {api.desktop ? GLFW_NATIVE_CONTEXT_API : GLFW_EGL_CONTEXT_API,
+                           api.desktop ? GLFW_EGL_CONTEXT_API : GLFW_NATIVE_CONTEXT_API};
+  glfwWindowHint(GLFW_CLIENT_API, api.desktop ? GLFW_OPENGL_API : GLFW_OPENGL_ES_API);
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, api.major);
+  glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, api.minor);
+  glfwWindowHint(GLFW_OPENGL_PROFILE, api.desktop ? GLFW_OPENGL_CORE_PROFILE : GLFW_OPENGL_ANY_PROFILE);
+  glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, api.desktop); // macOS insists
   GLFWwindow *window = NULL;
-  for (int i = 0; i < TG_COUNT(contexts) && !window; i++) {
-    const bool desktop = contexts[i].api == GLFW_OPENGL_API;
-    glfwWindowHint(GLFW_CLIENT_API, contexts[i].api);
-    glfwWindowHint(GLFW_CONTEXT_CREATION_API, contexts[i].creation);
-    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, contexts[i].major);
-    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, contexts[i].minor);
-    glfwWindowHint(GLFW_OPENGL_PROFILE, desktop ? GLFW_OPENGL_CORE_PROFILE : GLFW_OPENGL_ANY_PROFILE);
-    glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, desktop);
+  for (int i = 0; i < 2 * TG_COUNT(creations) && !window; i++) {
+    glfwWindowHint(GLFW_CONTEXT_CREATION_API, creations[i / 2]);
+    glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, i % 2 ? GLFW_NO_ROBUSTNESS : GLFW_LOSE_CONTEXT_ON_RESET);
     window = glfwCreateWindow(size.width, size.height, "twingrid", NULL, NULL);
   }
   return window;
@@ -47,6 +46,8 @@ static app_size default_size(void) {
 }
 
 bool app_surface_open(app_surface *surface, app_size size, tg_error *error) {
+  tg_api_list apis;
+  if (!tg_apis_wanted(&apis, error)) return false;
   if (!glfwInit())
     return tg_fail(error, TG_ERROR_DEVICE, "there is no display to open a window on (%s)", glfw_complaint());
   glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE); // until there is something to show
@@ -56,9 +57,11 @@ bool app_surface_open(app_surface *surface, app_size size, tg_error *error) {
   glfwWindowHint(GLFW_STENCIL_BITS, 0);
   glfwWindowHint(GLFW_ALPHA_BITS, 0);
   glfwWindowHintString(GLFW_X11_CLASS_NAME, "twingrid");
-  surface->window = create_window(size.width ? size : default_size());
+  for (int i = 0; i < apis.count && !surface->window; i++)
+    surface->window = create_window(size.width ? size : default_size(), apis.items[i]);
   if (!surface->window)
-    return tg_fail(error, TG_ERROR_DEVICE, "the display offers no OpenGL ES 3 window (%s)", glfw_complaint());
+    return tg_fail(error, TG_ERROR_DEVICE, "the display offers no window with %s (%s)", apis.names,
+                   glfw_complaint());
   glfwMakeContextCurrent(surface->window);
   glfwSwapInterval(1);
   int count;

@@ -248,6 +248,8 @@ static bool run_frames(app_window *w, tg_error *error) {
     simulate(w);
     if (w->surface.pixels.width > 0 && w->surface.pixels.height > 0 && !draw_frame(w, still, error))
       return false;
+    // A lost context shows nothing, not even a message, and the state has gone with it.
+    if (tg_device_is_lost(w->device)) break;
     wait_for_next_frame(w);
   }
   return tg_device_check(w->device, "drawing the window", error);
