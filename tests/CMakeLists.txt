@@ -12,7 +12,7 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c engine/random_*.c)
 add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PUBLIC TG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC twingrid_core PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC twingrid_core twingrid_os_program PkgConfig::CMOCKA)
 
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */test_*.c */test_*.py)
 foreach(test IN LISTS tests)

@@ -6,7 +6,7 @@ add_library(twingrid_commands OBJECT
   bench.c workload.c collection.c compare.c compare_outcome.c side.c scan.c scan_chart.c inspect.c as_written.c)
 target_include_directories(twingrid_commands SYSTEM PUBLIC "${STB_INCLUDE_DIR}")
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
-target_link_libraries(twingrid_commands PUBLIC twingrid_core twingrid_geo PkgConfig::CJSON)
+target_link_libraries(twingrid_commands PUBLIC twingrid_core twingrid_os_program twingrid_geo PkgConfig::CJSON)
 
 file(GLOB tables CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/fixtures/expected/*")
 add_custom_command(OUTPUT tables.c DEPENDS ${tables} VERBATIM

@@ -1,75 +1,40 @@
 #include "app/claims.h"
 
-#include <limits.h>
-#include <search.h>
+#include "os/os.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <zlib.h>
 
-enum { MOST_LINKS = 40 };
-
-/* ---- Which file a path means ---- */
-
-static void drop_last_part(tg_text *path) {
-  while (path->size && path->data[--path->size] != '/') continue;
-  if (path->data) path->data[path->size] = 0;
-}
-
-// Goes from the folder `place`, where "" is the root, along `path`.
-static void walk(tg_text *place, const char *path, int *links_left) {
-  while (*path == '/' && place->size) drop_last_part(place);
-  for (size_t length; *(path += strspn(path, "/")) && !place->failed; path += length) {
-    length = strcspn(path, "/");
-    if (length <= 2 && strncmp(path, "..", length) == 0) {
-      if (length == 2) drop_last_part(place);
-      continue;
-    }
-    tg_text_printf(place, "/%.*s", (int)length, path);
-    char link[PATH_MAX];
-    const ssize_t size = place->failed ? -1 : readlink(place->data, link, sizeof link - 1);
-    if (size < 0 || --*links_left < 0) continue; // a loop of links is refused when the file is opened
-    link[size] = 0;
-    drop_last_part(place);
-    walk(place, link, links_left);
-  }
-}
-
+// A path that cannot be resolved is refused when its file is opened.
 char *app_resolve_path(const char *path, tg_error *error) {
-  tg_text place = {0};
-  int links_left = MOST_LINKS;
-  char *here = *path == '/' ? NULL : realpath(".", NULL);
-  if (here && strcmp(here, "/") != 0) tg_text_printf(&place, "%s", here);
-  free(here);
-  walk(&place, path, &links_left);
-  return tg_text_take(&place, error);
+  char resolved[TG_OS_PATH];
+  const bool found = tg_os_resolve(path, resolved);
+  if (found) tg_os_fold_case(resolved);
+  char *copy = strdup(found ? resolved : path);
+  if (!copy) tg_fail_memory(error);
+  return copy;
 }
 
 bool app_same_file(const char *a, const char *b) {
-  struct stat first, second;
-  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-         first.st_ino == second.st_ino;
+  const tg_os_status first = tg_os_stat(a), second = tg_os_stat(b);
+  return first.kind && second.kind && first.volume == second.volume && first.number == second.number;
 }
 
 /* ---- The claims so far ---- */
 
-// A claim under one of its file's two keys: the resolved path, or "DEVICE:INODE".
+// A claim under one of its file's two keys: the resolved path, or ":DEVICE:INODE".
 typedef struct record {
   const char *key, *path;
   app_claim claim;
-  struct record *next; // with the same key
+  struct record *next; // in the same bucket
 } record;
 
-static void *tree; // of records, for tsearch
+static record *buckets[1 << 14];
 static tg_arena arena;
 
-static int by_key(const void *a, const void *b) {
-  return strcmp(((const record *)a)->key, ((const record *)b)->key);
-}
-
-static record *find(const char *key) {
-  record *const *node = tfind(&(record){.key = key}, &tree, by_key);
-  return node ? *node : NULL;
+static record **bucket_of(const char *key) {
+  return &buckets[crc32(0, (const Bytef *)key, (uInt)strlen(key)) % TG_COUNT(buckets)];
 }
 
 static bool is_repeat(const app_claim *a, const app_claim *b) {
@@ -91,34 +56,37 @@ static bool fail_clash(const record *earlier, const char *path, const app_claim 
 }
 
 static bool add(const char *key, const char *path, const app_claim *claim, tg_error *error) {
-  record *first = find(key);
-  for (const record *earlier = first; earlier; earlier = earlier->next) {
+  record **bucket = bucket_of(key);
+  for (const record *earlier = *bucket; earlier; earlier = earlier->next) {
+    if (strcmp(earlier->key, key) != 0) continue;
     if (is_repeat(&earlier->claim, claim)) return true;
     // The inode of a file that has since been replaced may have gone to another.
-    if (*key != '/' && !app_same_file(earlier->path, path)) continue;
+    if (*key == ':' && !app_same_file(earlier->path, path)) continue;
     if (clash(&earlier->claim, claim)) return fail_clash(earlier, path, claim, error);
   }
+  while (*bucket) bucket = &(*bucket)->next; // so that a message names the earliest claim
   record *added = TG_NEW(&arena, record, 1);
   if (!added) return tg_fail_memory(error);
   *added = (record){tg_arena_copy(&arena, key, strlen(key)), tg_arena_copy(&arena, path, strlen(path)),
-                    *claim, first ? first->next : NULL};
+                    *claim, NULL};
   if (!added->key || !added->path) return tg_fail_memory(error);
-  if (first) first->next = added;
-  return first || tsearch(added, &tree, by_key) || tg_fail_memory(error);
+  *bucket = added;
+  return true;
 }
 
 bool app_claim_file(const char *path, app_claim claim, tg_error *error) {
   char *resolved = app_resolve_path(path, error);
   if (!resolved) return false;
-  struct stat file;
+  tg_os_status file = tg_os_stat(path);
+  if (!file.kind) file = tg_os_stat(resolved);
   char inode[48];
   bool ok = true;
-  if (stat(path, &file) != 0 && stat(resolved, &file) != 0) {
+  if (!file.kind) {
     // An input that is no file, such as a shipped model's name, cannot be lost.
     ok = !claim.written || add(resolved, path, &claim, error);
-  } else if (S_ISREG(file.st_mode)) {
-    tg_format(inode, sizeof inode, "%llu:%llu", (unsigned long long)file.st_dev,
-              (unsigned long long)file.st_ino);
+  } else if (file.kind == TG_OS_FILE) {
+    tg_format(inode, sizeof inode, ":%llu:%llu", (unsigned long long)file.volume,
+              (unsigned long long)file.number);
     ok = add(resolved, path, &claim, error) && add(inode, path, &claim, error);
   }
   free(resolved);
@@ -127,8 +95,8 @@ bool app_claim_file(const char *path, app_claim claim, tg_error *error) {
 
 bool app_path_is_claimed(const char *path) {
   char *resolved = app_resolve_path(path, NULL);
-  const record *claimed = resolved ? find(resolved) : NULL;
+  const record *claimed = resolved ? *bucket_of(resolved) : NULL;
+  while (claimed && (!claimed->claim.written || strcmp(claimed->key, resolved) != 0)) claimed = claimed->next;
   free(resolved);
-  while (claimed && !claimed->claim.written) claimed = claimed->next;
   return claimed;
 }

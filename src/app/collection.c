@@ -2,9 +2,9 @@
 
 #include "app/series.h"
 #include "io/io.h"
+#include "os/os.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { MOST_BYTES = 1 << 28 };
 
@@ -33,7 +33,7 @@ bool app_collection_open(app_collection *collection, const char *path, uint64_t 
   tg_text_printf(&series, "%.*s.vti", (int)(strlen(path) - strlen(".pvd")), path);
   collection->series = tg_text_take(&series, error);
   return collection->series && tg_file_check_replaceable(path, error) &&
-         (!first_step || access(path, F_OK) != 0 || keep_earlier(collection, first_step, error));
+         (!first_step || !tg_os_exists(path) || keep_earlier(collection, first_step, error));
 }
 
 bool app_collection_add(app_collection *collection, uint64_t step, double time, tg_error *error) {
@@ -48,8 +48,7 @@ static bool put_entry(tg_writer *writer, const char *series, app_snapshot snapsh
   tg_format(start, sizeof start, "%s%llu\" timestep=\"%s\" file=\"", entry, (unsigned long long)snapshot.step,
             tg_double_text(snapshot.time).text);
   tg_writer_text(writer, start);
-  const char *slash = strrchr(path, '/');
-  tg_xml_put_attribute(writer, slash ? slash + 1 : path);
+  tg_xml_put_attribute(writer, tg_os_file_name(path));
   tg_writer_text(writer, "\"/>\n");
   free(path);
   return true;

@@ -5,6 +5,7 @@
 #include "app/progress.h"
 #include "app/warnings.h"
 #include "base/base.h"
+#include "os/os.h"
 
 #include <math.h>
 #include <signal.h>
@@ -27,13 +28,6 @@ enum { FIRST_PIECE = 48 };
 static volatile sig_atomic_t stop_asked;
 
 static void ask_to_stop(int signal_number) { stop_asked = signal_number; }
-
-// The first signal ends the run in good order, and a second kills it.
-static void catch_signals(void) {
-  const struct sigaction action = {.sa_handler = ask_to_stop, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
-}
 
 bool app_drive_open(app_drive *drive, app_job *job, const app_options *options, bool with_reference,
                     tg_error *error) {
@@ -182,7 +176,7 @@ bool app_drive_run(app_drive *drive, tg_error *error) {
   const bool slow = tg_size_cells(drive->sim->sizes[0]) > 1 << 24 && drive->sim->backend == TG_BACKEND_CPU;
   course c = {.piece = slow ? 3 : FIRST_PIECE};
   tg_error why = {0};
-  catch_signals();
+  tg_os_catch_stop(ask_to_stop); // the run then ends in good order
   const bool whole = begin_course(drive, &c, &why) && run_course(drive, &c, &why);
   const tg_status outcome = whole ? TG_OK : why.status;
   bool ok = whole || (outcome == TG_ERROR_STATE && drive->verifier->report.finding);

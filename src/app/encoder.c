@@ -3,17 +3,11 @@
 #include "app/series.h"
 #include "base/base.h"
 #include "io/io.h"
+#include "os/os.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-extern char **environ;
 
 // The encoder is always named. Left to choose, an ffmpeg without libx264 writes an MP4 that browsers refuse.
 static const struct {
@@ -31,26 +25,7 @@ bool app_video_format_find(const char *path, app_video_format *format, tg_error 
                  path);
 }
 
-// Starts ffmpeg reading from `input`, in a process group of its own: Ctrl-C is for us to answer. Gives an
-// errno.
-static int spawn(pid_t *process, const char *const *arguments, int input) {
-  posix_spawn_file_actions_t files;
-  posix_spawnattr_t attributes;
-  if (posix_spawn_file_actions_init(&files) != 0) return ENOMEM;
-  int code = posix_spawnattr_init(&attributes);
-  if (!code) {
-    code = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    if (!code) code = posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
-    if (!code) code = posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-    if (!code)
-      code = posix_spawnp(process, arguments[0], &files, &attributes, (char *const *)arguments, environ);
-    posix_spawnattr_destroy(&attributes);
-  }
-  posix_spawn_file_actions_destroy(&files);
-  return code;
-}
-
-static int start_ffmpeg(app_encoder *encoder, const char *output, int input) {
+static bool start_ffmpeg(app_encoder *encoder, const char *output) {
   // Players expect 4:2:0, and guess the colour matrix unless they are told.
   static const char *const mp4[] = {"-vf",
                                     "scale=out_color_matrix=bt709,format=yuv420p",
@@ -84,30 +59,18 @@ static int start_ffmpeg(app_encoder *encoder, const char *output, int input) {
   *next++ = formats[encoder->format].encoder;
   for (const char *const *word = encoder->format == APP_VIDEO_MP4 ? mp4 : gif; *word; word++) *next++ = *word;
   *next = output;
-  return spawn(&encoder->ffmpeg, arguments, input);
-}
-
-static int connect_ffmpeg(app_encoder *encoder, const char *output) {
-  int ends[2];
-  if (pipe(ends) != 0) return errno;
-  fcntl(ends[1], F_SETFD, FD_CLOEXEC); // or ffmpeg would never see the end of its input
-  encoder->pipe = fdopen(ends[1], "wb");
-  const int code = encoder->pipe ? start_ffmpeg(encoder, output, ends[0]) : ENOMEM;
-  if (code) encoder->ffmpeg = 0;
-  if (!encoder->pipe) close(ends[1]);
-  close(ends[0]);
-  return code;
+  return tg_process_start(&encoder->ffmpeg, &(tg_process_desc){.arguments = arguments, .piped = true});
 }
 
 static bool open_ffmpeg(app_encoder *encoder, tg_error *error) {
   if (!tg_file_check_replaceable(encoder->options->video, error) ||
       !tg_writer_open(&encoder->writer, encoder->options->video, error))
     return false;
-  signal(SIGPIPE, SIG_IGN); // if ffmpeg dies, that is a failed write
+  tg_os_survive_broken_pipes();
   // The prefix keeps a name from being taken as an option or a URL.
   tg_text output = {0};
   tg_text_printf(&output, "file:%s", encoder->writer.temporary);
-  const int code = output.failed ? ENOMEM : connect_ffmpeg(encoder, output.data);
+  const int code = output.failed ? ENOMEM : start_ffmpeg(encoder, output.data) ? 0 : errno;
   tg_text_free(&output);
   if (code == 0) return true;
   return tg_fail(
@@ -139,16 +102,6 @@ bool app_encoder_open(app_encoder *encoder, tg_error *error) {
   return ok;
 }
 
-// Whether ffmpeg took all of its input, and succeeded.
-static bool wait_for_ffmpeg(app_encoder *encoder) {
-  const bool sent = encoder->pipe && fclose(encoder->pipe) == 0;
-  int status = -1;
-  while (encoder->ffmpeg && waitpid(encoder->ffmpeg, &status, 0) < 0 && errno == EINTR) continue;
-  encoder->pipe = NULL;
-  encoder->ffmpeg = 0;
-  return sent && status == 0;
-}
-
 static bool fail_ffmpeg(const app_encoder *encoder, tg_error *error) {
   return tg_fail(error, TG_ERROR_INPUT,
                  "ffmpeg failed, so '%.1000s' was not written. That needs an ffmpeg with the %s encoder; "
@@ -159,7 +112,8 @@ static bool fail_ffmpeg(const app_encoder *encoder, tg_error *error) {
 bool app_encoder_put(app_encoder *encoder, const uint8_t *rgba, tg_error *error) {
   const app_size size = encoder->size;
   if (encoder->format != APP_VIDEO_PNG)
-    return fwrite(rgba, 4 * (size_t)size.width, (size_t)size.height, encoder->pipe) == (size_t)size.height ||
+    return fwrite(rgba, 4 * (size_t)size.width, (size_t)size.height, encoder->ffmpeg.input) ==
+               (size_t)size.height ||
            fail_ffmpeg(encoder, error);
   char *path = claim_frame(encoder, encoder->next_frame++, error);
   const bool ok = path && tg_png_write(path, rgba, size.width, size.height, error);
@@ -169,11 +123,11 @@ bool app_encoder_put(app_encoder *encoder, const uint8_t *rgba, tg_error *error)
 
 bool app_encoder_commit(app_encoder *encoder, tg_error *error) {
   if (encoder->format == APP_VIDEO_PNG) return true;
-  return wait_for_ffmpeg(encoder) ? tg_writer_commit(&encoder->writer, error) : fail_ffmpeg(encoder, error);
+  return tg_process_wait(&encoder->ffmpeg) ? tg_writer_commit(&encoder->writer, error)
+                                           : fail_ffmpeg(encoder, error);
 }
 
 void app_encoder_discard(app_encoder *encoder) {
-  if (encoder->ffmpeg) kill(encoder->ffmpeg, SIGKILL);
-  wait_for_ffmpeg(encoder);
+  tg_process_kill(&encoder->ffmpeg);
   tg_writer_discard(&encoder->writer);
 }

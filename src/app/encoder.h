@@ -3,8 +3,7 @@
 
 #include "app/options.h"
 #include "base/base.h"
-
-#include <sys/types.h>
+#include "os/os.h"
 
 typedef enum app_video_format { APP_VIDEO_MP4, APP_VIDEO_GIF, APP_VIDEO_PNG } app_video_format;
 
@@ -22,8 +21,7 @@ typedef struct app_encoder {
   uint64_t next_frame; // the number of the next PNG file
 
   tg_writer writer; // ffmpeg writes to its temporary file
-  pid_t ffmpeg;
-  FILE *pipe;
+  tg_process ffmpeg;
 } app_encoder;
 
 // Claims the PNG files of `count` frames to come, so that a clash with another file shows before the run.

@@ -6,10 +6,10 @@
 #include "fragment/fragment.h"
 #include "inspect/inspect.h"
 #include "io/io.h"
+#include "os/os.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 bool app_parse_param(const tg_model *model, const char *name, const char *text, float *value,
                      tg_error *error) {
@@ -204,10 +204,10 @@ static tg_sim *resume(const app_job *job, const app_options *options, tg_sim_opt
 
 // `heat` is the shipped model even beside a heat.tg, which is more likely what was meant.
 static void note_file_passed_over(const char *name) {
-  if (!tg_embedded_find(tg_embedded_models, name) || access(name, F_OK) == 0) return;
+  if (!tg_embedded_find(tg_embedded_models, name) || tg_os_exists(name)) return;
   char path[128];
   tg_format(path, sizeof path, "%s.tg", name);
-  if (access(path, F_OK) == 0)
+  if (tg_os_exists(path))
     fprintf(stderr, "twingrid: '%s' is the shipped model; for the file here, write %s\n", name, path);
 }
 

@@ -7,13 +7,11 @@
 #include "base/base.h"
 #include "gl/gl.h"
 #include "io/io.h"
+#include "os/os.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 // FNV-1a. It notices a change; it is no defence against a forger.
 app_checksum app_checksum_of(const void *bytes, size_t size) {
@@ -25,11 +23,8 @@ app_checksum app_checksum_of(const void *bytes, size_t size) {
 }
 
 app_checksum app_checksum_of_file(const char *path) {
-  struct stat status;
   size_t size;
-  char *bytes = stat(path, &status) == 0 && S_ISREG(status.st_mode)
-                    ? tg_file_read(path, TG_MAX_DATA_BYTES, &size, NULL)
-                    : NULL;
+  char *bytes = tg_os_is_file(path) ? tg_file_read(path, TG_MAX_DATA_BYTES, &size, NULL) : NULL;
   const app_checksum sum = bytes ? app_checksum_of(bytes, size) : (app_checksum){""};
   free(bytes);
   return sum;
@@ -64,14 +59,14 @@ void app_ledger_settings(const app_options *options, tg_text *out) {
 
 // `text` is what the run used, where we still hold it; the file may have changed since.
 static void put_input(const char *role, const char *name, bool shipped, const char *text, tg_json *out) {
-  char *path = shipped ? NULL : realpath(name, NULL);
+  char path[TG_OS_PATH];
+  const bool found = !shipped && tg_os_exists(name) && tg_os_resolve(name, path);
   tg_json_object(out, NULL);
   tg_json_string(out, "role", role);
-  tg_json_string(out, shipped ? "shipped" : "path", path ? path : name);
+  tg_json_string(out, shipped ? "shipped" : "path", found ? path : name);
   tg_json_string(out, "checksum",
                  (text ? app_checksum_of(text, strlen(text)) : app_checksum_of_file(name)).text);
   tg_json_end(out);
-  free(path);
 }
 
 static void put_data(const char *path, tg_json *out) {
@@ -87,13 +82,13 @@ static void put_inputs(const app_drive *drive, const app_expected *expected, tg_
   const tg_model *model = drive->job->model;
   const tg_embedded *shipped = tg_embedded_find(tg_embedded_models, model->name);
   tg_json_array(out, "inputs");
-  if (options->operands[0] && access(options->operands[0], F_OK) == 0 &&
+  if (options->operands[0] && tg_os_exists(options->operands[0]) &&
       *app_checksum_of_file(options->operands[0]).text)
     put_input("model", options->operands[0], false, NULL, out);
   else if (shipped)
     put_input("model", shipped->name, true, shipped->text, out);
   for (int i = 0; model->is_shader && i < model->part_count; i++)
-    if (strcmp(model->parts[i].name, model->name) != 0 && access(model->parts[i].name, F_OK) == 0)
+    if (strcmp(model->parts[i].name, model->name) != 0 && tg_os_exists(model->parts[i].name))
       put_input("shader", model->parts[i].name, false, NULL, out);
   for (int i = 0; i < drive->job->desc.shader_count; i++)
     put_input("shader", drive->job->shaders[i].name, false, drive->job->shaders[i].source, out);
@@ -131,41 +126,37 @@ static bool fail_ledger(const char *path, tg_error *error) {
 }
 
 // Reads through the locked descriptor, since closing any other one for the file would release the lock.
-static bool check_contents(int file, const char *path, bool *torn, tg_error *error) {
-  const off_t size = lseek(file, 0, SEEK_END);
+static bool check_contents(FILE *file, const char *path, bool *torn, tg_error *error) {
+  const int64_t size = tg_os_seek(file, 0, SEEK_END) ? tg_os_tell(file) : -1;
   if (size < 0) return fail_ledger(path, error);
   if (size > APP_MAX_LEDGER_BYTES)
     return tg_fail(error, TG_ERROR_INPUT, "the ledger '%s' is past the limit of %d bytes; start another",
                    path, APP_MAX_LEDGER_BYTES);
   char *text = calloc((size_t)size + 1, 1);
   if (!text) return tg_fail_memory(error);
-  const bool ok = (pread(file, text, (size_t)size, 0) == size || fail_ledger(path, error)) &&
-                  app_ledger_read(path, text, (size_t)size, NULL, NULL, error);
+  const bool read = tg_os_seek(file, 0, SEEK_SET) && fread(text, 1, (size_t)size, file) == (size_t)size;
+  const bool ok =
+      (read || fail_ledger(path, error)) && app_ledger_read(path, text, (size_t)size, NULL, NULL, error);
   *torn = size > 0 && text[size - 1] != '\n';
   free(text);
   return ok;
 }
 
-static bool append_locked(int file, const char *path, const char *line, tg_error *error) {
-  struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-  if (fcntl(file, F_SETLKW, &lock) != 0) return fail_ledger(path, error);
+static bool append_locked(FILE *file, const char *path, const char *line, tg_error *error) {
+  if (!tg_os_lock(file)) return fail_ledger(path, error);
   bool torn = false;
   if (!check_contents(file, path, &torn, error)) return false;
   if (!line) return true;
-  for (line += !torn; *line;) {
-    const ssize_t written = write(file, line, strlen(line));
-    if (written < 0) return fail_ledger(path, error);
-    line += written;
-  }
-  return fsync(file) == 0 || fail_ledger(path, error);
+  return (tg_os_seek(file, 0, SEEK_END) && fputs(line + !torn, file) >= 0 && tg_os_sync(file)) ||
+         fail_ledger(path, error);
 }
 
 // With no line, it only checks that it could.
 static bool append(const char *path, const char *line, tg_error *error) {
-  const int file = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-  if (file < 0) return fail_ledger(path, error);
+  FILE *file = tg_os_open(path, TG_OS_LOG);
+  if (!file) return fail_ledger(path, error);
   const bool ok = append_locked(file, path, line, error);
-  close(file);
+  fclose(file);
   return ok;
 }
 

@@ -1,6 +1,7 @@
 // twingrid-mpi: the same commands, with each grid split among MPI ranks.
 #include "app/commands.h"
 #include "mpi/mpi.h"
+#include "os/os.h"
 
 #include <signal.h>
 
@@ -13,6 +14,7 @@ static void pool(void *bytes, size_t size) {
 }
 
 int main(int argc, char **argv) {
+  tg_os_begin_program(&argc, &argv);
   app_options options = {0};
   tg_error error = {0};
   int threading;

@@ -4,12 +4,10 @@
 #include "base/base.h"
 #include "import/import.h"
 #include "io/io.h"
+#include "os/os.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 // No field can have this name.
 static const char WHOLE_RUN[] = "the whole run";
@@ -27,20 +25,20 @@ bool app_claim_data(const char *option, const char *path, const char *field, tg_
 
 // Which tiles a place needs is known only as they load, so this takes any file that fits the template.
 static bool is_tile(const char *tiles, const char *path) {
-  if (!tiles || access(path, F_OK) != 0) return false;
+  if (!tiles || !tg_os_exists(path)) return false;
   if (strncmp(tiles, "file://", 7) == 0) tiles += 7;
   char *folder = app_resolve_path(tiles, NULL), *resolved = app_resolve_path(path, NULL);
   tg_text pattern = {0};
   for (const char *at = folder; at && *at; at++) {
     const char *close = *at == '{' ? strchr(at, '}') : NULL;
     if (close)
-      tg_text_printf(&pattern, "[0-9]*");
+      tg_text_printf(&pattern, "#*");
     else
-      tg_text_printf(&pattern, "\\%c", *at);
+      tg_wildcard_quote(&pattern, at, 1);
     if (close) at = close;
   }
-  if (!strchr(tiles, '{')) tg_text_printf(&pattern, "/[0-9]*/[0-9]*/[0-9]*.png");
-  const bool fits = resolved && pattern.data && fnmatch(pattern.data, resolved, 0) == 0;
+  if (!strchr(tiles, '{')) tg_text_printf(&pattern, "/#*/#*/#*.png");
+  const bool fits = resolved && pattern.data && tg_wildcard_matches(pattern.data, resolved);
   tg_text_free(&pattern);
   free(folder);
   free(resolved);
@@ -48,9 +46,9 @@ static bool is_tile(const char *tiles, const char *path) {
 }
 
 static bool is_standard_output(const char *path) {
-  struct stat file, out;
-  return stat(path, &file) == 0 && fstat(STDOUT_FILENO, &out) == 0 && file.st_dev == out.st_dev &&
-         file.st_ino == out.st_ino && !S_ISCHR(out.st_mode);
+  const tg_os_status file = tg_os_stat(path), out = tg_os_stat_open(stdout);
+  return file.kind && out.kind && out.kind != TG_OS_DEVICE && file.volume == out.volume &&
+         file.number == out.number;
 }
 
 bool app_claim_output(const app_options *options, const char *path, app_claim claim, tg_error *error) {
@@ -100,8 +98,7 @@ static bool spares_other_bands(const app_options *options, const app_pair *save,
   bool loaded = false;
   for (int i = 0; i < options->loads.count; i++)
     loaded |= app_same_file(options->loads.items[i].value, save->value);
-  struct stat status;
-  if (!loaded || stat(save->value, &status) != 0 || !S_ISREG(status.st_mode)) return true;
+  if (!loaded || !tg_os_is_file(save->value)) return true;
   size_t size;
   char *bytes = tg_file_read(save->value, TG_MAX_DATA_BYTES, &size, error);
   if (!bytes) return false;

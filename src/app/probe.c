@@ -6,8 +6,7 @@
 #include "app/output.h"
 #include "app/progress.h"
 #include "base/base.h"
-
-#include <sys/utsname.h>
+#include "os/os.h"
 
 // Odd sizes, and steps enough for a fused dispatch and a remainder.
 enum { TEST_WIDTH = 45, TEST_HEIGHT = 31, TEST_DEPTH = 7, TEST_STEPS = 9 };
@@ -33,13 +32,9 @@ static void put_fact(probe *p, const char *key, const char *value) {
 
 static void put_device(probe *p) {
   const tg_device *device = p->device;
-  struct utsname system = {0};
-  char text[300];
-  uname(&system);
-  tg_format(text, sizeof text, "%s %s %s", system.sysname, system.release, system.machine);
   put_fact(p, "twingrid", tg_version());
   put_fact(p, "revision", app_revision);
-  put_fact(p, "system", text);
+  put_fact(p, "system", tg_os_name().text);
   put_fact(p, "device", device->name);
   put_fact(p, "vendor", device->vendor);
   put_fact(p, "api", device->api);

@@ -4,7 +4,6 @@
 #include "app/paths.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 static int exit_status(tg_status status) {
@@ -49,7 +48,6 @@ static int run(const app_options *options, tg_error *error) {
 }
 
 int app_program(const app_options *options, tg_error error) {
-  signal(SIGXFSZ, SIG_IGN); // a limit on file size is then a failed write, which we report
   const int status = error.status ? APP_EXIT_USAGE : run(options, &error);
   if (status != APP_EXIT_OK && error.status != TG_OK) return report(&error, options->json);
   if (fflush(stdout) == 0 && !ferror(stdout)) return status;

@@ -1,14 +1,14 @@
 #include "app/progress.h"
 
 #include "base/base.h"
+#include "os/os.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 enum { BAR_WIDTH = 24 };
 
 app_progress app_progress_start(const char *label, const char *unit, uint64_t total) {
-  return (app_progress){label, unit, total, tg_seconds(), 0, isatty(STDERR_FILENO)};
+  return (app_progress){label, unit, total, tg_seconds(), 0, tg_os_is_terminal(stderr)};
 }
 
 void app_progress_show(app_progress *progress, uint64_t done) {

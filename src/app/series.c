@@ -4,6 +4,7 @@
 #include "app/collection.h"
 #include "app/drive.h"
 #include "app/output.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 
@@ -18,8 +19,8 @@ bool app_series_find(const char *name, app_series *found) {
 }
 
 char *app_series_path(const char *name, uint64_t number, tg_error *error) {
-  const char *extension = strrchr(name, '.');
-  if (!extension || strchr(extension, '/')) extension = name + strlen(name);
+  const char *extension = strrchr(tg_os_file_name(name), '.');
+  if (!extension) extension = name + strlen(name);
   app_series series = {(int)(extension - name), 6, extension};
   const char *joint = app_series_find(name, &series) ? "" : "_";
   tg_text text = {0};

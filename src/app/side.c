@@ -3,12 +3,10 @@
 #include "app/series.h"
 #include "base/base.h"
 #include "io/io.h"
+#include "os/os.h"
 
 #include <ctype.h>
-#include <glob.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static void series_path(const char *name, uint64_t step, char *path, size_t size) {
   app_series p = {0, 0, ""};
@@ -20,23 +18,32 @@ static int by_step(const void *a, const void *b) {
   return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
+typedef struct listing {
+  app_side *side;
+  int prefix;
+  tg_text steps; // the bytes of an array
+} listing;
+
+static bool add_step(void *context, const char *found) {
+  listing *list = context;
+  const uint64_t step = strtoull(found + list->prefix, NULL, 10);
+  char path[4096];
+  series_path(list->side->name, step, path, sizeof path);
+  if (strcmp(path, found) == 0) tg_text_append(&list->steps, (const char *)&step, sizeof step);
+  return true;
+}
+
 static bool list_series(app_side *side, app_series p, tg_error *error) {
   tg_text wildcard = {0};
-  for (int i = 0; i < p.prefix; i++)
-    tg_text_printf(&wildcard, "%s%c", strchr("*?[\\", side->name[i]) ? "\\" : "", side->name[i]);
-  tg_text_printf(&wildcard, "[0-9]*");
-  glob_t found = {0};
-  if (!wildcard.failed) glob(wildcard.data, GLOB_NOSORT, NULL, &found);
-  side->steps = wildcard.failed ? NULL : calloc(found.gl_pathc + 1, sizeof *side->steps);
-  for (size_t i = 0; side->steps && i < found.gl_pathc; i++) {
-    const uint64_t step = strtoull(found.gl_pathv[i] + p.prefix, NULL, 10);
-    char path[4096];
-    series_path(side->name, step, path, sizeof path);
-    if (strcmp(path, found.gl_pathv[i]) == 0) side->steps[side->step_count++] = step;
-  }
-  globfree(&found);
+  tg_wildcard_quote(&wildcard, side->name, (size_t)p.prefix);
+  tg_text_printf(&wildcard, "#*");
+  listing list = {.side = side, .prefix = p.prefix, .steps.failed = wildcard.failed};
+  if (!wildcard.failed) tg_wildcard_list(wildcard.data, add_step, &list);
   tg_text_free(&wildcard);
-  if (!side->steps) return tg_fail_memory(error);
+  const int count = (int)(list.steps.size / sizeof *side->steps);
+  side->steps = (uint64_t *)tg_text_take(&list.steps, error);
+  if (!side->steps) return false;
+  side->step_count = count;
   qsort(side->steps, (size_t)side->step_count, sizeof *side->steps, by_step);
   for (int i = 0; i < side->step_count; i++) {
     char path[4096];
@@ -48,8 +55,7 @@ static bool list_series(app_side *side, app_series p, tg_error *error) {
 
 // A pipe is left unread, since it could not be read again.
 static bool is_zip(const char *path) {
-  struct stat status;
-  FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+  FILE *file = tg_os_is_file(path) ? tg_os_open(path, TG_OS_READ) : NULL;
   char start[4];
   const bool zip =
       file && fread(start, sizeof start, 1, file) == 1 && memcmp(start, "PK\3\4", sizeof start) == 0;
@@ -71,7 +77,7 @@ static bool open_checkpoint(app_side *side, tg_error *error) {
 
 bool app_side_open(app_side *side, const char *name, const app_options *options, tg_error *error) {
   *side = (app_side){.name = name};
-  const bool exists = access(name, F_OK) == 0;
+  const bool exists = tg_os_exists(name);
   app_series p;
   side->is_series = !exists && app_series_find(name, &p);
   if (side->is_series) return list_series(side, p, error);

@@ -4,12 +4,11 @@
 #include "app/drive.h"
 #include "app/output.h"
 #include "base/base.h"
+#include "os/os.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 // The second is for a run that records, or whose steps do not tell the time.
 static const char *const HEADERS[] = {"step,backend,field,minimum,maximum,mean,energy\n",
@@ -18,7 +17,7 @@ static const char *const HEADERS[] = {"step,backend,field,minimum,maximum,mean,e
 typedef struct log_file {
   tg_writer start; // the header and any earlier rows, until every option has been checked
   bool growing, timed;
-  int file; // then, where rows are appended
+  FILE *file; // then, where rows are appended
 } log_file;
 
 // A record is logged as a field of one cell would be.
@@ -73,28 +72,35 @@ static bool agrees(const char *row, const char *present) {
   return strstr(present, wanted);
 }
 
+// The next line, with its newline unless the file ends first. False if nothing is left.
+static bool read_line(FILE *file, tg_text *line) {
+  line->size = 0;
+  for (int c = 0; c != '\n' && (c = getc(file)) != EOF;) tg_text_append(line, &(char){(char)c}, 1);
+  return line->size && !line->failed;
+}
+
 // A resumed run goes on with its log. Rows from its first step on are about to be made again, and those of
 // that very step tell whether the log is this run's, unless --load has changed the state.
 static bool keep_earlier_rows(log_file *log, const app_drive *drive, const char *present, tg_error *error) {
   tg_writer *writer = &log->start;
   const tg_sim *sim = drive->sim;
-  FILE *old = fopen(writer->path, "r");
-  char *row = NULL;
-  size_t capacity = 0;
-  const bool empty = old && getline(&row, &capacity, old) < 0;
-  if (old && !empty) log->timed = strcmp(row, HEADERS[true]) == 0;
-  bool ok = old && (empty || strcmp(row, HEADERS[log->timed]) == 0);
+  FILE *old = tg_os_open(writer->path, TG_OS_READ);
+  tg_text line = {0};
+  const bool empty = old && !read_line(old, &line);
+  if (old && !empty) log->timed = strcmp(line.data, HEADERS[true]) == 0;
+  bool ok = old && (empty || strcmp(line.data, HEADERS[log->timed]) == 0);
   tg_writer_text(writer, HEADERS[log->timed]);
   int met = 0, agreed = 0;
-  for (ssize_t length; ok && (length = getline(&row, &capacity, old)) > 0 && row[length - 1] == '\n';) {
+  while (ok && read_line(old, &line) && line.data[line.size - 1] == '\n') {
+    char *row = line.data;
     ok = is_row_of(sim->model, row);
     const uint64_t step = strtoull(row, NULL, 10);
     if (step < tg_sim_steps(sim)) tg_writer_text(writer, row);
     if (step == tg_sim_steps(sim)) met++, agreed += agrees(row, present);
   }
-  ok = ok && feof(old);
+  ok = ok && feof(old) && !line.failed;
   if (old) fclose(old);
-  free(row);
+  tg_text_free(&line);
   if (!ok)
     return tg_fail(error, TG_ERROR_INPUT,
                    "'%.1000s' cannot be read as a --stats log of this model, to go on with it", writer->path);
@@ -128,7 +134,7 @@ static bool begin(void *state, app_drive *drive, tg_error *error) {
     return false;
   const tg_model *model = drive->sim->model;
   log->timed = options->until || model->clock.dt || model->record_count;
-  if (options->resume && log->start.temporary && access(log->start.path, F_OK) == 0)
+  if (options->resume && log->start.temporary && tg_os_exists(log->start.path))
     return continue_log(log, drive, error);
   tg_writer_text(&log->start, HEADERS[log->timed]);
   return true;
@@ -140,8 +146,9 @@ static bool fail_writing(const app_drive *drive, tg_error *error) {
 
 // A second descriptor outlasts the commit, and follows the file to its name.
 static bool start_growing(log_file *log, const app_drive *drive, tg_error *error) {
-  log->file = fcntl(fileno(log->start.file), F_DUPFD_CLOEXEC, 0);
-  log->growing = log->file >= 0;
+  log->file = tg_os_duplicate(log->start.file);
+  log->growing = log->file;
+  if (log->file) setvbuf(log->file, NULL, _IONBF, 0); // a step's rows are one write
   return log->growing ? tg_writer_commit(&log->start, error) : fail_writing(drive, error);
 }
 
@@ -149,18 +156,14 @@ static bool append_step(log_file *log, app_drive *drive, tg_error *error) {
   tg_text rows = {0};
   bool ok = (!drive->verifier->reference || put_rows(&rows, drive->verifier->reference, log->timed, error)) &&
             put_rows(&rows, drive->sim, log->timed, error);
-  for (size_t at = 0; ok && at < rows.size;) {
-    const ssize_t written = write(log->file, rows.data + at, rows.size - at);
-    ok = written >= 0 || fail_writing(drive, error);
-    at += (size_t)written;
-  }
+  ok = ok && (!rows.size || fwrite(rows.data, rows.size, 1, log->file) == 1 || fail_writing(drive, error));
   tg_text_free(&rows);
   return ok;
 }
 
 // A pipe or a terminal has no disk to reach.
 static bool reach_disk(const log_file *log, const app_drive *drive, tg_error *error) {
-  return fsync(log->file) == 0 || errno == EINVAL || fail_writing(drive, error);
+  return tg_os_sync(log->file) || errno == EINVAL || fail_writing(drive, error);
 }
 
 static bool visit(void *state, app_drive *drive, uint64_t *next, tg_error *error) {
@@ -181,7 +184,7 @@ static bool end(void *state, app_drive *drive, tg_status outcome, tg_error *erro
   tg_writer_discard(&log->start);
   if (!log->growing) return true;
   const bool ok = reach_disk(log, drive, error);
-  close(log->file);
+  fclose(log->file);
   return ok;
 }
 

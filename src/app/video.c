@@ -7,11 +7,11 @@
 #include "app/series.h"
 #include "base/base.h"
 #include "io/io.h"
+#include "os/os.h"
 #include "view/view.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { TRAIL_SECONDS = 2, DEFAULT_SIDE = 512, FASTEST_GIF = 50 };
 
@@ -92,7 +92,7 @@ static bool number_frames(video *v, const app_drive *drive, tg_error *error) {
     return true;
   char *first = app_series_path(options->video, 0, error);
   if (!first) return false;
-  if (access(first, F_OK) == 0) v->encoder.next_frame = drive->first_step / v->stride;
+  if (tg_os_exists(first)) v->encoder.next_frame = drive->first_step / v->stride;
   free(first);
   return true;
 }

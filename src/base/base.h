@@ -16,3 +16,4 @@
 #include "base/json_read.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "base/wildcard.h"

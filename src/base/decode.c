@@ -1,11 +1,11 @@
 #include "base/decode.h"
 
+#include "os/os.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-// from_utf16 writes at most three bytes for every two, and gives their number, or -1 with errno set. Half of
-// a surrogate pair becomes U+FFFD.
 #ifdef __EMSCRIPTEN__
 #include <emscripten.h>
 
@@ -17,21 +17,7 @@ EM_JS(ptrdiff_t, from_utf16, (const char *bytes, size_t size, bool big_endian, c
 })
 // clang-format on
 #else
-#include <iconv.h>
-
-static ptrdiff_t from_utf16(const char *bytes, size_t size, bool big_endian, char *out) {
-  iconv_t converter = iconv_open("UTF-8", big_endian ? "UTF-16BE" : "UTF-16LE");
-  if ((intptr_t)converter == -1) return -1;
-  char *in = (char *)bytes, *end = out;
-  size_t room = size / 2 * 3;
-  while (size && iconv(converter, &in, &size, &end, &room) == (size_t)-1) {
-    memcpy(end, (const char[]){'\xef', '\xbf', '\xbd'}, 3);
-    in += 2, size -= 2;
-    end += 3, room -= 3;
-  }
-  iconv_close(converter);
-  return end - out;
-}
+#define from_utf16 tg_os_from_utf16
 #endif
 
 static bool starts_with(const tg_decoded *decoded, const char *mark) {
@@ -50,7 +36,7 @@ bool tg_decode_text(const void *bytes, size_t size, bool mark_is_optional, tg_de
     if (!utf8) return tg_fail_memory(error);
     const ptrdiff_t length = from_utf16(at, size - size % 2, big, utf8);
     if (length < 0) {
-      tg_error_set(error, TG_ERROR_INPUT, "it is UTF-16, which iconv cannot convert here: %s",
+      tg_error_set(error, TG_ERROR_INPUT, "it is UTF-16, which cannot be converted here: %s",
                    strerror(errno));
       free(utf8);
       return false;

@@ -3,7 +3,11 @@
 
 #include "twingrid.h"
 
+#if defined(__MINGW32__) && !defined(__clang__) // where plain `printf` means Microsoft's, which has no %zu
+#define TG_PRINTF(format_index) __attribute__((format(gnu_printf, format_index, format_index + 1)))
+#else
 #define TG_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#endif
 #define TG_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
 TG_PRINTF(3) void tg_error_set(tg_error *error, tg_status status, const char *format, ...);

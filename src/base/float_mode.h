@@ -9,6 +9,9 @@ static inline fenv_t tg_float_mode_enter(void) {
   fenv_t host;
   fegetenv(&host);
   fesetenv(FE_DFL_ENV);
+#if defined(__MINGW32__) && defined(__x86_64__) // MinGW resets only the x87 unit
+  __builtin_ia32_ldmxcsr(0x1f80);
+#endif
   return host;
 }
 

@@ -2,11 +2,11 @@
 
 #include "base/caret.h"
 #include "base/text.h"
+#include "os/os.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MOST_NESTING = 64 };
 

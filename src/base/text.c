@@ -1,9 +1,10 @@
 #include "base/text.h"
 
+#include "os/os.h"
+
 #include <ctype.h>
 #include <fenv.h>
 #include <float.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,22 +12,19 @@
 
 // The C library converts numbers by the thread's locale and rounding mode, and both are the host's.
 typedef struct conventions {
-  locale_t ours, theirs;
+  tg_os_locale locale;
   int rounding;
 } conventions;
 
 static conventions enter_c_conventions(void) {
-  conventions saved = {.ours = newlocale(LC_ALL_MASK, "C", (locale_t)0), .rounding = fegetround()};
-  if (saved.ours) saved.theirs = uselocale(saved.ours);
+  conventions saved = {.locale = tg_os_locale_enter(), .rounding = fegetround()};
   if (saved.rounding != FE_TONEAREST) fesetround(FE_TONEAREST);
   return saved;
 }
 
 static void leave_c_conventions(conventions saved) {
   if (saved.rounding != FE_TONEAREST) fesetround(saved.rounding);
-  if (!saved.ours) return;
-  uselocale(saved.theirs);
-  freelocale(saved.ours);
+  tg_os_locale_leave(saved.locale);
 }
 
 int tg_vformat(char *buffer, size_t size, const char *format, va_list arguments) {

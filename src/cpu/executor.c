@@ -1,9 +1,9 @@
 // The CPU back end as ir/backend.h sees it: memory, threads, and the operations on whole fields.
 #include "base/base.h"
 #include "cpu/private.h"
+#include "os/os.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -88,12 +88,10 @@ static bool allocate_field(tg_cpu *cpu, int index, tg_error *error) {
 
 // The system promises more memory than it has, and would end the process once the promise was called in.
 static bool check_memory(const tg_cpu *cpu, tg_error *error) {
-  double needed = 0, present = 0;
+  double needed = 0;
   for (int i = 0; i < cpu->desc.model->field_count; i++)
     if (!cpu->desc.model->fields[i].on_demand) needed += 2 * (double)field_bytes(&cpu->fields[i]);
-#if defined(_SC_PHYS_PAGES) && !defined(__EMSCRIPTEN__)
-  present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-#endif
+  const double present = tg_os_memory_bytes();
   if (present <= 0 || needed <= present) return true;
   return tg_fail(error, TG_ERROR_MEMORY, "a %s grid needs %.1f GiB of memory, and this machine has %.1f",
                  tg_size_spell(cpu->desc.sizes[0]).text, needed / 0x1p30, present / 0x1p30);

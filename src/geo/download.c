@@ -1,11 +1,11 @@
 #include "geo/download.h"
 
 #include "base/base.h"
+#include "os/os.h"
 
 #include <curl/curl.h>
 #include <math.h>
 #include <string.h>
-#include <time.h>
 
 enum { ATTEMPTS = 4, MAX_REDIRECTS = 5 };
 static const double first_pause = 0.2, longest_pause = 10; // seconds
@@ -79,8 +79,7 @@ static bool wait_to_retry(const tg_downloader *downloader, int attempts, tg_erro
     return false;
   }
   const double until = tg_seconds() + fmax(ldexp(first_pause, attempts - 1), (double)asked);
-  while (!downloader->progress->stop && tg_seconds() < until)
-    nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL);
+  while (!downloader->progress->stop && tg_seconds() < until) tg_os_sleep(0.02);
   return !downloader->progress->stop;
 }
 

@@ -2,16 +2,12 @@
 
 #include "base/base.h"
 #include "geo/download.h"
+#include "os/os.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { SOURCE_DIGITS = 16, TILE_DEPTH = 3 };
 
@@ -24,22 +20,15 @@ static uint64_t hash_of(const char *address) {
 
 bool tg_tile_cache_open(tg_tile_cache *cache, const char *folder, const char *address, tg_error *trouble,
                         tg_error *error) {
-  const char *shared = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
   *cache = (tg_tile_cache){.source = hash_of(address), .trouble = trouble};
   if (folder && !*folder) return true;
-  tg_text root = {0};
-  if (folder) {
-    tg_text_printf(&root, "%s", folder);
-  } else if (shared && *shared) {
-    tg_text_printf(&root, "%s/twingrid/tiles", shared);
-  } else if (home && *home) {
-    tg_text_printf(&root, "%s/.cache/twingrid/tiles", home);
-  } else {
-    tg_error_set(trouble, TG_ERROR_INPUT, "neither XDG_CACHE_HOME nor HOME is set");
+  char usual[TG_OS_PATH];
+  if (!folder && !tg_os_cache_folder("tiles", usual)) {
+    tg_error_set(trouble, TG_ERROR_INPUT, "neither %s is set", TG_OS_CACHE_VARIABLES);
     return true;
   }
-  cache->root = tg_text_take(&root, error);
-  return cache->root;
+  cache->root = strdup(folder ? folder : usual);
+  return cache->root || tg_fail_memory(error);
 }
 
 void tg_tile_cache_free(tg_tile_cache *cache) {
@@ -58,7 +47,7 @@ static char *path_of(const tg_tile_cache *cache, tg_tile tile) {
 char *tg_tile_cache_get(const tg_tile_cache *cache, tg_tile tile, size_t *size) {
   char *path = path_of(cache, tile);
   char *bytes = path ? tg_file_read(path, TG_MAX_TILE_BYTES, size, NULL) : NULL;
-  if (bytes) utimensat(AT_FDCWD, path, NULL, 0); // many systems keep no time of access
+  if (bytes) tg_os_touch(path); // many systems keep no time of access
   free(path);
   return bytes;
 }
@@ -66,11 +55,7 @@ char *tg_tile_cache_get(const tg_tile_cache *cache, tg_tile tile, size_t *size) 
 void tg_tile_cache_put(const tg_tile_cache *cache, tg_tile tile, const tg_text *bytes) {
   char *path = path_of(cache, tile);
   if (!path) return;
-  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = 0;
-    mkdir(path, 0777); // a failure shows up when the file is written
-    *slash = '/';
-  }
+  tg_os_make_parents(path);
   tg_file_write(path, bytes->data, bytes->size, cache->trouble);
   free(path);
 }
@@ -94,7 +79,7 @@ static bool fits_layout(const char *name, int depth) {
          !strcmp(name + digits, depth == TILE_DEPTH ? ".png" : "");
 }
 
-static bool add_to_stock(stock *found, const char *path, const struct stat *file) {
+static bool add_to_stock(stock *found, const char *path, const tg_os_status *file) {
   if (found->count == found->capacity) {
     const size_t capacity = 2 * found->capacity + 256;
     stored_tile *tiles = realloc(found->tiles, capacity * sizeof *tiles);
@@ -104,26 +89,26 @@ static bool add_to_stock(stock *found, const char *path, const struct stat *file
   }
   char *kept = strdup(path);
   if (!kept) return false;
-  found->tiles[found->count++] = (stored_tile){kept, file->st_size, file->st_mtime};
-  found->bytes += file->st_size;
+  found->tiles[found->count++] = (stored_tile){kept, file->size, file->seconds};
+  found->bytes += file->size;
   return true;
 }
 
+typedef struct shelf {
+  stock *found;
+  const char *folder;
+  int depth;
+} shelf;
+
 // Fails only for want of memory.
-static bool take_stock(stock *found, const char *folder, int depth) {
-  DIR *entries = opendir(folder);
-  if (!entries) return true;
-  bool ok = true;
-  for (const struct dirent *entry; ok && (entry = readdir(entries));) {
-    char path[PATH_MAX];
-    struct stat file;
-    tg_format(path, sizeof path, "%s/%s", folder, entry->d_name);
-    if (!fits_layout(entry->d_name, depth) || lstat(path, &file) != 0) continue;
-    if (depth < TILE_DEPTH && S_ISDIR(file.st_mode)) ok = take_stock(found, path, depth + 1);
-    if (depth == TILE_DEPTH && S_ISREG(file.st_mode)) ok = add_to_stock(found, path, &file);
-  }
-  closedir(entries);
-  return ok;
+static bool take_stock(void *context, const char *name) {
+  const shelf *in = context;
+  if (!fits_layout(name, in->depth)) return true;
+  char path[TG_OS_PATH];
+  tg_format(path, sizeof path, "%s/%s", in->folder, name);
+  const tg_os_status file = tg_os_stat_link(path);
+  if (in->depth == TILE_DEPTH) return file.kind != TG_OS_FILE || add_to_stock(in->found, path, &file);
+  return file.kind != TG_OS_FOLDER || tg_os_list(path, take_stock, &(shelf){in->found, path, in->depth + 1});
 }
 
 static int by_use(const void *a, const void *b) {
@@ -133,18 +118,19 @@ static int by_use(const void *a, const void *b) {
 
 // Takes the folders that this leaves empty too. Another twingrid may have been there first.
 static bool remove_tile(char *path, tg_error *error) {
-  if (unlink(path) != 0 && errno != ENOENT)
+  if (!tg_os_remove(path) && errno != ENOENT)
     return tg_fail(error, TG_ERROR_INPUT, "cannot remove %s to make room: %s", path, strerror(errno));
   for (int depth = TILE_DEPTH; depth > 0; depth--) {
     *strrchr(path, '/') = 0;
-    if (rmdir(path) != 0) break;
+    if (!tg_os_remove_folder(path)) break;
   }
   return true;
 }
 
 void tg_tile_cache_prune(const tg_tile_cache *cache) {
   stock found = {0};
-  if (cache->root && !take_stock(&found, cache->root, 0)) tg_fail_memory(cache->trouble);
+  if (cache->root && !tg_os_list(cache->root, take_stock, &(shelf){&found, cache->root, 0}))
+    tg_fail_memory(cache->trouble);
   if (found.count) qsort(found.tiles, found.count, sizeof *found.tiles, by_use);
   for (size_t i = 0; i < found.count; i++) {
     if (found.bytes > TG_TILE_CACHE_BYTES && remove_tile(found.tiles[i].path, cache->trouble))

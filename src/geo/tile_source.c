@@ -4,11 +4,11 @@
 #include "geo/geo.h"
 #include "geo/tile_cache.h"
 #include "io/io.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct tile_loader {
   tg_tile_source source; // with its defaults filled in
@@ -24,8 +24,7 @@ typedef struct tile_loader {
 } tile_loader;
 
 static bool is_absent(const char *path) {
-  struct stat status;
-  return stat(path, &status) != 0 && (errno == ENOENT || errno == ENOTDIR);
+  return !tg_os_exists(path) && (errno == ENOENT || errno == ENOTDIR);
 }
 
 static bool accept_download(void *context, const tg_text *body, tg_error *error) {

@@ -6,12 +6,12 @@
 #include "gl/context.h"
 #include "gl/desktop.h"
 #include "gl/host.h"
+#include "os/os.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { CONTEXT_LOST_WEBGL = 0x9242 };
 
@@ -100,10 +100,7 @@ bool tg_device_has(const tg_device *device, const char *name) {
 
 bool tg_device_check_room(tg_device *device, double bytes, tg_error *error) {
   enum { AVAILABLE_VIDEO_KIB = 0x9049 };
-  double room = 0;
-#if defined(_SC_PHYS_PAGES) && !defined(__EMSCRIPTEN__)
-  if (device->software) room = 0.9 * (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-#endif
+  double room = device->software ? 0.9 * tg_os_memory_bytes() : 0;
   // NVIDIA's driver answers this query of NVX_gpu_memory_info in ES too, where it does not list the
   // extension.
   if (strstr(device->vendor, "NVIDIA Corporation") && !device->software)

@@ -1,10 +1,10 @@
 // Contexts through EGL, which needs no display.
 #include "gl/context.h"
+#include "os/os.h"
 
 #define EGL_NO_X11
 #include <glad/egl.h>
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,13 +56,13 @@ static bool open_library(tg_context *context, tg_error *error) {
   static const char *const names[] = {"libEGL.so.1", "libEGL.so", "libEGL.dylib"};
   // Drivers leave threads and exit handlers behind, so the library must stay mapped.
   for (int i = 0; i < TG_COUNT(names) && !context->library; i++)
-    context->library = dlopen(names[i], RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+    context->library = tg_library_open(names[i], TG_LIBRARY_KEEP);
   if (!context->library)
     return tg_fail(error, TG_ERROR_DEVICE,
                    "no OpenGL here: cannot load libEGL.so.1 (on Debian or Ubuntu, install libegl1 and "
                    "libgl1-mesa-dri); the cpu back end needs none");
 #define LOAD(type, name)                                                                                     \
-  context->name = (type)dlsym(context->library, "egl" #name);                                                \
+  context->name = (type)tg_library_find(context->library, "egl" #name);                                      \
   if (!context->name) return tg_fail(error, TG_ERROR_DEVICE, "no OpenGL here: libEGL lacks egl" #name);
   EGL_FUNCTIONS(LOAD)
 #undef LOAD
@@ -103,7 +103,7 @@ static void close_context(tg_context *context) {
 void tg_context_free(tg_context *context) {
   if (!context) return;
   close_context(context);
-  if (context->library) dlclose(context->library);
+  tg_library_close(context->library);
   free(context);
 }
 
@@ -155,14 +155,16 @@ bool tg_context_open(tg_context *context, int device, tg_api api, tg_error *erro
 
 // Releases the thread's GLX context, if it has one.
 static bool suspend_glx(glx_binding *glx) {
-  glx->library = dlopen("libGLX.so.0", RTLD_LAZY | RTLD_NOLOAD);
+  glx->library = tg_library_open("libGLX.so.0", TG_LIBRARY_IF_LOADED);
   if (!glx->library) return false;
-  void *(*context)(void) = (void *(*)(void))dlsym(glx->library, "glXGetCurrentContext");
-  void *(*display)(void) = (void *(*)(void))dlsym(glx->library, "glXGetCurrentDisplay");
-  unsigned long (*draw)(void) = (unsigned long (*)(void))dlsym(glx->library, "glXGetCurrentDrawable");
-  unsigned long (*read)(void) = (unsigned long (*)(void))dlsym(glx->library, "glXGetCurrentReadDrawable");
-  glx->make_current =
-      (int (*)(void *, unsigned long, unsigned long, void *))dlsym(glx->library, "glXMakeContextCurrent");
+  void *(*context)(void) = (void *(*)(void))tg_library_find(glx->library, "glXGetCurrentContext");
+  void *(*display)(void) = (void *(*)(void))tg_library_find(glx->library, "glXGetCurrentDisplay");
+  unsigned long (*draw)(void) =
+      (unsigned long (*)(void))tg_library_find(glx->library, "glXGetCurrentDrawable");
+  unsigned long (*read)(void) =
+      (unsigned long (*)(void))tg_library_find(glx->library, "glXGetCurrentReadDrawable");
+  glx->make_current = (int (*)(void *, unsigned long, unsigned long, void *))tg_library_find(
+      glx->library, "glXMakeContextCurrent");
   if (!context || !display || !draw || !read || !glx->make_current || !context()) return false;
   glx->context = context();
   glx->display = display();
@@ -173,7 +175,7 @@ static bool suspend_glx(glx_binding *glx) {
 
 static void resume_glx(glx_binding *glx) {
   if (glx->context) glx->make_current(glx->display, glx->draw, glx->read, glx->context);
-  if (glx->library) dlclose(glx->library);
+  tg_library_close(glx->library);
   *glx = (glx_binding){0};
 }
 

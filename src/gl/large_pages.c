@@ -1,8 +1,8 @@
 #include "gl/large_pages.h"
 
-#include <dlfcn.h>
+#include "os/os.h"
+
 #include <string.h>
-#include <unistd.h>
 
 enum { PAGE_BYTES = 2 << 20, UUID_BYTES = 16 };
 enum { DEVICE_UUID = 0x9597, HANDLE_TYPE_OPAQUE_FD = 0x9586 }; // of EXT_memory_object
@@ -26,14 +26,14 @@ typedef struct cuda {
 } cuda;
 
 static bool find(void *library, const char *name, void *function) {
-  void *found = dlsym(library, name);
+  void *found = tg_library_find(library, name);
   memcpy(function, &found, sizeof found);
   return found;
 }
 
 // The library stays loaded, since it cannot be unloaded once it has started.
 static bool load(cuda *api) {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  void *library = tg_library_open("libcuda.so.1", TG_LIBRARY_KEEP);
   return library && find(library, "cuInit", &api->init) &&
          find(library, "cuDeviceGetCount", &api->count_devices) &&
          find(library, "cuDeviceGetUuid", &api->get_uuid) && find(library, "cuMemCreate", &api->create) &&
@@ -66,7 +66,7 @@ static GLuint import(tg_device *device, int file, size_t whole, size_t bytes) {
     ((void(GLAD_API_PTR *)(GLenum, GLsizeiptr, GLuint, GLuint64))ext->store)(GL_COPY_WRITE_BUFFER,
                                                                              (GLsizeiptr)bytes, memory, 0);
   } else {
-    close(file);
+    tg_os_close_descriptor(file);
   }
   ((void(GLAD_API_PTR *)(GLsizei, const GLuint *))ext->destroy)(1, &memory);
   if (gl->GetError() == GL_NO_ERROR) return buffer;

@@ -9,18 +9,16 @@
 // Paths are relative to the shader's folder. Only tg_model_open reads files; any other text must bring its
 // own.
 #include "hosts/pipeline.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define MARK "\n//@twingrid "
 
 enum { MOST_ATTACHMENTS = 250, MOST_PATH = 1024 };
 
-static int folder_length(const char *path) {
-  return strrchr(path, '/') ? (int)(strrchr(path, '/') - path) + 1 : 0;
-}
+static int folder_length(const char *path) { return (int)(tg_os_file_name(path) - path); }
 
 static const tg_attachment *find(const tg_pipeline *p, const char *kind, const char *name) {
   for (int i = p->attachment_count - 1; i >= 0; i--)
@@ -50,11 +48,6 @@ static const tg_attachment *attach(tg_pipeline *p, const char *kind, const char 
                  "'%.500s' is not plain GLSL: it holds a NUL byte, or a line that starts with //@twingrid",
                  name),
          NULL;
-}
-
-static bool is_file(const char *path) {
-  struct stat status;
-  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 static const tg_attachment *attach_file(tg_pipeline *p, const char *kind, const char *name, const char *path,
@@ -103,7 +96,7 @@ static void find_vertex_shader(tg_pipeline *p) {
                      tg_host_of(p->text, strlen(p->text), name) != TG_HOST_SHADERTOY;
   for (int i = 0; looks && !path && i < 2; i++) {
     const char *beside = tg_pipeline_format(p, "%.*s%s", (int)(dot - name), name, i ? ".vs" : ".vert");
-    if (is_file(beside)) path = beside;
+    if (tg_os_is_file(beside)) path = beside;
   }
   if (!path) return;
   const int folder = folder_length(name);
@@ -140,7 +133,7 @@ const char *tg_attachments_join(tg_pipeline *p) {
 /* ---- For the front end ---- */
 
 static tg_sl_text text_of(tg_pipeline *p, const tg_attachment *a) {
-  const int folder = *a->name == '/' ? 0 : folder_length(p->model->name);
+  const int folder = tg_os_is_rooted(a->name) ? 0 : folder_length(p->model->name);
   char *name = TG_NEW(&p->arena, char, (size_t)folder + strlen(a->name) + 1);
   if (name)
     memcpy((char *)memcpy(name, p->model->name, (size_t)folder) + folder, a->name, strlen(a->name) + 1);
@@ -170,7 +163,7 @@ bool tg_attached_include(void *context, const char *from, const char *path, tg_s
   tg_pipeline *p = context;
   const char *own = p->model->name;
   const int root = folder_length(own);
-  if (*path == '/' || strlen(from) + strlen(path) >= MOST_PATH)
+  if (tg_os_is_rooted(path) || strlen(from) + strlen(path) >= MOST_PATH)
     return tg_fail(error, TG_ERROR_INPUT, "an #include takes a relative path, of under %d characters",
                    MOST_PATH);
   char name[MOST_PATH] = "", full[2 * MOST_PATH];
@@ -183,7 +176,7 @@ bool tg_attached_include(void *context, const char *from, const char *path, tg_s
     return tg_fail(error, TG_ERROR_INPUT,
                    "'%s' is not part of this text; add it at the end, after a line '//@twingrid include %s'",
                    name, name);
-  if (!a && !is_file(full)) return tg_fail(error, TG_ERROR_INPUT, "there is no file '%s'", full);
+  if (!a && !tg_os_is_file(full)) return tg_fail(error, TG_ERROR_INPUT, "there is no file '%s'", full);
   if (!a) a = attach_file(p, "include", name, full, error);
   if (a) *found = text_of(p, a);
   return a;

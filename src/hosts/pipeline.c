@@ -1,6 +1,8 @@
 // Compiling a shader as a model, and what the hosts share.
 #include "hosts/pipeline.h"
 
+#include "os/os.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -158,8 +160,7 @@ tg_unit *tg_pipeline_parse(tg_pipeline *p, tg_unit unit) {
 static void translate(tg_pipeline *p, const char *source, size_t size, const char *name) {
   tg_model *model = p->model;
   model->name = tg_pipeline_format(p, "%s", name ? name : "shader");
-  const char *slash = strrchr(model->name, '/'), *stem = slash ? slash + 1 : model->name,
-             *dot = strrchr(stem, '.');
+  const char *stem = tg_os_file_name(model->name), *dot = strrchr(stem, '.');
   model->title =
       tg_pipeline_format(p, "%.*s", dot && dot > stem ? (int)(dot - stem) : (int)strlen(stem), stem);
   model->about = "";

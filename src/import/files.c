@@ -1,13 +1,14 @@
 // Finding a source, and what it needs, among files.
 #include "import/import.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static bool import_with(tg_import_desc desc, const char *presets, tg_imported *result, tg_error *error) {
   char folder[4096];
-  const char *slash = strrchr(desc.name, '/');
-  tg_format(folder, sizeof folder, "%.*s", slash ? (int)(slash - desc.name) + 1 : 1, slash ? desc.name : ".");
+  const int length = (int)(tg_os_file_name(desc.name) - desc.name);
+  tg_format(folder, sizeof folder, "%.*s", length ? length : 1, length ? desc.name : ".");
   if (!desc.pictures) desc.pictures = folder;
   char *list = presets ? tg_file_read(presets, TG_MAX_MODEL_BYTES, NULL, error) : NULL;
   desc.presets = list;

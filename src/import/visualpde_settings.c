@@ -1,9 +1,9 @@
 // From a link, an export or a file of presets to layers of settings, under their present names.
 #include "import/visualpde.h"
+#include "os/os.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum { MOST_PARENTS = 32, MOST_QUERIES = 256 };
 

@@ -92,8 +92,7 @@ static const char *view_name(view *w, const char *shown) {
     const bool marks_up =
         at > label && strchr("\\<", at[-1]) && tg_is_among(tg_spell(im, "%.*s", length, at), markup);
     if (length && !marks_up)
-      end = stpcpy(end, tg_spell(im, "%s%.*s_", end == name && isdigit((unsigned char)*at) ? "view_" : "",
-                                 length, at));
+      end += sprintf(end, "%s%.*s_", end == name && isdigit((unsigned char)*at) ? "view_" : "", length, at);
     at += length ? length : 1;
   }
   end[end > name && end[-1] == '_' ? -1 : 0] = 0;

@@ -3,8 +3,7 @@
 // A condition does one of two things. It *holds* the outermost cells, or those outside the domain, at a
 // value. Or it gives the *ghost cell* that the equations read beyond them.
 #include "import/visualpde.h"
-
-#include <strings.h>
+#include "os/os.h"
 
 static const char *const side_names[VP_SIDES] = {"left", "right", "top", "bottom"};
 static const char *const on_side[VP_SIDES] = {"x == 0", "x == width - 1", "y == 0", "y == height - 1"};

@@ -3,12 +3,11 @@
 #include "base/base.h"
 #include "io/checkpoint_member.h"
 #include "io/georeference.h"
+#include "os/os.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 #include <zip.h>
 
 enum { MOST_SMALL_BYTES = 1 << 20 };
@@ -340,19 +339,21 @@ tg_sim *tg_checkpoint_archive_resume(zip_t *archive, const tg_sim_desc *desc, tg
 }
 
 static zip_t *open_archive(const char *path, tg_error *error) {
-  const int file = open(path, O_RDONLY | O_CLOEXEC);
-  char first;
-  if (file < 0 || pread(file, &first, 1, 0) < 0) {
-    char reason[128] = "unknown error";
-    strerror_r(errno, reason, sizeof reason);
-    tg_fail(error, TG_ERROR_INPUT, "%s", reason);
-    if (file >= 0) close(file);
+  FILE *file = tg_os_open(path, TG_OS_READ);
+  if (!file || !tg_os_seek(file, 0, SEEK_SET) || (getc(file) == EOF && ferror(file))) {
+    tg_fail(error, TG_ERROR_INPUT, "%s", tg_os_reason(errno).text);
+    if (file) fclose(file);
     return NULL;
   }
-  int code;
-  zip_t *archive = zip_fdopen(file, 0, &code);
+  zip_error_t failure;
+  zip_error_init(&failure);
+  zip_source_t *source = zip_source_filep_create(file, 0, -1, &failure); // which then owns the file
+  zip_t *archive = source ? zip_open_from_source(source, ZIP_RDONLY, &failure) : NULL;
+  const int code = zip_error_code_zip(&failure);
+  zip_error_fini(&failure);
   if (archive) return archive;
-  close(file);
+  if (!source) fclose(file);
+  zip_source_free(source);
   if (code == ZIP_ER_MEMORY)
     tg_fail_memory(error);
   else

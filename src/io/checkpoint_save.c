@@ -2,6 +2,7 @@
 // back end a band of rows at a time, and pushes the archive through another into a tg_writer.
 #include "base/base.h"
 #include "io/checkpoint_member.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -92,7 +93,7 @@ static zip_int64_t on_member(void *context, void *data, zip_uint64_t size, zip_s
 }
 
 static zip_int64_t seek_archive(tg_writer *writer, const zip_source_args_seek_t *to) {
-  if (!writer->failure && fseeko(writer->file, (off_t)to->offset, to->whence) != 0) writer->failure = errno;
+  if (!writer->failure && !tg_os_seek(writer->file, to->offset, to->whence)) writer->failure = errno;
   return writer->failure ? -1 : 0;
 }
 
@@ -106,7 +107,7 @@ static zip_int64_t on_archive(void *context, void *data, zip_uint64_t size, zip_
     tg_writer_write(&save->writer, data, (size_t)size);
     return save->writer.failure ? -1 : (zip_int64_t)size;
   case ZIP_SOURCE_SEEK_WRITE: return seek_archive(&save->writer, data);
-  case ZIP_SOURCE_TELL_WRITE: return ftello(save->writer.file);
+  case ZIP_SOURCE_TELL_WRITE: return tg_os_tell(save->writer.file);
   case ZIP_SOURCE_ERROR: return zip_error_to_data(&save->zip_error, data, size);
   default: return 0;
   }

@@ -1,7 +1,8 @@
 #include "io/gdal.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
+#include "os/os.h"
+
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,20 +22,14 @@ static const char *const our_options[] = {
 
 // GDAL leaves threads' data and exit handlers behind, so it is never unloaded.
 static void *open_library(void) {
-  const int mode = RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE;
-  const char *chosen = getenv("TWINGRID_GDAL");
-  if (chosen && *chosen) return dlopen(chosen, mode);
-#ifdef __APPLE__
-  return dlopen("libgdal.dylib", mode);
-#else
-  void *library = NULL;
-  for (int version = NEWEST_LIBRARY; !library && version >= OLDEST_LIBRARY; version--) {
-    char name[32];
+  char name[TG_OS_PATH];
+  if (tg_os_variable("TWINGRID_GDAL", name)) return tg_library_open(name, TG_LIBRARY_KEEP);
+  for (int version = NEWEST_LIBRARY; !TG_OS_WINDOWS && version >= OLDEST_LIBRARY; version--) {
     tg_format(name, sizeof name, "libgdal.so.%d", version);
-    library = dlopen(name, mode);
+    void *library = tg_library_open(name, TG_LIBRARY_KEEP);
+    if (library) return library;
   }
-  return library ? library : dlopen("libgdal.so", mode);
-#endif
+  return tg_library_open(TG_OS_WINDOWS ? "gdal.dll" : "libgdal" TG_OS_LIBRARY_SUFFIX, TG_LIBRARY_KEEP);
 }
 
 static bool load(tg_gdal *gdal, tg_error *error) {
@@ -45,15 +40,15 @@ static bool load(tg_gdal *gdal, tg_error *error) {
   } functions[] = {TG_GDAL_FUNCTIONS(ENTRY)};
   void *library = open_library(), *address = library;
   for (int i = 0; address && i < TG_COUNT(functions); i++) {
-    address = dlsym(library, functions[i].name);
+    address = tg_library_find(library, functions[i].name);
     memcpy((char *)gdal + functions[i].offset, &address, sizeof address);
   }
   if (!address)
     tg_error_set(error, TG_ERROR_INPUT,
-                 "it needs GDAL 3.2 or later; install that (Debian's package is libgdal-dev), or set "
-                 "TWINGRID_GDAL to its library (%.500s)",
-                 dlerror());
-  if (library) dlclose(library);
+                 "it needs GDAL 3.2 or later; install that (%s), or set TWINGRID_GDAL to its library (%s)",
+                 TG_OS_WINDOWS ? "QGIS and conda have gdal.dll" : "Debian's package is libgdal-dev",
+                 tg_library_error().text);
+  tg_library_close(library);
   return address;
 }
 
@@ -68,11 +63,11 @@ bool tg_gdal_begin(tg_gdal *gdal, tg_error *error) {
   gdal->CPLErrorSetState(0, 0, "");
 
   // Each does nothing if its driver is there already, but two threads must not both find that it is not.
-  static pthread_mutex_t gdal_registration = PTHREAD_MUTEX_INITIALIZER;
-  pthread_mutex_lock(&gdal_registration);
+  static atomic_flag gdal_registration = ATOMIC_FLAG_INIT;
+  while (atomic_flag_test_and_set(&gdal_registration)) tg_os_sleep(1e-4);
   gdal->GDALRegister_GTiff();
   gdal->GDALRegister_SRTMHGT();
-  pthread_mutex_unlock(&gdal_registration);
+  atomic_flag_clear(&gdal_registration);
 
   tg_format(gdal->folder, sizeof gdal->folder, "/vsimem/twingrid-%p", (void *)gdal);
   gdal->VSIMkdir(gdal->folder, 0700);

@@ -4,6 +4,7 @@
 
 #include "io/sidecars.h"
 #include "io/tiff_tags.h"
+#include "os/os.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,9 +39,8 @@ static bool open_tiff(reader *in, const void *bytes, size_t size, tg_error *erro
 
 // An SRTM tile is bare numbers, and only its name says where it lies.
 static bool open_srtm(reader *in, const void *bytes, size_t size, const char *path, tg_error *error) {
-  const char *slash = strrchr(path, '/');
   char name[16];
-  tg_format(name, sizeof name, "%.7s.hgt", slash ? slash + 1 : path);
+  tg_format(name, sizeof name, "%.7s.hgt", tg_os_file_name(path));
   tg_gdal_lend(&in->gdal, name, bytes, size);
   in->dataset = tg_gdal_open(&in->gdal, name, "SRTMHGT");
   return in->dataset ||

@@ -1,28 +1,19 @@
 // .npy files of any size, with no copy of the whole in memory.
 #include "io/formats.h"
-
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "os/os.h"
 
 bool tg_npy_map(const char *path, bool volume, tg_raster *raster, tg_mapping *mapping) {
-  struct stat status;
-  // Opening a pipe would take its contents from the reader that comes next.
-  const int file =
-      stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-  if (file < 0) return false;
-  void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
-  close(file);
-  if (bytes == MAP_FAILED) return false;
-  *mapping = (tg_mapping){bytes, (size_t)status.st_size};
+  size_t size;
+  void *bytes = tg_os_map(path, &size);
+  if (!bytes) return false;
+  *mapping = (tg_mapping){bytes, size};
   if (tg_npy_view(bytes, mapping->size, volume, raster)) return true;
   tg_npy_unmap(mapping);
   return false;
 }
 
 void tg_npy_unmap(tg_mapping *mapping) {
-  munmap(mapping->bytes, mapping->size);
+  tg_os_unmap(mapping->bytes, mapping->size);
   *mapping = (tg_mapping){0};
 }
 

@@ -4,11 +4,10 @@
 #include "io/picture.h"
 #include "io/stack.h"
 #include "io/tiff_tags.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 // Without GDAL the grid itself can still be read.
 static bool read_notes(const tg_sidecars *beside, bool is_picture, tg_map *map, tg_error *error) {
@@ -67,12 +66,11 @@ bool tg_raster_read_one(const char *path, const tg_raster_desc *desc, tg_raster 
 
 const char *tg_path_channel(const char *path, char file[TG_PATH_BYTES]) {
   const char *colon = strrchr(path, ':');
-  if (!colon || access(path, F_OK) == 0) return NULL;
+  if (!colon || colon - path < tg_os_drive_length(path) || tg_os_exists(path)) return NULL;
   tg_format(file, TG_PATH_BYTES, "%.*s", (int)(colon - path), path);
   // After a file's name, any word is meant as a channel, and the decoder says what is wrong with it.
   const bool known = TG_FIND("channel", colon + 1, tg_channels, TG_CHANNELS, NULL) >= 0;
-  struct stat status;
-  return known || (stat(file, &status) == 0 && S_ISREG(status.st_mode)) ? colon + 1 : NULL;
+  return known || tg_os_is_file(file) ? colon + 1 : NULL;
 }
 
 bool tg_raster_read_file(const char *path, const tg_raster_desc *desc, tg_raster *raster, tg_error *error) {

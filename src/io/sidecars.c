@@ -2,22 +2,21 @@
 
 #include "io/formats.h"
 #include "io/scan.h"
+#include "os/os.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MOST_BYTES = 16 << 20 }; // an .aux.xml file may hold a large table
 
 // Tries the ending in lower case and then in upper, as files from Windows have it.
-static bool find(char found[PATH_MAX], const char *path, int kept, const char *ending) {
-  struct stat file;
-  const int length = tg_format(found, PATH_MAX, "%.*s.%s", kept, path, ending);
-  for (int upper = 0; upper < 2 && length < PATH_MAX; upper++) {
+static bool find(char found[TG_OS_PATH], const char *path, int kept, const char *ending) {
+  const int length = tg_format(found, TG_OS_PATH, "%.*s.%s", kept, path, ending);
+  for (int upper = 0; upper < 2 && length < TG_OS_PATH; upper++) {
     for (char *at = found + kept; *at; at++) *at = (char)(upper ? toupper : tolower)((unsigned char)*at);
-    if (strcmp(found, path) != 0 && stat(found, &file) == 0 && S_ISREG(file.st_mode)) return true;
+    if (strcmp(found, path) != 0 && tg_os_is_file(found)) return true;
   }
   *found = 0;
   return false;
@@ -26,8 +25,8 @@ static bool find(char found[PATH_MAX], const char *path, int kept, const char *e
 tg_sidecars tg_sidecars_of(const char *path) {
   tg_sidecars found = {0};
   const int whole = (int)strlen(path);
-  const char *dot = strrchr(path, '.');
-  const char *extension = dot && dot[1] && !strchr(dot, '/') ? dot + 1 : NULL;
+  const char *dot = strrchr(tg_os_file_name(path), '.');
+  const char *extension = dot && dot[1] ? dot + 1 : NULL;
   const int stem = extension ? (int)(dot - path) : whole;
   find(found.paths[TG_SIDECAR_PRJ], path, stem, "prj");
   find(found.paths[TG_SIDECAR_NOTES], path, whole, "aux.xml");

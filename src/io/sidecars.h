@@ -1,7 +1,7 @@
 // Sidecars: small files beside a raster, with the same name, that say what its own format cannot.
 #pragma once
 
-#include <limits.h>
+#include "os/os.h"
 
 typedef enum tg_sidecar_kind {
   TG_SIDECAR_PRJ,   // dem.prj: the coordinate system
@@ -12,7 +12,7 @@ typedef enum tg_sidecar_kind {
 } tg_sidecar_kind;
 
 typedef struct tg_sidecars {
-  char paths[TG_SIDECAR_KINDS][PATH_MAX]; // "" where there is none
+  char paths[TG_SIDECAR_KINDS][TG_OS_PATH]; // "" where there is none
 } tg_sidecars;
 
 // Every other file that tg_raster_read may read for `path`. tg_raster_write writes none.

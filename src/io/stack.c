@@ -1,11 +1,10 @@
 #include "io/stack.h"
 
 #include "io/formats.h"
+#include "os/os.h"
 
 #include <ctype.h>
-#include <glob.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 // The length of the %d, %04d or * that starts here, or 0.
 static size_t mark_length(const char *text) {
@@ -13,14 +12,9 @@ static size_t mark_length(const char *text) {
   return *text == '%' && text[1 + digits] == 'd' ? digits + 2 : *text == '*';
 }
 
-static bool is_folder(const char *path) {
-  struct stat status;
-  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 bool tg_path_is_stack(const char *path) {
-  struct stat status;
-  if (stat(path, &status) == 0) return S_ISDIR(status.st_mode);
+  const tg_os_kind kind = tg_os_stat(path).kind;
+  if (kind) return kind == TG_OS_FOLDER;
   while (*path && !mark_length(path)) path++;
   return *path;
 }
@@ -30,9 +24,9 @@ static char *wildcard_for(const char *path, bool folder, tg_error *error) {
   for (size_t length; *path; path += length ? length : 1) {
     length = folder ? 0 : mark_length(path);
     if (length)
-      tg_text_printf(&text, length > 1 ? "[0-9]*" : "*");
+      tg_text_printf(&text, length > 1 ? "#*" : "*");
     else
-      tg_text_printf(&text, "%s%c", strchr("*?[\\", *path) ? "\\" : "", *path);
+      tg_wildcard_quote(&text, path, 1);
   }
   if (folder) tg_text_printf(&text, "/*");
   return tg_text_take(&text, error);
@@ -56,14 +50,9 @@ static bool fits_pattern(const char *pattern, const char *path) {
   return false;
 }
 
-static const char *name_of(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
-
 // Finds the last number before the extension, after passing over `skipped` of them.
 static bool find_number(const char *path, int skipped, unsigned long long *number) {
-  const char *name = name_of(path), *dot = strrchr(name, '.'), *at = dot ? dot : name + strlen(name);
+  const char *name = tg_os_file_name(path), *dot = strrchr(name, '.'), *at = dot ? dot : name + strlen(name);
   for (int i = 0; i <= skipped; i++) {
     while (at > name && !isdigit((unsigned char)at[-1])) at--;
     if (at == name) return false;
@@ -82,8 +71,8 @@ static bool number_layers(tg_stack *stack, tg_error *error) {
         varies |= layer->number != stack->layers->number;
       else
         return tg_fail(error, TG_ERROR_INPUT,
-                       "'%.500s' has no number %sin its name, to say which layer it is", name_of(layer->path),
-                       skipped ? "of its own " : "");
+                       "'%.500s' has no number %sin its name, to say which layer it is",
+                       tg_os_file_name(layer->path), skipped ? "of its own " : "");
     }
   return true;
 }
@@ -92,6 +81,18 @@ static bool add_layer(tg_stack *stack, const char *path, tg_error *error) {
   tg_layer_file *layer = TG_PUSH(&stack->arena, stack->layers, stack->count);
   if (layer) layer->path = tg_arena_copy(&stack->arena, path, strlen(path));
   return (layer && layer->path) || tg_fail_memory(error);
+}
+
+typedef struct listing {
+  tg_stack *stack;
+  const char *pattern; // NULL for a folder's pictures
+  tg_error *error;
+} listing;
+
+static bool add_if_fit(void *context, const char *path) {
+  const listing *list = context;
+  const bool fits = list->pattern ? fits_pattern(list->pattern, tg_os_file_name(path)) : names_picture(path);
+  return !fits || add_layer(list->stack, path, list->error);
 }
 
 static int by_number(const void *a, const void *b) {
@@ -116,14 +117,10 @@ static bool check_order(const tg_stack *stack, tg_error *error) {
 
 bool tg_stack_list(const char *path, tg_stack *stack, tg_error *error) {
   *stack = (tg_stack){0};
-  const bool folder = is_folder(path);
+  const bool folder = tg_os_stat(path).kind == TG_OS_FOLDER;
   char *wildcard = wildcard_for(path, folder, error);
-  glob_t found = {0};
-  bool ok = wildcard && (glob(wildcard, GLOB_NOSORT, NULL, &found) != GLOB_NOSPACE || tg_fail_memory(error));
-  for (size_t i = 0; ok && i < found.gl_pathc; i++)
-    if (folder ? names_picture(found.gl_pathv[i]) : fits_pattern(name_of(path), name_of(found.gl_pathv[i])))
-      ok = add_layer(stack, found.gl_pathv[i], error);
-  globfree(&found);
+  listing list = {stack, folder ? NULL : tg_os_file_name(path), error};
+  bool ok = wildcard && tg_wildcard_list(wildcard, add_if_fit, &list);
   free(wildcard);
   if (!ok) return false;
   if (!stack->count)

@@ -1,13 +1,15 @@
 // WebP through libwebp, which is loaded on first use. The format fixes its arithmetic, so every machine gets
 // the same samples.
 #include "io/picture.h"
+#include "os/os.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 #ifdef __APPLE__
 #define LIBRARY "libwebp.7.dylib"
+#elif defined(_WIN32)
+#define LIBRARY "libwebpdecoder.dll"
 #else
 #define LIBRARY "libwebp.so.7"
 #endif
@@ -37,13 +39,14 @@ static bool decode(const webp *with, const void *bytes, size_t size, tg_picture 
 
 bool tg_webp_decode(const void *bytes, size_t size, tg_picture *picture, tg_error *error) {
   *picture = (tg_picture){0};
-  void *library = dlopen(LIBRARY, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-  if (!library) return tg_fail(error, TG_ERROR_INPUT, "a WebP needs libwebp: %s", dlerror());
-  void *const found[] = {dlsym(library, "WebPGetInfo"), dlsym(library, "WebPDecodeRGBAInto")};
+  void *library = tg_library_open(LIBRARY, TG_LIBRARY_KEEP);
+  if (!library) return tg_fail(error, TG_ERROR_INPUT, "a WebP needs libwebp: %s", tg_library_error().text);
+  void *const found[] = {tg_library_find(library, "WebPGetInfo"),
+                         tg_library_find(library, "WebPDecodeRGBAInto")};
   webp with;
   memcpy(&with, found, sizeof with);
   const bool ok = found[0] && found[1] ? decode(&with, bytes, size, picture, error)
                                        : tg_fail(error, TG_ERROR_INPUT, LIBRARY " lacks its decoder");
-  dlclose(library);
+  tg_library_close(library);
   return ok;
 }

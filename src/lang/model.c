@@ -5,13 +5,13 @@
 #include "lang/data.h"
 #include "lang/high_order.h"
 #include "lang/imported.h"
+#include "os/os.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 // The file's name without its folder or its extension.
 static const char *default_title(tg_compiler *c) {
-  const char *slash = strrchr(c->model->name, '/'), *name = slash ? slash + 1 : c->model->name;
+  const char *name = tg_os_file_name(c->model->name);
   const char *dot = strrchr(name, '.');
   return tg_source_format(&c->source, "%.*s", (int)(dot && dot > name ? (size_t)(dot - name) : strlen(name)),
                           name);
@@ -183,16 +183,16 @@ static tg_model *open_file(const char *path, tg_hosts_options options, tg_error 
 
 static tg_model *open_any(const char *name, tg_hosts_options options, tg_error *error) {
   const tg_embedded *shipped = tg_embedded_find(tg_embedded_models, name);
-  struct stat status;
-  const bool exists = stat(name, &status) == 0;
+  const tg_os_kind kind = tg_os_stat(name).kind;
+  const bool exists = kind != TG_OS_ABSENT;
   // A folder of results may well be named after the model that made them.
-  if (shipped && (!exists || S_ISDIR(status.st_mode)))
+  if (shipped && (!exists || kind == TG_OS_FOLDER))
     return tg_model_compile(shipped->text, shipped->size, name, error);
   if (!exists && tg_import_is_link(name)) return tg_model_import(name, NULL, NULL, NULL, error);
-  if (exists || strpbrk(name, "/.")) return open_file(name, options, error);
+  if (exists || strchr(name, '.') || tg_os_file_name(name) != name) return open_file(name, options, error);
   char path[512];
   tg_format(path, sizeof path, "%s.tg", name);
-  if (stat(path, &status) == 0)
+  if (tg_os_exists(path))
     tg_fail(error, TG_ERROR_INPUT, "no file or shipped model named '%s'; did you mean '%s'?", name, path);
   else
     (void)TG_FIND("file or shipped model", name, tg_embedded_models, shipped_count(), error);

@@ -1,6 +1,7 @@
 #include "verify/history.h"
 
 #include "base/base.h"
+#include "os/os.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -34,7 +35,7 @@ static bool put_band(void *file, const float *values, size_t first_cell, size_t 
 
 static FILE *open_scratch(size_t bytes, tg_error *error) {
   if (bytes > MOST_BYTES_IN_MEMORY && HAS_FILES) return tg_file_scratch(error);
-  FILE *file = fmemopen(NULL, bytes + 1, "w+");
+  FILE *file = tg_os_scratch_in_memory(bytes);
   if (!file) fail_scratch(error);
   return file;
 }

@@ -1,6 +1,7 @@
 #include "view/lettering.h"
 
-#include <iconv.h>
+#include "os/os.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,17 +14,6 @@
 enum { NABLA = 0x2207, CAPITAL_DELTA = 0x394 };
 
 extern const tg_embedded tg_embedded_font[];
-
-// Gives the number of characters, or -1 if the text is not UTF-8.
-static int decode(const char *text, wchar_t characters[TG_LETTERING_LONGEST]) {
-  iconv_t converter = iconv_open("WCHAR_T", "UTF-8");
-  if ((intptr_t)converter == -1) return -1;
-  char *in = (char *)text, *out = (char *)characters;
-  size_t left = strlen(text), room = TG_LETTERING_LONGEST * sizeof *characters;
-  const bool ok = iconv(converter, &in, &left, &out, &room) != (size_t)-1;
-  iconv_close(converter);
-  return ok ? TG_LETTERING_LONGEST - (int)(room / sizeof *characters) : -1;
-}
 
 // Roboto has no nabla, so that is a capital delta, upside down.
 static int glyph_for(int character) { return character == NABLA ? CAPITAL_DELTA : character; }
@@ -48,7 +38,7 @@ bool tg_lettering_make(const char *text, int size, tg_lettering *lettering, tg_e
   if (!stbtt_InitFont(&font, (const unsigned char *)tg_embedded_font[0].text, 0))
     return tg_fail(error, TG_ERROR_INPUT, "the library was built with a font that is not TrueType");
   wchar_t characters[TG_LETTERING_LONGEST];
-  const int count = decode(text, characters);
+  const int count = tg_os_wide_characters(text, characters, TG_LETTERING_LONGEST);
   if (count < 0) return tg_fail(error, TG_ERROR_INPUT, "the text of a figure must be UTF-8");
 
   const float scale = stbtt_ScaleForMappingEmToPixels(&font, (float)size);

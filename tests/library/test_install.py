@@ -73,7 +73,7 @@ def test_the_library_has_no_global_state_and_neither_prints_nor_exits():
     table = shell("objdump", "-t", BUILD / "libtwingrid.a")
     writable = re.findall(r"^\S+ .{6}O \.(?:data|bss)(?!\.rel\.ro)\S*\s+\S+ (.*)", table, re.M)
     # stb_image_write has two tables that it never writes, but does not declare const.
-    # The mutex guards GDAL's own list of drivers.
+    # The lock guards GDAL's own list of drivers.
     assert [name for name in writable if not re.search("mapping|firstmap|gdal_registration", name)] == []
     used = {name.split("@")[0]
             for name, _ in symbols("--dynamic", "--undefined-only", BUILD / "libtwingrid.so")}

@@ -1,12 +1,11 @@
 #include "app/window/cross_check.h"
 
+#include "os/os.h"
 #include "verify/verify.h"
 #include "view/view.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { MOST_QUEUED = 8, MOST_QUEUED_BYTES = 1 << 28 };
 #define SNAPSHOT_INTERVAL 0.25
@@ -49,11 +48,9 @@ struct app_cross_check {
   bool begun, from_reset;
   uint8_t *marks;
 
-  pthread_t thread;
-  bool has_thread;
+  tg_thread *thread;
   atomic_bool stopping;
-  pthread_mutex_t lock; // over the rest
-  pthread_cond_t wake;
+  tg_monitor *lock; // over the rest
   snapshot *queue;
   int queued; // the one being checked counts too
   uint64_t agreed_steps;
@@ -173,25 +170,25 @@ static bool follow(app_cross_check *check, const snapshot *shot, app_check_statu
 
 static void *run_twin(void *context) {
   app_cross_check *check = context;
-  pthread_mutex_lock(&check->lock);
+  tg_monitor_lock(check->lock);
   while (!check->stopping && check->status.verdict <= APP_CHECK_AGREES) {
     snapshot *shot = check->queue;
     if (!shot) {
-      pthread_cond_wait(&check->wake, &check->lock);
+      tg_monitor_wait(check->lock);
       continue;
     }
     check->queue = shot->next;
     app_check_status status = check->status;
-    pthread_mutex_unlock(&check->lock);
+    tg_monitor_unlock(check->lock);
     tg_error error;
     if (!follow(check, shot, &status, &error)) give_up(&status, &error);
     free_snapshot(shot);
-    pthread_mutex_lock(&check->lock);
+    tg_monitor_lock(check->lock);
     check->queued--;
     check->agreed_steps = check->twin_steps;
     if (check->status.verdict != APP_CHECK_FAILED) check->status = status;
   }
-  pthread_mutex_unlock(&check->lock);
+  tg_monitor_unlock(check->lock);
   return NULL;
 }
 
@@ -230,24 +227,24 @@ static bool end_snapshot_if_ready(app_cross_check *check, tg_error *error) {
   for (group *g = check->groups; g < check->groups + check->group_count; g++)
     if (!tg_readback_take(device, &g->readback, shot->texels + g->offset, error)) return false;
   check->reading = NULL;
-  pthread_mutex_lock(&check->lock);
+  tg_monitor_lock(check->lock);
   snapshot **last = &check->queue;
   while (*last) last = &(*last)->next;
   *last = shot;
   check->queued++;
-  pthread_cond_signal(&check->wake);
-  pthread_mutex_unlock(&check->lock);
+  tg_monitor_wake(check->lock);
+  tg_monitor_unlock(check->lock);
   return true;
 }
 
 // While the twin lags, snapshots grow sparser, but it still runs every step between them.
 app_check_status app_cross_check_poll(app_cross_check *check, double now) {
-  pthread_mutex_lock(&check->lock);
+  tg_monitor_lock(check->lock);
   app_check_status status = check->status;
   status.behind = check->player->history.steps - check->agreed_steps;
   const bool room = check->queued < MOST_QUEUED &&
                     (size_t)check->queued * check->floats * sizeof(float) < MOST_QUEUED_BYTES;
-  pthread_mutex_unlock(&check->lock);
+  tg_monitor_unlock(check->lock);
   if (status.verdict > APP_CHECK_AGREES) return status;
 
   tg_error error;
@@ -259,9 +256,9 @@ app_check_status app_cross_check_poll(app_cross_check *check, double now) {
   }
   if (ok) return status;
   give_up(&status, &error);
-  pthread_mutex_lock(&check->lock);
+  tg_monitor_lock(check->lock);
   check->status = status;
-  pthread_mutex_unlock(&check->lock);
+  tg_monitor_unlock(check->lock);
   return status;
 }
 
@@ -288,8 +285,8 @@ static bool start(app_cross_check *check, tg_error *error) {
     return tg_fail(error, TG_ERROR_INPUT, "the simulation runs on the CPU, so there is no GPU to check");
   form_groups(check, sim);
   tg_sim pattern = *sim;
-  const long cores = sysconf(_SC_NPROCESSORS_ONLN);
-  if (!pattern.threads) pattern.threads = cores > 2 ? (int)cores - 1 : 1; // one is left for the window
+  const int cores = tg_os_cores();
+  if (!pattern.threads) pattern.threads = cores > 2 ? cores - 1 : 1; // one is left for the window
   pattern.interrupted = is_stopping;
   pattern.context = check;
   check->twin = tg_sim_create_twin(&pattern, TG_BACKEND_CPU, error);
@@ -300,16 +297,15 @@ static bool start(app_cross_check *check, tg_error *error) {
   if (!check->twin || !tg_coverage_begin(&check->coverage, sim, error) || !begin_snapshot(check, error))
     return false;
   check->coverage.initial = check->from_reset;
-  check->has_thread = pthread_create(&check->thread, NULL, run_twin, check) == 0;
-  return check->has_thread || tg_fail(error, TG_ERROR_MEMORY, "cannot start a thread for the cross-check");
+  check->thread = tg_thread_start(run_twin, check);
+  return check->thread || tg_fail(error, TG_ERROR_MEMORY, "cannot start a thread for the cross-check");
 }
 
 app_cross_check *app_cross_check_start(const tg_player *player, tg_error *error) {
   app_cross_check *check = calloc(1, sizeof *check);
-  if (!check) return tg_fail_memory(error), NULL;
+  if (check) check->lock = tg_monitor_create();
+  if (!check || !check->lock) return free(check), tg_fail_memory(error), NULL;
   check->player = player;
-  pthread_mutex_init(&check->lock, NULL);
-  pthread_cond_init(&check->wake, NULL);
   if (start(check, error)) return check;
   app_cross_check_stop(check);
   return NULL;
@@ -317,11 +313,11 @@ app_cross_check *app_cross_check_start(const tg_player *player, tg_error *error)
 
 void app_cross_check_stop(app_cross_check *check) {
   if (!check) return;
-  pthread_mutex_lock(&check->lock);
+  tg_monitor_lock(check->lock);
   check->stopping = true;
-  pthread_cond_signal(&check->wake);
-  pthread_mutex_unlock(&check->lock);
-  if (check->has_thread) pthread_join(check->thread, NULL);
+  tg_monitor_wake(check->lock);
+  tg_monitor_unlock(check->lock);
+  tg_thread_join(check->thread);
   tg_device *device = check->player->sim->device;
   for (int i = 0; i < check->group_count; i++) tg_readback_free(device, &check->groups[i].readback);
   for (int i = 0; i < TG_MAX_GRIDS; i++) tg_canvas_free(device, &check->canvases[i]);
@@ -332,8 +328,7 @@ void app_cross_check_stop(app_cross_check *check) {
   free_snapshot(check->reading);
   tg_coverage_free(&check->coverage);
   tg_sim_destroy(check->twin);
-  pthread_mutex_destroy(&check->lock);
-  pthread_cond_destroy(&check->wake);
+  tg_monitor_destroy(check->lock);
   free(check->marks);
   free(check);
 }

@@ -1,13 +1,13 @@
 #include "app/window/download.h"
 
 #include "app/rasters.h"
+#include "os/os.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 struct app_download {
   app_download_desc desc;
-  pthread_t thread;
+  tg_thread *thread;
   tg_tile_progress progress;
   atomic_bool over;
 
@@ -31,7 +31,8 @@ app_download *app_download_start(const app_download_desc *desc, tg_error *error)
   app_download *download = calloc(1, sizeof *download);
   if (!download) return tg_fail_memory(error), NULL;
   download->desc = *desc;
-  if (pthread_create(&download->thread, NULL, run, download) == 0) return download;
+  download->thread = tg_thread_start(run, download);
+  if (download->thread) return download;
   free(download);
   tg_error_set(error, TG_ERROR_MEMORY, "cannot start a thread for the download");
   return NULL;
@@ -43,7 +44,7 @@ bool app_download_is_over(const app_download *download) { return download->over;
 
 bool app_download_end(app_download *download, tg_raster *tiles, tg_error *error) {
   download->progress.stop = true;
-  pthread_join(download->thread, NULL);
+  tg_thread_join(download->thread);
   const bool ok = download->ok;
   if (!ok && error) *error = download->error;
   if (tiles)

@@ -7,11 +7,11 @@
 #include "base/base.h"
 #include "import/import.h"
 #include "io/io.h"
+#include "os/os.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
@@ -103,9 +103,9 @@ void app_open_dropped(app_window *w, const char *path) {
 }
 
 static bool stamp_of(const char *path, app_file_stamp *stamp) {
-  struct stat file;
-  if (stat(path, &file) != 0 || !S_ISREG(file.st_mode)) return false;
-  *stamp = (app_file_stamp){file.st_mtim.tv_sec, file.st_mtim.tv_nsec, file.st_size, (int64_t)file.st_ino};
+  const tg_os_status file = tg_os_stat(path);
+  if (file.kind != TG_OS_FILE) return false;
+  *stamp = (app_file_stamp){file.seconds, file.nanoseconds, file.size, (int64_t)file.number};
   return true;
 }
 
@@ -162,18 +162,15 @@ void app_watch_poll(app_window *w) {
 
 static file_name unused_name(const char *stem, int stem_length, const char *extension) {
   file_name name;
-  struct stat file;
   tg_format(name.text, sizeof name.text, "%.*s%s", stem_length, stem, extension);
-  for (int copy = 2; lstat(name.text, &file) == 0 || app_path_is_claimed(name.text); copy++)
+  for (int copy = 2; tg_os_stat_link(name.text).kind || app_path_is_claimed(name.text); copy++)
     tg_format(name.text, sizeof name.text, "%.*s-%d%s", stem_length, stem, copy, extension);
   return name;
 }
 
-static const char *last_part(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
-
 // MODEL-STEP, in the working folder.
 static file_name name_for_now(const app_window *w, const char *extension) {
-  const char *model = last_part(w->player->model->name);
+  const char *model = tg_os_file_name(w->player->model->name);
   const int kept = (int)strlen(model) - (tg_path_has_extension(model, ".tg") ? 3 : 0);
   char stem[128];
   const int length = tg_format(stem, sizeof stem, "%.*s-%llu", kept < 80 ? kept : 80, model,
@@ -234,7 +231,7 @@ static const char *record_path(app_window *w) {
   app_record *record = &w->record;
   if (record->path[0]) return record->path;
   const char *path = w->options->record;
-  const char *dot = strrchr(last_part(path), '.'), *extension = dot ? dot : path + strlen(path);
+  const char *dot = strrchr(tg_os_file_name(path), '.'), *extension = dot ? dot : path + strlen(path);
   tg_format(record->path, sizeof record->path, "%s",
             w->recordings++ ? unused_name(path, (int)(extension - path), extension).text : path);
   return record->path;

@@ -3,10 +3,10 @@
 
 #include "base/base.h"
 #include "io/io.h"
+#include "os/os.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 extern const tg_embedded app_embedded_thumbnails[];
 

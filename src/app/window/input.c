@@ -1,6 +1,7 @@
 #include "app/window/input.h"
 
 #include "base/base.h"
+#include "os/os.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -8,11 +9,7 @@
 
 static volatile sig_atomic_t told_to_quit;
 
-// A second signal ends the program at once.
-static void on_signal(int number) {
-  told_to_quit = 1;
-  signal(number, SIG_DFL);
-}
+static void on_signal(int number) { told_to_quit = number; }
 
 static app_input *input_of(GLFWwindow *window) { return glfwGetWindowUserPointer(window); }
 
@@ -118,8 +115,7 @@ void app_input_listen(app_input *input, app_surface *surface) {
   glfwSetWindowRefreshCallback(window, on_expose);
   glfwSetFramebufferSizeCallback(window, on_size);
   glfwSetWindowContentScaleCallback(window, on_scale);
-  signal(SIGINT, on_signal);
-  signal(SIGTERM, on_signal);
+  tg_os_catch_stop(on_signal);
 }
 
 void app_input_free(app_input *input) {

@@ -1,9 +1,11 @@
 #include "app/window/painter.h"
 
+#include "os/os.h"
+
 #include <math.h>
-#include <unistd.h>
 
 #define FONTS "/usr/share/fonts/"
+#define WINDOWS_FONTS "C:/Windows/Fonts/"
 #define MAC_FONTS "/System/Library/Fonts/Supplemental/"
 
 // Best first. `size` evens out how large each looks.
@@ -11,6 +13,9 @@ static const struct family {
   const char *regular, *strong;
   float size;
 } families[] = {
+#ifdef _WIN32
+    {WINDOWS_FONTS "segoeui.ttf", WINDOWS_FONTS "seguisb.ttf", 18},
+#endif
     {FONTS "truetype/roboto/unhinted/RobotoTTF/Roboto-Regular.ttf",
      FONTS "truetype/roboto/unhinted/RobotoTTF/Roboto-Medium.ttf", 16},
     {FONTS "TTF/Roboto-Regular.ttf", FONTS "TTF/Roboto-Medium.ttf", 16},
@@ -30,9 +35,14 @@ static const char *const monospaced[] = {FONTS "truetype/dejavu/DejaVuSansMono.t
                                          FONTS "dejavu-sans-mono-fonts/DejaVuSansMono.ttf",
                                          FONTS "truetype/liberation/LiberationMono-Regular.ttf",
                                          MAC_FONTS "Andale Mono.ttf",
+                                         WINDOWS_FONTS "consola.ttf",
                                          NULL};
 
-static bool missing(const char *path) { return path && access(path, R_OK) != 0; }
+static bool missing(const char *path) {
+  FILE *file = path ? tg_os_open(path, TG_OS_READ) : NULL;
+  if (file) fclose(file);
+  return path && !file;
+}
 
 static ui_atlas load_fonts(float pixels_a_point) {
   const struct family *family = families;

@@ -1,0 +1,5 @@
+#include "base/clock.h"
+
+#include "os/os.h"
+
+double tg_seconds(void) { return tg_os_seconds(); }
