@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# What the scripts of tools/ports share. Each starts in the repository's root, and keeps its files in $work.
+# Line 2 of a script describes it.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+root=$PWD
+work=${TWINGRID_PORTS:-$root/build-ports}/${0##*/}
+jobs=$(getconf _NPROCESSORS_ONLN)
+mkdir -p "$work"
+if command -v ccache >/dev/null; then
+  export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+fi
+
+# quietly COMMAND...: shows its output only if it fails.
+quietly() {
+  "$@" >"$work/last.log" 2>&1 || { tail -n 60 "$work/last.log" >&2 && return 1; }
+}
+
+# configure [OPTION...], and then build TARGET..., make twingrid in $work/build.
+configure() { quietly cmake -S "$root" -B "$work/build" -DTWINGRID_WERROR=ON "$@"; }
+build() { quietly cmake --build "$work/build" --parallel "$jobs" --target "$@"; }
+
+# debian_apt TYPE ARCHITECTURE ARGUMENT...: apt-get on Debian's `deb` or `deb-src` lists, from the mirrors that
+# this system uses. Its state is in $work/apt, so the system's is untouched.
+debian_apt() {
+  local type=$1 architecture=$2 state=$work/apt
+  shift 2
+  local options=(-qq -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=/dev/null
+    -o "Dir::State::Lists=$state/lists" -o "Dir::State::Status=$state/status" -o "Dir::Cache=$state"
+    -o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture"
+    -o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=1)
+  if [ ! -e "$state/ready" ]; then
+    mkdir -p "$state/lists/partial" "$state/archives/partial"
+    : >"$state/status"
+    apt-get indextargets --format "$type \$(REPO_URI) \$(RELEASE) main" "Origin: Debian" "Component: main" \
+      | sort -u >"$state/sources.list"
+    if [ ! -s "$state/sources.list" ]; then
+      echo "$0: apt knows no Debian mirror; run apt-get update" >&2
+      return 1
+    fi
+    apt-get "${options[@]}" --error-on=any update
+    touch "$state/ready"
+  fi
+  apt-get "${options[@]}" "$@"
+}
+
+# check PYTEST_ARGUMENT...: runs Python tests against the program in the folder $TWINGRID_BUILD.
+check() { /usr/bin/python3 -B -m pytest -q -rs -p no:cacheprovider "$@"; }
+
+# check_hashes [BACK_END...]: every committed hash, by default on every back end.
+check_hashes() {
+  local wanted="committed_hash and (${*:-cpu fragment compute})"
+  TWINGRID_LONG=1 check tests/app/test_hashes.py -k "$(sed -E 's/(cpu|fragment|compute) /\1 or /g' <<<"$wanted")"
+}
