@@ -2,6 +2,7 @@
 
 uniform ivec4 tg_grids[TG_GRIDS]; // width, rows, and words from one row to the next
 uniform ivec4 tg_launch;          // see tg_launch in src/compute/program.h
+uniform int tg_first_line;        // see tg_bands in src/compute/ranks.h
 #define tg_size tg_grids[TG_GRID].xy
 #define tg_pitch tg_grids[TG_GRID].z
 

@@ -20,7 +20,7 @@ void main() {
   int band = int(uint(tg_group().y) / uint(down));
   tg_x = int(gl_GlobalInvocationID.x);
   tg_y = (tg_group().y - band * down) * span + int(gl_LocalInvocationID.y) * TG_ROWS;
-  int z = band * TG_LAYERS, end = min(z + TG_LAYERS, tg_sides.z);
+  int z = tg_first_line + band * TG_LAYERS, end = min(z + TG_LAYERS, tg_sides.z);
   if (tg_x >= tg_vectors || tg_y >= tg_sides.y || z >= end) return;
   tg_prime(z);
 #if TG_UNROLL > 1

@@ -75,7 +75,7 @@ void main() {
   tg_kept = tg_owns ? min(kept, tg_sides.y - top) : 0;
   tg_y[0] = tg_wrap_far(top + tg_within, tg_sides.y);
   for (int i = 1; i < TG_ROWS; i++) tg_y[i] = tg_next(tg_y[i - 1], tg_sides.y);
-  tg_first = band * tg_band_layers;
+  tg_first = tg_first_line + band * tg_band_layers;
   tg_layers = clamp(tg_sides.z - tg_first, 0, tg_band_layers);
   tg_front = tg_first - TG_HALO_Z;
   tg_front_layer = tg_wrap_far(tg_front, tg_sides.z);

@@ -67,7 +67,7 @@ void main() {
   int left = tg_place_columns(int(gl_LocalInvocationIndex));
 #endif
   bool at_side = left < TG_REACH.x || left + TG_LANES * TG_VECTOR + TG_REACH.x > tg_size.x;
-  tg_top = tg_group().y * tg_band_rows;
+  tg_top = tg_first_line + tg_group().y * tg_band_rows;
   tg_rows = clamp(tg_size.y - tg_top, 0, tg_band_rows);
   tg_front = tg_top - tg_halo.y;
   tg_front_row = tg_wrap_far(tg_front, tg_size.y);

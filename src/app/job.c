@@ -78,6 +78,20 @@ bool app_job_load_place(app_job *job, const app_options *options, tg_tile_progre
   return true;
 }
 
+// A file tells how many cells it has only once it is read, so its length stands in for that until then.
+static bool may_read_whole(const app_options *options, const char *path, tg_size size, tg_error *error) {
+  enum { MOST_BYTES_A_CELL = 32 }; // of a table that gives 17 digits
+  static const char what[] = "--load of an elevation, or of anything but an .npy of <f4 in C order,";
+  const tg_os_status status = tg_os_stat(path);
+  const tg_splitter *splitter = options->splitter;
+  if (splitter && splitter->gather_limit && status.kind == TG_OS_FILE &&
+      (uint64_t)status.size > splitter->gather_limit * MOST_BYTES_A_CELL + 4096)
+    return tg_fail(error, TG_ERROR_INPUT,
+                   "%s would bring %lld bytes to rank 0, and --gather-limit is %llu cells", what,
+                   (long long)status.size, (unsigned long long)splitter->gather_limit);
+  return tg_splitter_may_gather(splitter, tg_size_cells(size), what, error);
+}
+
 static bool read_part(app_job *job, const app_options *options, const app_pair *load, const char *channel,
                       tg_error *error) {
   const int field = TG_FIND("field", load->name, job->model->fields, job->model->state_count, error);
@@ -88,11 +102,15 @@ static bool read_part(app_job *job, const app_options *options, const app_pair *
       !tg_sim_plan_size(&job->desc, load->name, &desc.width, &desc.height, &desc.depth, error))
     return false;
   tg_raster *raster = &job->rasters[job->desc.load_count];
+  const tg_size planned = {{desc.width, desc.height, desc.depth ? desc.depth : 1}}; // only a mesh has one
   tg_error warning = {0};
   tg_mapping *mapping = &job->mappings[job->desc.load_count];
   const bool in_place =
       options->splitter && !desc.elevation && tg_npy_map(load->value, desc.volume, raster, mapping);
-  if (!in_place && !app_raster_read(options, load->value, desc, raster, &warning, error)) return false;
+  if (!in_place && (!may_read_whole(options, load->value, planned, error) ||
+                    !app_raster_read(options, load->value, desc, raster, &warning, error) ||
+                    !may_read_whole(options, load->value, tg_raster_size(raster), error)))
+    return false;
   if (desc.elevation && warning.status) job->doubted = load->value, job->doubts = warning;
   if (desc.elevation) note_cell_size(job, load->value, raster);
   job->loads[job->desc.load_count++] = (tg_load){load->name, raster};
@@ -275,7 +293,7 @@ static void note_lost_line(const app_job *job, const tg_sim *sim) {
 tg_sim *app_job_start(app_job *job, const app_options *options, tg_sim_options sim_options, tg_error *error) {
   if (options->device && !app_job_open_device(job, options, error)) return NULL;
   sim_options.splitter = options->splitter;
-  sim_options.borrows_loads = options->splitter && !options->resume;
+  sim_options.borrows_loads = options->splitter;
   tg_sim *sim = options->resume ? resume(job, options, sim_options, error)
                                 : tg_sim_create_with(&job->desc, sim_options, error);
   if (sim && sim->backend == TG_BACKEND_CPU && sim->passed_over)

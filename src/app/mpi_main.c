@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-enum { DEFAULT_HALO = 8 };
+enum { DEFAULT_HALO = 8, DEFAULT_GATHER_LIMIT = 1 << 26 };
 
 static void summon(void *service) { tg_service_summon(service); }
 
@@ -23,10 +23,15 @@ int main(int argc, char **argv) {
   if (parsed && !options.help && !options.version &&
       !(options.command & (APP_RUN | APP_CHECK | APP_BENCH | APP_SCAN)))
     tg_error_set(&error, TG_ERROR_INPUT, "twingrid-mpi takes run, bench, scan and --readback-compare");
-  tg_service service = {.backend = (tg_backend)options.backend,
-                        .device_choice = options.device,
-                        .threads = (int)options.threads.value,
-                        .halo = options.halo.given ? (int)options.halo.value : DEFAULT_HALO};
+  tg_service service = {
+      .splitter.gather_limit = options.gather_limit.given ? options.gather_limit.value : DEFAULT_GATHER_LIMIT,
+      .backend = (tg_backend)options.backend,
+      .device_choice = options.device,
+      .threads = (int)options.threads.value,
+      .halo = {options.halo.given ? (int)options.halo.value : DEFAULT_HALO, (int)options.halo.value},
+      .times_exchange = options.command == APP_BENCH,
+      .draws = options.image || options.video,
+      .view = options.view};
   tg_service_start(&service, &error);
   const app_team team = {service.rank,   service.ranks, service.node_rank, summon,
                          tg_ranks_agree, pool,          &service};
@@ -38,8 +43,8 @@ int main(int argc, char **argv) {
   int status = APP_EXIT_OK;
   if (service.rank == 0) {
     status = app_program(&options, error);
-    if (options.command == APP_BENCH && service.quickest.bytes)
-      fprintf(stderr, "  the quickest exchange of a field's halos took %.3g ms, for %zu bytes\n",
+    if (service.quickest.bytes)
+      fprintf(stderr, "  an exchange of halos, with no work beside it, took %.3g ms, for %zu bytes\n",
               1e3 * service.quickest.seconds, service.quickest.bytes);
   } else if (!options.team) {
     // A queue signals every rank, and the leader needs the others until its checkpoint is written.

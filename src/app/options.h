@@ -62,7 +62,7 @@ typedef struct app_options {
   int operand_count;
   bool help, version, json;
 
-  app_count steps, seed, threads, halo;
+  app_count steps, seed, threads, halo, gather_limit;
   const app_team *team;         // or NULL
   struct tg_splitter *splitter; // only in twingrid-mpi
   tg_size size;

@@ -113,7 +113,8 @@ bool app_view_desc(const app_options *options, tg_view_desc *desc, tg_error *err
 
 tg_view *app_view_create(const app_options *options, tg_sim *sim, tg_error *error) {
   tg_view_desc desc;
-  if (!app_view_desc(options, &desc, error)) return NULL;
+  if (!app_view_desc(options, &desc, error) || !tg_sim_may_gather(sim, "drawing a picture", error))
+    return NULL;
   desc.sim = sim;
   return tg_view_create(&desc, error);
 }

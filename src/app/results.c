@@ -22,6 +22,10 @@ static bool begin_saves(void *state, app_drive *drive, tg_error *error) {
   for (const app_pair *save = saves->items; save < saves->items + saves->count; save++) {
     const int field = tg_sim_find_field(drive->sim, save->name, error);
     if (field < 0) return false;
+    if (!tg_path_has_extension(save->value, ".npy") &&
+        !tg_splitter_may_gather(drive->sim->splitter, tg_sim_field_cells(drive->sim, field),
+                                "--save to anything but .npy", error))
+      return false;
     if (app_is_collection(save->value)) continue; // series.c checks it
     has_mesh |= tg_path_is_mesh(save->value);
     if (!tg_raster_check_writable(save->value, error) ||

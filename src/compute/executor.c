@@ -27,6 +27,7 @@ static void destroy(tg_executor *self) {
   tg_compute_forget_plans(compute);
   for (int i = 0; i < TG_UTILITIES; i++) tg_program_free(compute->device, &compute->utilities[i]);
   compute->device->gl.DeleteBuffers(1, &compute->scratch);
+  compute->device->gl.DeleteBuffers(1, &compute->trade.buffer);
   tg_journal_free(compute);
   tg_storage_free(&compute->storage);
   tg_arena_free(&compute->arena);
@@ -89,6 +90,7 @@ static uint64_t dispatch_fused(tg_compute *compute, const tg_chain *chain, tg_fu
   if (!fused->program.gl.id && !build(compute, chain, fused, error)) return 0;
   const int supersteps = tg_divide_up(rounds, shape->rounds),
             superstep_rounds = supersteps > 1 ? shape->rounds : rounds;
+  if (shape->method == TG_METHOD_TILE) tg_trade_complete(compute);
   if (supersteps > 1 && !tg_journal_open(compute, error)) return 0;
   if (!tg_compute_begin(compute, &fused->program, &work, error)) return 0;
   const tg_size halo = tg_fused_halo(chain, shape, superstep_rounds),
@@ -102,7 +104,14 @@ static uint64_t dispatch_fused(tg_compute *compute, const tg_chain *chain, tg_fu
   if (shape->supersteps > 1)
     compute->device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, (GLuint)fused->program.scratch_binding + 1,
                                        fused->halos.buffer);
-  tg_compute_launch(compute, &fused->program, &launch, groups.width, tg_size_rows(groups));
+  const tg_bands bands = shape->method == TG_METHOD_PRISM
+                             ? (tg_bands){chain->grid,   groups.width,       groups.height,
+                                          shape->layers, chain->size.height, halo.depth}
+                             : (tg_bands){chain->grid, groups.width, 1, shape->rows, 1, halo.height};
+  if (shape->method == TG_METHOD_TILE)
+    tg_compute_launch(compute, &fused->program, &launch, groups.width, tg_size_rows(groups));
+  else
+    tg_compute_launch_bands(compute, &fused->program, &launch, &bands);
   tg_compute_end(compute, &fused->program);
   fused->halos.exchanges = (fused->halos.exchanges + (uint32_t)supersteps - 1) % 4;
   return work.rounds * (uint64_t)chain->count;
@@ -165,6 +174,7 @@ static bool finish(tg_executor *self, tg_error *error) {
 static const tg_executor_ops ops = {.destroy = destroy,
                                     .clear = clear,
                                     .dispatch = dispatch,
+                                    .dispatch_trading = tg_compute_dispatch_trading,
                                     .undo = undo,
                                     .read = read_rows,
                                     .write = write_rows,

@@ -188,6 +188,19 @@ static void launch_reduction(tg_compute *compute, const tg_stage *stage, const t
   }
 }
 
+static tg_bands bands_of(const tg_compute *compute, const tg_stage *stage, const tg_shape *shape) {
+  const tg_size size = compute->sizes[stage->grid];
+  const int *reach = stage->kernel.reach;
+  if (shape->method == TG_METHOD_PENCIL) {
+    const tg_size groups = tg_pencil_groups(tg_flat_size(size.width, size.height), shape);
+    return (tg_bands){stage->grid, groups.width, groups.height, shape->layers, size.height, reach[TG_Z]};
+  }
+  const tg_size group = group_size(compute, tg_size_stacked(size));
+  const bool volume = tg_grid_axes(compute->model, stage->grid) == TG_AXES;
+  return (tg_bands){stage->grid, tg_divide_up(size.width, group.width),           1, group.height,
+                    1,           volume ? reach[TG_Z] * size.height : reach[TG_Y]};
+}
+
 bool tg_plain_dispatch(tg_compute *compute, const tg_stage *stage, const tg_uniforms *uniforms,
                        tg_error *error) {
   tg_plain *plain = &compute->plain[stage->id];
@@ -206,15 +219,12 @@ bool tg_plain_dispatch(tg_compute *compute, const tg_stage *stage, const tg_unif
   if (!tg_handovers_prepare(compute, plain, error) ||
       !tg_compute_begin(compute, program, &(tg_work){.rounds = 1, .uniforms = *uniforms}, error))
     return false;
-  const tg_size size = tg_size_stacked(compute->sizes[stage->grid]), group = group_size(compute, size);
-  const tg_size groups =
-      plain->shape.method == TG_METHOD_PENCIL
-          ? tg_pencil_groups(compute->sizes[stage->grid], &plain->shape)
-          : tg_flat_size(tg_divide_up(size.width, group.width), tg_divide_up(size.height, group.height));
+  if (stage->kind != TG_STAGE_MAP) tg_trade_complete(compute);
+  const tg_bands bands = bands_of(compute, stage, &plain->shape);
   if (stage->kind == TG_STAGE_REDUCE)
     launch_reduction(compute, stage, program);
   else
-    tg_compute_launch(compute, program, NULL, groups.width, groups.height);
+    tg_compute_launch_bands(compute, program, NULL, &bands);
   tg_compute_end(compute, program);
   tg_handovers_finish(compute, plain);
   return counted < 0 ||

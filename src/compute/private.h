@@ -16,6 +16,7 @@
 //   shader_builder.c  collects a shader's text, buffers and uniforms; program.c binds them and launches it
 //   storage.c         keeps the fields in buffers, as usage.c says that they are used
 //   inspect.c         digests, the search for NaNs, and copies for views
+//   ranks.c           trades halos with other processes, during a dispatch
 //   executor.c        answers ir/backend.h
 //
 // A *round* is one pass through the fused stages: a step, or one turn of a `repeat`. A *group* is a
@@ -25,6 +26,7 @@
 #include "compute/compute.h"
 #include "compute/journal.h"
 #include "compute/program.h"
+#include "compute/ranks.h"
 #include "compute/shape.h"
 #include "compute/steady.h"
 
@@ -76,6 +78,7 @@ struct tg_compute {
   tg_plain *plain;       // by stage id
   struct tg_plan *plans; // a list, of every sequence of stages offered so far
   tg_journal journal;
+  tg_trade trade;
   bool is_forced; // by tg_compute_force
   tg_shape forced;
 };

@@ -40,7 +40,7 @@ typedef struct tg_compute_program {
   tg_value_table per_run, per_round; // by whether a value depends on the step or the repeat index
   int round_limit;                   // the most rounds that per_round has room for
   uint32_t *bits;                    // room to evaluate any of the kernels
-  int launch_location, offsets_location;
+  int launch_location, first_line_location, offsets_location;
 } tg_compute_program;
 
 // Gives each buffer a binding, and returns the number of storage blocks used. If there are more than `limit`

@@ -183,6 +183,7 @@ static void set_up_uniforms(tg_compute *compute, tg_compute_program *program) {
   program->per_run.location = location_of(&program->gl, "tg_per_run");
   program->per_round.location = location_of(&program->gl, "tg_per_round");
   program->launch_location = location_of(&program->gl, "tg_launch");
+  program->first_line_location = location_of(&program->gl, "tg_first_line");
   program->offsets_location = location_of(&program->gl, "tg_offsets");
   GLint grids[TG_MAX_GRIDS][4] = {{0}};
   for (int i = 0; i < compute->model->grid_count; i++) {

@@ -167,10 +167,30 @@ static bool cpu_nonfinite(tg_executor *self, bool *found, tg_error *error) {
 static uint64_t cpu_dispatch(tg_executor *self, const tg_work *work, tg_error *error) {
   tg_cpu *cpu = (tg_cpu *)self;
   const tg_stage *stage = &work->stages[0];
-  if (stage->kind == TG_STAGE_MAP) return tg_cpu_maps(cpu, work, error);
+  if (stage->kind == TG_STAGE_MAP) return tg_cpu_maps(cpu, work, NULL, error);
   const tg_cpu_program *program = tg_cpu_prepare(cpu, stage, error);
   if (!program || !tg_cpu_job_init(cpu, cpu->jobs, program, &work->uniforms, error)) return 0;
   return (stage->kind == TG_STAGE_REDUCE ? tg_cpu_reduce : tg_cpu_scatter)(cpu, cpu->jobs, error);
+}
+
+static bool lend_rows(tg_cpu *cpu, tg_halo_rows *rows, tg_error *error) {
+  if (!allocate_field(cpu, rows->field, error)) return false;
+  const tg_cpu_field *field = &cpu->fields[rows->field];
+  rows->pitch = field->size.width;
+  rows->values = (float *)field->now + rows->first * rows->pitch;
+  return true;
+}
+
+static uint64_t cpu_dispatch_trading(tg_executor *self, const tg_work *work, tg_halos *halos,
+                                     tg_error *error) {
+  tg_cpu *cpu = (tg_cpu *)self;
+  for (int i = 0; i < halos->count; i++)
+    if (!lend_rows(cpu, &halos->leaving[i], error) || !lend_rows(cpu, &halos->arriving[i], error)) return 0;
+  if (halos->count) halos->start(halos);
+  const bool maps = work && work->stages->kind == TG_STAGE_MAP;
+  const uint64_t stages = maps ? tg_cpu_maps(cpu, work, halos, error) : 0;
+  if (halos->count && !stages) halos->finish(halos);
+  return maps ? stages : work ? cpu_dispatch(self, work, error) : 1;
 }
 
 static bool cpu_read(tg_executor *self, int index, int y, int rows, float *values, tg_error *error) {
@@ -224,6 +244,7 @@ static const tg_executor_ops executor_ops = {
     .destroy = cpu_destroy,
     .clear = cpu_clear,
     .dispatch = cpu_dispatch,
+    .dispatch_trading = cpu_dispatch_trading,
     .read = cpu_read,
     .write = cpu_write,
     .finish = cpu_finish,

@@ -10,12 +10,16 @@
 //   map 2   wwbbbbbbww|wwbbbbbbww
 //
 // In a volume, each whole layer counts as one long row.
+//
+// In a slab of twingrid-mpi, the bands keep clear of the halos, which may still be on their way. The rims at
+// the two ends then take the place of the first band's wedge.
 #include "cpu/private.h"
 
 enum {
   CACHE_BYTES = 768 * 1024, // what a sweep may keep in use
   MIN_DEPTH = 4,            // maps that are worth batching even if they spill into the next cache
   SWEEP_CELLS = 4096,       // how far a sweep advances at a time
+  POLL_CELLS = 1 << 15,     // and between two looks at the halos
 };
 
 typedef struct batch {
@@ -26,6 +30,9 @@ typedef struct batch {
   tg_size size;
   bool small; // the whole grid fits one thread's cache, so each map can simply follow the last
   tg_fusion fusion;
+  int top, bottom; // the rows that the bands share
+  tg_halos *halos; // or NULL
+  int rim_map;     // the one whose rims are being filled in
 } batch;
 
 static void add_map(batch *b, const tg_cpu_program *program) {
@@ -62,12 +69,12 @@ static void trim(const tg_cpu *cpu, const tg_work *work, batch *b) {
   const tg_access *access = &b->fusion.access;
   const int copies = tg_set_count(tg_set_union(access->loads, access->writes)) + tg_set_count(access->writes);
   const int64_t row_bytes = (int64_t)copies * b->size.width * (int)sizeof(float);
-  b->small = row_bytes * b->size.height <= CACHE_BYTES && threads_for(cpu, b) == 1;
+  b->small = !b->halos && row_bytes * b->size.height <= CACHE_BYTES && threads_for(cpu, b) == 1;
 
   for (; b->count > 1; b->count--) {
     if (b->count > work->count && b->count % work->count) continue;
     if (b->small) break;
-    const int lag = b->lag[b->count - 1], band = b->size.height / threads_for(cpu, b);
+    const int lag = b->lag[b->count - 1], band = (b->bottom - b->top) / threads_for(cpu, b);
     if (band >= tg_cpu_max(2 * lag, 1) && (b->count <= MIN_DEPTH || (lag + 2) * row_bytes <= CACHE_BYTES))
       break;
   }
@@ -79,25 +86,60 @@ static void run_rows(tg_cpu *cpu, const batch *b, int part, int k, int begin, in
     tg_cpu_run(cpu, &cpu->workers[part], job, begin * b->size.width, end * b->size.width, job->targets, 0);
 }
 
+static int band_top(const batch *b, int part, int parts) {
+  return b->top + tg_cpu_share(b->bottom - b->top, part, parts);
+}
+
 static void sweep_band(tg_cpu *cpu, void *context, int part, int parts) {
   const batch *b = context;
-  const int top = tg_cpu_share(b->size.height, part, parts);
-  const int bottom = tg_cpu_share(b->size.height, part + 1, parts);
+  const int top = band_top(b, part, parts), bottom = band_top(b, part + 1, parts);
   const int rows = (SWEEP_CELLS + b->size.width - 1) / b->size.width;
-  for (int y = top; y < bottom; y += rows)
+  for (int y = top, sweeps = 0; y < bottom; y += rows, sweeps++) {
+    if (!part && b->halos && b->halos->count && sweeps % (POLL_CELLS / (rows * b->size.width) + 1) == 0)
+      b->halos->poll(b->halos);
     for (int k = 0; k < b->count; k++)
       run_rows(cpu, b, part, k, tg_cpu_max(y - b->lag[k], top + b->lag[k]),
                tg_cpu_min(y + rows, bottom) - b->lag[k]);
+  }
 }
 
 // The wedge at the top of a band. The first band's joins the grid's bottom, as on a torus.
 static void fill_wedge(tg_cpu *cpu, void *context, int part, int parts) {
   const batch *b = context;
-  const int top = tg_cpu_share(b->size.height, part, parts), above = part ? top : b->size.height;
-  for (int k = 0; k < b->count; k++) {
+  const int top = band_top(b, part, parts), above = part ? top : b->size.height;
+  for (int k = 0; k < b->count && (part || !b->halos); k++) {
     run_rows(cpu, b, part, k, above - b->lag[k], above);
     run_rows(cpu, b, part, k, top, top + b->lag[k]);
   }
+}
+
+// Rims are few rows, so they are shared out by cells.
+static void run_rim(tg_cpu *cpu, const batch *b, int part, int parts, int begin, int end) {
+  const tg_cpu_job *job = &cpu->jobs[b->rim_map];
+  const int first = begin * b->size.width, cells = tg_cpu_max(end - begin, 0) * b->size.width;
+  const int from = first + tg_cpu_share(cells, part, parts),
+            to = first + tg_cpu_share(cells, part + 1, parts);
+  if (from < to) tg_cpu_run(cpu, &cpu->workers[part], job, from, to, job->targets, 0);
+}
+
+static void fill_rims(tg_cpu *cpu, void *context, int part, int parts) {
+  const batch *b = context;
+  const int lag = b->lag[b->rim_map], wanted = b->halos->wanted[b->rim_map];
+  const int begin = tg_cpu_max(b->halos->planes[0] - wanted, 0);
+  const int end = b->size.height - tg_cpu_max(b->halos->planes[1] - wanted, 0);
+  if (b->top < b->bottom) {
+    run_rim(cpu, b, part, parts, begin, b->top + lag);
+    run_rim(cpu, b, part, parts, b->bottom - lag, end);
+  } else {
+    run_rim(cpu, b, part, parts, begin, end);
+  }
+}
+
+static void run_slab(tg_cpu *cpu, batch *b, int threads) {
+  if (b->top < b->bottom) tg_cpu_parallel(cpu, threads, sweep_band, b);
+  if (threads > 1 && b->lag[b->count - 1] > 0) tg_cpu_parallel(cpu, threads, fill_wedge, b);
+  if (b->halos->count) b->halos->finish(b->halos);
+  for (; b->rim_map < b->count; b->rim_map++) tg_cpu_parallel(cpu, threads, fill_rims, b);
 }
 
 static void run_in_turn(tg_cpu *cpu, void *context, int part, int parts) {
@@ -135,7 +177,7 @@ static bool make_jobs(tg_cpu *cpu, const tg_work *work, const batch *b, tg_error
   return true;
 }
 
-uint64_t tg_cpu_maps(tg_cpu *cpu, const tg_work *work, tg_error *error) {
+uint64_t tg_cpu_maps(tg_cpu *cpu, const tg_work *work, tg_halos *halos, tg_error *error) {
   const int grid = work->stages[0].grid;
   const tg_size size = cpu->desc.sizes[grid];
   const bool layered = size.depth > 1;
@@ -143,9 +185,21 @@ uint64_t tg_cpu_maps(tg_cpu *cpu, const tg_work *work, tg_error *error) {
              .size = layered ? tg_flat_size(size.width * size.height, size.depth) : size,
              .fusion = {.grid = grid, .in_place = true}};
   if (!collect(cpu, work, &b, error)) return 0;
+  b.bottom = b.size.height;
+  if (halos && halos->planes[0] + halos->planes[1]) {
+    const int reach = work->stages->kernel.reach[b.axis];
+    b.halos = halos;
+    b.top = halos->planes[0] + reach;
+    b.bottom -= halos->planes[1] + reach;
+  }
   trim(cpu, work, &b);
   if (b.count == 0 || !make_jobs(cpu, work, &b, error)) return 0;
   const int threads = threads_for(cpu, &b);
+  if (b.halos) {
+    run_slab(cpu, &b, threads);
+    return (uint64_t)b.count;
+  }
+  if (halos && halos->count) halos->finish(halos);
   tg_cpu_parallel(cpu, threads, b.small ? run_in_turn : b.count == 1 ? run_share : sweep_band, &b);
   if (!b.small && b.lag[b.count - 1] > 0) tg_cpu_parallel(cpu, threads, fill_wedge, &b);
   return (uint64_t)b.count;

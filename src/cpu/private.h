@@ -101,8 +101,9 @@ static inline void tg_cpu_swap(tg_cpu_field *field) {
   field->next = old;
 }
 
-// Like tg_executor_ops.dispatch, for work that starts with a map.
-uint64_t tg_cpu_maps(tg_cpu *cpu, const tg_work *work, tg_error *error);
+// Like tg_executor_ops.dispatch, for work that starts with a map. `halos` is NULL, or has been started; this
+// finishes it unless it fails.
+uint64_t tg_cpu_maps(tg_cpu *cpu, const tg_work *work, tg_halos *halos, tg_error *error);
 
 bool tg_cpu_reduce(tg_cpu *cpu, const tg_cpu_job *job, tg_error *error);
 bool tg_cpu_scatter(tg_cpu *cpu, const tg_cpu_job *job, tg_error *error);

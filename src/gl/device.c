@@ -208,6 +208,8 @@ static bool inspect(tg_device *device, GLADuserptrloadfunc load, void *loader, t
         (tg_memory_objects){load(loader, "glGetUnsignedBytei_vEXT"), load(loader, "glCreateMemoryObjectsEXT"),
                             load(loader, "glImportMemoryFdEXT"), load(loader, "glBufferStorageMemEXT"),
                             load(loader, "glDeleteMemoryObjectsEXT")};
+  if (tg_device_has(device, "GL_EXT_buffer_storage"))
+    device->buffer_storage = load(loader, "glBufferStorageEXT");
   read_limits(device);
   read_abilities(device);
   collect_errors(device, false);

@@ -61,6 +61,7 @@ struct tg_device {
   tg_limits limits;
   bool float_targets, half_targets, float_blend, float_linear; // as the extensions claim
   tg_traits traits;
+  GLADapiproc buffer_storage; // of EXT_buffer_storage, or NULL
 
   // Optional: tg_draw first asks this, and fails if it does.
   bool (*admit_draw)(void *context, tg_device *device, const struct tg_draw_desc *desc, tg_error *error);

@@ -17,6 +17,7 @@ typedef struct reading {
   tg_arena arena;
   uint64_t checksum;
   int64_t members;
+  tg_splitter *splitter; // or NULL
   tg_error *error;
 } reading;
 
@@ -96,6 +97,14 @@ static void *read_new(reading *in, tg_member member) {
   return data && read_member(in, member, data) ? data : NULL;
 }
 
+// As read_new, for what a run keeps of its loads. Among ranks, none has the memory for a whole field.
+static void *read_kept(reading *in, tg_member member) {
+  if (!in->splitter) return read_new(in, member);
+  void *data =
+      check_size(in, &member) ? in->splitter->spill(in->splitter, (size_t)member.size, in->error) : NULL;
+  return data && read_member(in, member, data) ? data : NULL;
+}
+
 // For a member whose length only the file knows. One that is absent or too long then fails check_size.
 static size_t small_size(const reading *in, const char *folder, const char *name) {
   const int64_t size = stored_size(in, tg_member_text(folder, name, 0));
@@ -158,7 +167,8 @@ static bool read_settings(reading *in, stored_run *run) {
        !read_member(in, tg_member_scalar("run/", "depth", "<i4"), &size.depth)) ||
       !read_member(in, tg_member_scalar("run/", "seed", "<u4"), &run->desc.seed) ||
       !read_member(in, tg_member_scalar("run/", "step", "<u8"), &run->step) ||
-      !tg_raster_check_size(size.width, size.height, in->error))
+      !(in->splitter ? tg_shape_check(size.width, size.height, 1, "the grid", in->error)
+                     : tg_raster_check_size(size.width, size.height, in->error)))
     return false;
   if (((run->desc.width || run->desc.height) &&
        (run->desc.width != size.width || run->desc.height != size.height)) ||
@@ -189,17 +199,17 @@ static bool read_raster(reading *in, const char *name, tg_size size, int axes, t
                         .cell_height = cell[1],
                         .depth = axes == TG_AXES ? size.depth : 0,
                         .cell_depth = cell[2],
-                        .values = read_new(in, tg_member_grid("loaded/", name, "<f4", size, axes)),
+                        .values = read_kept(in, tg_member_grid("loaded/", name, "<f4", size, axes)),
                         .georeference_size = small_size(in, "georeference/", name)};
   if (!raster->values) return false;
   const tg_member missing = tg_member_grid("missing/", name, "|u1", size, axes);
   if (stored_size(in, missing) >= 0) {
-    raster->missing = read_new(in, missing);
+    raster->missing = read_kept(in, missing);
     if (!raster->missing) return false;
   }
   const tg_member place = tg_member_vector("georeference/", name, "|u1", raster->georeference_size);
   if (stored_size(in, place) < 0) return true;
-  raster->georeference = read_new(in, place);
+  raster->georeference = read_kept(in, place);
   return raster->georeference && tg_georeference_check_version(raster, in->error);
 }
 
@@ -331,7 +341,7 @@ tg_sim *tg_checkpoint_archive_resume(zip_t *archive, const tg_sim_desc *desc, tg
     tg_fail(error, TG_ERROR_INPUT, "resuming needs the checkpoint's model, and takes no loads");
     return NULL;
   }
-  reading in = {.archive = archive, .error = error};
+  reading in = {.archive = archive, .splitter = options.splitter, .error = error};
   TG_DEFAULT_FLOAT_MODE;
   tg_sim *sim = resume(&in, desc, options);
   tg_arena_free(&in.arena);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/base.h"
+#include "ir/halos.h"
 #include "ir/model.h"
 
 // Stages to run next, none of them a block. With `rounds` above 1, they are a whole loop's body, and nothing
@@ -50,6 +51,10 @@ typedef struct tg_executor_ops {
   // or a multiple of it. Gives 0 on failure. Afterwards every field that those stages write can be read,
   // except that a field outside the state need only be there for a later stage, block or view that reads it.
   uint64_t (*dispatch)(tg_executor *self, const tg_work *work, tg_error *error);
+
+  // Optional: `dispatch`, while halos are exchanged. With NULL for `work` it only exchanges them, and
+  // gives 1. A GPU must have tg_device.buffer_storage.
+  uint64_t (*dispatch_trading)(tg_executor *self, const tg_work *work, tg_halos *halos, tg_error *error);
 
   // Copy `rows` whole rows, from row `y`. Written values are finite and never subnormal.
   bool (*read)(tg_executor *self, int field, int y, int rows, float *values, tg_error *error);

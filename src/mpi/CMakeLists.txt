@@ -1,2 +1,3 @@
-add_library(twingrid_mpi STATIC cut.c dispatch.c fold.c service.c slab.c transfer.c window_kernel.c window_model.c)
+add_library(twingrid_mpi STATIC cut.c dispatch.c exchange.c fold.c service.c slab.c spill.c
+  transfer.c window_kernel.c window_model.c)
 target_link_libraries(twingrid_mpi PUBLIC twingrid_core PkgConfig::MPI)

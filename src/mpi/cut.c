@@ -3,7 +3,13 @@
 enum {
   MOST_UNCUT_CELLS = 1 << 16, // of a side grid, such as a table, a body or a coarse level of a solve
   MOST_FUSED_STEPS = 16,
-  PLANES_TO_A_HALO = 32, // each rank repeats its halos' work, and this keeps that within a sixteenth
+  // A plane of so many cells takes far longer to send than a message takes to start. Then a few steps are all
+  // that a back end gains by fusing, and more would only repeat more of the neighbours' work.
+  LARGE_PLANE = 1 << 16,
+  MOST_FUSED_LARGE = 4,
+  // Two halos in each of a field's two copies, and two edges on their way out, add 3 halos' worth to each
+  // copy. This keeps that within 0.3 of the slab.
+  PLANES_TO_A_HALO = 10,
 };
 
 static int larger(int a, int b) { return a > b ? a : b; }
@@ -69,7 +75,8 @@ static int reach_of(const tg_schedule *schedule, int grid, int axis) {
   return reach;
 }
 
-void tg_cuts_choose(const tg_model *model, const tg_size *sizes, int ranks, int sampled, tg_cut *cuts) {
+void tg_cuts_choose(const tg_model *model, const tg_size *sizes, int ranks, tg_halo_choice halo,
+                    tg_cut *cuts) {
   for (int grid = 0; grid < model->grid_count; grid++) {
     const int axis = tg_grid_axes(model, grid) - 1, planes = sizes[grid].along[axis];
     const bool large = grid == 0 || tg_size_cells(sizes[grid]) > MOST_UNCUT_CELLS;
@@ -80,10 +87,12 @@ void tg_cuts_choose(const tg_model *model, const tg_size *sizes, int ranks, int 
                           .plane_rows = axis == TG_Z ? sizes[grid].height : 1,
                           .width = sizes[grid].width};
   }
-  tg_model_each_schedule(model, survey_schedule, &(survey){model, cuts, sampled});
+  tg_model_each_schedule(model, survey_schedule, &(survey){model, cuts, halo.sampled});
   for (tg_cut *cut = cuts; cut < cuts + model->grid_count; cut++) {
     const int reach = cut->split ? reach_of(&model->step, (int)(cut - cuts), cut->axis) : 0;
-    const int steps = reach ? cut->planes / ranks / PLANES_TO_A_HALO / reach : 0;
-    cut->halo = larger(cut->halo, reach * (steps < MOST_FUSED_STEPS ? steps : MOST_FUSED_STEPS));
+    if (!reach) continue;
+    const int steps = cut->planes / ranks / PLANES_TO_A_HALO / reach;
+    const int most = tg_cut_plane_cells(cut) < LARGE_PLANE ? MOST_FUSED_STEPS : MOST_FUSED_LARGE;
+    cut->halo = larger(cut->halo, halo.fused ? halo.fused : reach * (steps < most ? steps : most));
   }
 }

@@ -21,8 +21,13 @@ typedef struct tg_cut {
   int ranks, axis, planes, plane_rows, width, halo;
 } tg_cut;
 
-// `sampled` is the halo of a grid that is read at computed places.
-void tg_cuts_choose(const tg_model *model, const tg_size *sizes, int ranks, int sampled, tg_cut *cuts);
+typedef struct tg_halo_choice {
+  int sampled; // the least for a grid that is read at computed places
+  int fused;   // the depth for running several steps between exchanges, or 0 to have it chosen
+} tg_halo_choice;
+
+void tg_cuts_choose(const tg_model *model, const tg_size *sizes, int ranks, tg_halo_choice halo,
+                    tg_cut *cuts);
 
 tg_planes tg_cut_owned(const tg_cut *cut, int rank);
 tg_planes tg_cut_window(const tg_cut *cut, int rank);

@@ -7,6 +7,7 @@
 typedef enum verb {
   OPEN,
   CLOSE,
+  TIME,
   CLEAR,
   DISPATCH,
   READ,
@@ -27,7 +28,8 @@ typedef struct request {
       tg_size sizes[TG_MAX_GRIDS];
       tg_backend backend;
       bool own_backend; // each rank takes its own --backend
-      int halo, name_size, source_size;
+      tg_halo_choice halo;
+      int view, name_size, source_size;
     } open;
     struct {
       int list, first;
@@ -76,6 +78,11 @@ static void open_device(tg_service *service, tg_backend backend, tg_error *error
   if (backend == TG_BACKEND_AUTO && !choice) error = NULL;
   service->device = choice ? tg_device_create(&(tg_device_desc){.choice = choice}, error)
                            : tg_device_create_nth(service->node_rank, error);
+  // Making a context current costs a GPU's driver more than a dispatch, and the others have only this one.
+  if (service->rank && service->device && !tg_device_enter(service->device, error)) {
+    tg_device_destroy(service->device);
+    service->device = NULL;
+  }
 }
 
 static void open_slab(tg_service *service, const request *r, const tg_sim *sim) {
@@ -99,12 +106,13 @@ static void open_slab(tg_service *service, const request *r, const tg_sim *sim) 
                             .device = given ? given : service->device,
                             .threads = service->threads,
                             .reverse = sim && sim->reverse};
+  served->slab.view = r->open.view;
+  served->slab.one_node = service->one_node;
   tg_slab_open(&served->slab, desc, served->sizes, r->open.halo);
 }
 
 static void close_slab(tg_service *service, int slot) {
   tg_served *served = service->served[slot];
-  if (served->slab.quickest.bytes) service->quickest = served->slab.quickest;
   tg_slab_close(&served->slab);
   tg_model_destroy(served->model);
   free(served);
@@ -127,6 +135,7 @@ static bool serve(tg_service *service, request *r, parcel *p, tg_error *error) {
   if (r->verb == CLOSE || r->verb == SUMMON || r->verb == DISMISS) return true;
   tg_slab *slab = &service->served[r->slot]->slab;
   switch (r->verb) {
+  case TIME: service->quickest = tg_slab_time_exchange(slab); break;
   case CLEAR: tg_slab_clear(slab); break;
   case DISPATCH: p->stages = dispatch_slab(slab, r); break;
   case READ: tg_slab_read(slab, r->cells.field, r->cells.row, r->cells.rows, p->read); break;
@@ -147,7 +156,12 @@ static bool ask(tg_executor *self, request r, parcel *p, tg_error *error) {
   return serve(served->service, &r, p, error);
 }
 
-static void destroy(tg_executor *self) { ask(self, (request){.verb = CLOSE}, &(parcel){0}, NULL); }
+static void destroy(tg_executor *self) {
+  const tg_served *served = (tg_served *)self;
+  if (served->service->times_exchange && !served->slot)
+    ask(self, (request){.verb = TIME}, &(parcel){0}, NULL);
+  ask(self, (request){.verb = CLOSE}, &(parcel){0}, NULL);
+}
 
 static bool clear(tg_executor *self, tg_error *error) {
   return ask(self, (request){.verb = CLEAR}, &(parcel){0}, error);
@@ -208,12 +222,22 @@ static const tg_executor_ops ops = {.destroy = destroy,
                                     .digest = digest,
                                     .nonfinite = nonfinite};
 
+static int drawn_view(const tg_service *service, const tg_model *model) {
+  if (!service->draws) return -1;
+  return service->view ? TG_FIND("view", service->view, model->views, model->view_count, NULL) : 0;
+}
+
+static void *spill(tg_splitter *splitter, size_t bytes, tg_error *error) {
+  return tg_spill(&((tg_service *)splitter)->spills, bytes, error);
+}
+
 static tg_executor *open_split(tg_splitter *splitter, tg_sim *sim, tg_backend backend, tg_error *error) {
   tg_service *service = (tg_service *)splitter;
   request r = {.verb = OPEN,
                .open = {.backend = backend,
                         .own_backend = backend == service->backend,
                         .halo = service->halo,
+                        .view = drawn_view(service, sim->model),
                         .name_size = (int)strlen(sim->model->name) + 1,
                         .source_size = (int)strlen(sim->model->source) + 1}};
   memcpy(r.open.sizes, sim->sizes, (size_t)sim->model->grid_count * sizeof *sim->sizes);
@@ -250,12 +274,15 @@ void tg_service_start(tg_service *service, tg_error *error) {
   MPI_Comm node;
   int neighbours;
   service->splitter.open = open_split;
+  service->splitter.spill = spill;
   MPI_Comm_rank(MPI_COMM_WORLD, &service->rank);
   MPI_Comm_size(MPI_COMM_WORLD, &service->ranks);
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   MPI_Comm_rank(node, &service->node_rank);
   MPI_Comm_size(node, &neighbours);
   MPI_Comm_free(&node);
+  if (service->ranks == 1) service->splitter.gather_limit = 0;
+  service->one_node = neighbours == service->ranks;
   if (!service->threads && neighbours > 1) service->threads = 1;
   tg_ranks_agree(error);
 }
@@ -270,6 +297,8 @@ bool tg_service_wait(tg_service *service) {
   do serve(service, &r, &(parcel){0}, NULL);
   while (r.verb != DISMISS && r.verb != SUMMON);
   if (r.verb == SUMMON) return true;
+  if (service->rank && service->device) tg_device_leave(service->device);
   tg_device_destroy(service->device);
+  tg_spills_free(&service->spills);
   return false;
 }

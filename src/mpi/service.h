@@ -4,6 +4,7 @@
 #pragma once
 
 #include "mpi/slab.h"
+#include "mpi/spill.h"
 
 enum { TG_MOST_SPLIT_SIMS = 8 }; // at one time: a run, its reference, and the verifier's copies
 
@@ -13,11 +14,19 @@ typedef struct tg_service {
   // This rank's own options. Another rank may have others.
   tg_backend backend;
   const char *device_choice;
-  int threads, halo;
+  int threads;
+
+  // The leader's hold for all.
+  tg_halo_choice halo;
+  bool times_exchange;
+  bool draws;
+  const char *view; // that it draws, or NULL for the first
 
   int rank, ranks, node_rank;
+  bool one_node;
   tg_device *device;
-  tg_exchange_cost quickest; // of the simulation that closed last
+  tg_spills spills;
+  tg_exchange_cost quickest; // of the run itself, once it has closed
   struct tg_served *served[TG_MOST_SPLIT_SIMS];
 } tg_service;
 

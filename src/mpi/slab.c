@@ -8,25 +8,29 @@
 static size_t most(size_t a, size_t b) { return a > b ? a : b; }
 
 static bool allocate(tg_slab *s) {
-  size_t edges = 1, folds = 1, keys = 1, requests = 1;
+  size_t boxes = 1, folds = 1, keys = 1, requests = 1;
+  for (int field = 0; field < s->window.whole->field_count; field++) {
+    const tg_cut *cut = tg_slab_cut(s, field);
+    if (!cut->split) continue;
+    boxes += 2 * (size_t)cut->halo * tg_cut_plane_cells(cut);
+    requests += 2 * (size_t)cut->halo + 2 * (size_t)s->ranks * (size_t)(cut->halo / cut->planes + 2);
+  }
   for (int grid = 0; grid < s->window.model.grid_count; grid++) {
     const tg_cut *cut = &s->window.cuts[grid];
-    edges = most(edges, 4 * (size_t)cut->halo * tg_cut_plane_cells(cut));
-    requests =
-        most(requests, 2 * (size_t)cut->halo + 2 * (size_t)s->ranks * (size_t)(cut->halo / cut->planes + 2));
     if (s->window.amounts[grid][0]) folds = most(folds, tg_fold_room(cut->width));
     if (s->window.misses[grid] && !cut->split) keys = most(keys, tg_size_cells(s->window.sizes[grid]));
   }
   s->band = calloc(TG_MAX_SIDE, sizeof(float));
-  s->edges = calloc(edges, sizeof(float));
+  s->outbox = calloc(boxes, sizeof(float));
+  s->inbox = calloc(boxes, sizeof(float));
   s->keys = calloc(keys, sizeof *s->keys);
   s->requests = calloc(requests, sizeof(MPI_Request));
-  bool ok = s->band && s->edges && s->keys && s->requests;
+  bool ok = s->band && s->outbox && s->inbox && s->keys && s->requests;
   for (int i = 0; i < TG_COUNT(s->folds); i++) ok &= (s->folds[i] = calloc(folds, sizeof(float))) != NULL;
   return ok || tg_fail_memory(&s->error);
 }
 
-void tg_slab_open(tg_slab *s, tg_sim_desc desc, const tg_size *sizes, int sampled) {
+void tg_slab_open(tg_slab *s, tg_sim_desc desc, const tg_size *sizes, tg_halo_choice halo) {
   MPI_Comm_rank(MPI_COMM_WORLD, &s->rank);
   MPI_Comm_size(MPI_COMM_WORLD, &s->ranks);
   if (s->error.status) return;
@@ -34,7 +38,7 @@ void tg_slab_open(tg_slab *s, tg_sim_desc desc, const tg_size *sizes, int sample
   window->whole = desc.model;
   window->sizes = sizes;
   window->rank = s->rank;
-  tg_cuts_choose(desc.model, sizes, s->ranks, sampled, window->cuts);
+  tg_cuts_choose(desc.model, sizes, s->ranks, halo, window->cuts);
   desc.model = &window->model;
   if (!tg_window_model_make(window, &s->error) || !allocate(s)) return;
   s->sim = tg_sim_create_with(&desc, (tg_sim_options){.deferred = true}, &s->error);
@@ -47,7 +51,8 @@ void tg_slab_close(tg_slab *s) {
   tg_arena_free(&s->window.model.arena);
   for (int i = 0; i < TG_COUNT(s->folds); i++) free(s->folds[i]);
   free(s->band);
-  free(s->edges);
+  free(s->outbox);
+  free(s->inbox);
   free(s->keys);
   free(s->requests);
 }

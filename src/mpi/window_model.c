@@ -110,6 +110,26 @@ static bool translate_each(void *context, const char *kind, const char *name, co
   return !schedule->count || translate(t->window, (tg_schedule *)schedule, t->error);
 }
 
+// Back ends prepare for the stages of the model's schedules, so these join that of the field that they write.
+static bool list_foresight(tg_window_model *w, tg_error *error) {
+  tg_model *model = &w->model;
+  for (tg_stage_plan *plan = w->plans; plan < w->plans + w->whole->stage_count; plan++) {
+    if (!plan->foresight.kernel.output_count) continue;
+    plan->foresight = (tg_stage){.name = plan->whole->name,
+                                 .line = plan->whole->line,
+                                 .id = model->stage_count++,
+                                 .grid = plan->whole->grid,
+                                 .kernel = plan->foresight.kernel,
+                                 .until = -1};
+    tg_invariant *holder = model->invariants + w->whole->invariant_count;
+    while (holder->field != plan->misses) holder++;
+    tg_stage *listed = TG_PUSH(&model->arena, holder->schedule.stages, holder->schedule.count);
+    if (!listed) return tg_fail_memory(error);
+    *listed = plan->foresight;
+  }
+  return true;
+}
+
 static bool fix_size(tg_window_model *w, int grid, tg_error *error) {
   tg_size size = w->sizes[grid];
   size.along[w->cuts[grid].axis] = tg_cut_window(&w->cuts[grid], w->rank).count;
@@ -147,5 +167,5 @@ bool tg_window_model_make(tg_window_model *w, tg_error *error) {
     return tg_fail_memory(error);
   for (int grid = 0; grid < model->grid_count; grid++)
     if (!fix_size(w, grid, error)) return false;
-  return tg_model_each_schedule(model, translate_each, &(translation){w, error});
+  return tg_model_each_schedule(model, translate_each, &(translation){w, error}) && list_foresight(w, error);
 }

@@ -22,6 +22,8 @@ typedef struct tg_stage_plan {
   int misses;  // a field with a bit for each output, modulo TG_MISS_BITS, that a miss has spoilt; or 0
   bool folded; // a reduction whose amounts go to tg_window_model.amounts
   bool runs_alone;
+  // If it has an output: a map that writes to `misses` those that are certain, whatever the fields hold.
+  tg_stage foresight;
 } tg_stage_plan;
 
 enum { TG_MISS_BITS = 24 };
@@ -47,5 +49,5 @@ typedef struct tg_window_model {
 // The caller fills whole, sizes, cuts and rank, and frees model.arena either way.
 bool tg_window_model_make(tg_window_model *window, tg_error *error);
 
-// window_kernel.c: fills plan->own.kernel.
+// window_kernel.c: fills plan->own.kernel, and plan->foresight.kernel if any miss can be foreseen.
 bool tg_window_kernel(tg_window_model *window, tg_stage_plan *plan, tg_error *error);

@@ -128,6 +128,9 @@ bool tg_os_touch(const char *path); // marks it as written now
 
 // A whole regular file, read-only.
 void *tg_os_map(const char *path, size_t *size);
+
+// Gives an empty file this size, and maps it for writing. The mapping outlasts `file`.
+void *tg_os_map_new(FILE *file, size_t size);
 void tg_os_unmap(void *bytes, size_t size);
 
 // Closes what a driver gave as a POSIX file descriptor.

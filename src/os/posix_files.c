@@ -137,5 +137,15 @@ void *tg_os_map(const char *path, size_t *size) {
   return bytes == MAP_FAILED ? NULL : bytes;
 }
 
+void *tg_os_map_new(FILE *file, size_t size) {
+  // With the room not taken now, a full disk would end the process at some later write.
+  static const char zeros[1 << 12];
+  for (size_t done = 0; done < size; done += sizeof zeros)
+    if (fwrite(zeros, sizeof zeros, 1, file) != 1) return NULL;
+  void *bytes =
+      fflush(file) ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fileno(file), 0);
+  return bytes == MAP_FAILED ? NULL : bytes;
+}
+
 void tg_os_unmap(void *bytes, size_t size) { munmap(bytes, size); }
 void tg_os_close_descriptor(int descriptor) { close(descriptor); }

@@ -77,7 +77,22 @@ bool tg_sim_write_rows(tg_sim *sim, int field, int y, int rows, const float *val
   return ok;
 }
 
+bool tg_splitter_may_gather(const tg_splitter *splitter, uint64_t cells, const char *what, tg_error *error) {
+  return !splitter || !splitter->gather_limit || cells <= splitter->gather_limit ||
+         tg_fail(error, TG_ERROR_INPUT,
+                 "%s would bring a field of %llu cells to rank 0, and --gather-limit is %llu", what,
+                 (unsigned long long)cells, (unsigned long long)splitter->gather_limit);
+}
+
+bool tg_sim_may_gather(const tg_sim *sim, const char *what, tg_error *error) {
+  size_t most = 0;
+  for (int field = 0; field < sim->model->state_count; field++)
+    if (tg_sim_field_cells(sim, field) > most) most = tg_sim_field_cells(sim, field);
+  return tg_splitter_may_gather(sim->splitter, most, what, error);
+}
+
 float *tg_sim_read_field(tg_sim *sim, int field, tg_error *error) {
+  if (!tg_splitter_may_gather(sim->splitter, tg_sim_field_cells(sim, field), "that", error)) return NULL;
   float *values = calloc(tg_sim_field_cells(sim, field), sizeof *values);
   if (!values) tg_fail_memory(error);
   if (values && tg_sim_read_rows(sim, field, 0, tg_size_rows(tg_sim_field_size(sim, field)), values, error))

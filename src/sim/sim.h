@@ -14,7 +14,16 @@
 // and sim->device if it uses one.
 typedef struct tg_splitter {
   tg_executor *(*open)(struct tg_splitter *self, tg_sim *sim, tg_backend backend, tg_error *error);
+  // Memory that a scratch file backs, and that lasts as long as the splitter. NULL on failure.
+  void *(*spill)(struct tg_splitter *self, size_t bytes, tg_error *error);
+  uint64_t gather_limit; // the most cells of a field that one process may hold, or 0 for any number
 } tg_splitter;
+
+// Fails if `what`, as in "--image", would bring more cells to one process than that. `splitter` may be NULL.
+bool tg_splitter_may_gather(const tg_splitter *splitter, uint64_t cells, const char *what, tg_error *error);
+
+// The same, for the largest field of the state.
+bool tg_sim_may_gather(const tg_sim *sim, const char *what, tg_error *error);
 
 // A raster that stands in for a field's initial value.
 typedef struct tg_loaded {

@@ -32,7 +32,18 @@ static bool compare(tg_verifier *verifier, scene *s, tg_error *error) {
                            verifier->desc.tolerance, error);
 }
 
+// Among ranks a state may be too large to search. The fault is still one, and a NaN can be found in bands.
+static bool can_search(const tg_verifier *verifier, tg_error *error) {
+  tg_error why;
+  if (tg_sim_may_gather(verifier->watched, "finding the pass at fault", &why)) return true;
+  if (!tg_sim_check(verifier->watched, error)) return false;
+  return tg_fail(error, TG_ERROR_STATE, "%s by step %llu, but %s",
+                 verifier->reference ? "the two sides differ" : "the state has not been finite",
+                 (unsigned long long)tg_sim_steps(verifier->subject), why.message);
+}
+
 bool tg_compare_now(tg_verifier *verifier, const char *pass, tg_error *error) {
+  if (!can_search(verifier, error)) return false;
   scene s = {0};
   tg_report *report = &verifier->report;
   const bool ok = compare(verifier, &s, error);
@@ -84,6 +95,7 @@ static bool rewind_to_finite(tg_verifier *verifier, tg_error *error) {
 static bool search_step(tg_verifier *verifier, scene *s, tg_error *error) {
   tg_sim *sim = verifier->watched;
   const uint64_t until = tg_sim_steps(sim) + 1;
+  if (!tg_sim_may_gather(sim, "", NULL)) return tg_sim_step(sim, 1, error) && can_search(verifier, error);
   if (verifier->reference && !tg_sim_copy(verifier->subject, sim, error)) return false;
   while (tg_sim_steps(sim) < until && !verifier->report.finding) {
     tg_dispatched done;
@@ -200,7 +212,7 @@ static bool locate(tg_verifier *verifier, const tg_dispatched *dispatch, scene *
 
 bool tg_locate_mismatch(tg_verifier *verifier, const tg_dispatched *dispatch, tg_error *error) {
   scene s = {0};
-  const bool ok = locate(verifier, dispatch, &s, error);
+  const bool ok = can_search(verifier, error) && locate(verifier, dispatch, &s, error);
   scene_free(&s);
   return ok;
 }

@@ -19,6 +19,7 @@ float *tg_state_add(tg_state *state, const char *name, tg_size size, tg_error *e
 }
 
 bool tg_state_read(tg_state *state, tg_sim *sim, tg_error *error) {
+  if (!tg_sim_may_gather(sim, "finding the first cell at fault", error)) return false;
   for (int field = 0; field < sim->model->state_count; field++) {
     const tg_size size = tg_sim_field_size(sim, field);
     float *values = tg_state_add(state, sim->model->fields[field].name, size, error);

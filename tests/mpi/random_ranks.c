@@ -35,7 +35,7 @@ static void try_seed(tg_service *service, uint64_t seed, tally *total) {
   uint64_t alone = 0, together = 0;
   const bool ran = model && hash_after(&desc, NULL, generated.steps, &alone, &error);
   desc.backend = service->backend;
-  service->halo = seed % 4 ? DEEPEST_HALO : 2;
+  service->halo = (tg_halo_choice){seed % 4 ? DEEPEST_HALO : 2, (int)(seed % 7)};
   if (ran && hash_after(&desc, &service->splitter, generated.steps, &together, &error) && alone == together) {
     total->agreed++;
   } else if (ran && is_fair(&error)) {

@@ -97,6 +97,23 @@ def test_ranks_on_different_back_ends_agree(ranks, twingrid):
     assert checked["verdict"] == "pass"
 
 
+@pytest.mark.parametrize("size, walls, options", [
+    ("36x10x45", "wrap", []), ("70x131", "mirror", ["--halo", 9]), long("33x9x50", "mirror", ["--halo", 5])])
+def test_the_interior_is_computed_before_the_halos_arrive(ranks, twingrid, size, walls, options):
+    """Each back end splits its first dispatch after an exchange. Rows of 70 are padded on a GPU."""
+    run = write(twingrid, f"""grid {size.replace("x", " x ")}, edges {walls}
+        field u = random()
+        field v = 0
+        pass p {{ v' = v + 0.1 * laplacian(u); u' = u + v' }}""")[:2] + ("--steps", 23, *options, "--json")
+    each = [["-n", 1, ranks.path, *run, "--backend", name, ":"] for name in ("compute", "compute", "cpu")]
+    assert json.loads(ranks.launch(*sum(each, [])[:-1]))["hash"] == twingrid.json(*run[:4], *CPU)["hash"]
+
+
+def test_ranks_with_several_threads(ranks, twingrid):
+    run = "run", "gray-scott", "--size", "500x333", "--steps", 37, *CPU
+    assert ranks.json(2, *run, "--threads", 3)["hash"] == twingrid.json(*run)["hash"]
+
+
 def test_files_are_one_processs_and_a_run_goes_on_with_any_number_of_ranks(ranks, twingrid):
     np.save(twingrid.folder / "in.npy", np.random.default_rng(1).random((23, 24), np.float32))
     kinds = {"--save": "u={}.npy", "--checkpoint": "{}.npz", "--stats": "{}.csv", "--image": "{}.png"}
@@ -113,13 +130,33 @@ def test_files_are_one_processs_and_a_run_goes_on_with_any_number_of_ranks(ranks
 
 
 @pytest.mark.parametrize("rule, words", [
-    ("pass p { u' = at(u, x, height - 1 - y) }", "m.tg:3: after 0 steps, 'p' reads a cell that lies beyond"),
+    ("pass p { u' = at(u, x, height - 1 - y) }", "m.tg:3: 'p' reads a cell that lies beyond"),
+    ("every 9 { pass p { u' = sample(u, vec2(u, y + (x == 17 ? 8.5 : 0))) } }", "m.tg:3: 'p' reads a cell"),
+    ("record r = at(u, 0, 10) / at(u, 0, 30)", "m.tg:3: 'record' makes one value"),
+    ("pass p { u' = at(u, x, y < 0 ? 0 : y + 3 * step) }", "m.tg:3: after 3 steps, 'p' reads a cell"),
+    ("pass p { u' = u < 0 ? at(u, x, 10) : u - 10 }", "m.tg:3: after 3 steps, 'p' reads a cell"),
     ("pass p { deposit(u, vec2(y, x), 1) }", "m.tg:3: 'p' deposits"),
     ("pass p { u' = convolve(u, 200, 1) }", "m.tg:3: 'p' has a convolve()")],
-    ids=["far", "deposit", "transform"])
+    ids=["far", "one-column", "record", "by-step", "by-value", "deposit", "transform"])
 def test_what_needs_the_whole_grid_is_refused_once_with_its_line(ranks, twingrid, rule, words):
     result = ranks.json(2, *write(twingrid, f"grid 40 x 40\nfield u = y\n{rule}"), status=2)
     assert words in result["error"] and ranks.errors.count(words) == 1
+
+
+def test_rank_0_gathers_no_field_above_the_limit(ranks, twingrid):
+    small = "--gather-limit", 500, "--steps", 3
+    values = np.random.default_rng(1).random((23, 24))
+    np.save(twingrid.folder / "f4.npy", values.astype(np.float32))
+    np.save(twingrid.folder / "f8.npy", values)
+    for words in ("--save", "u=u.csv"), ("--image", "u.png"), ("--load", "u=f8.npy"):
+        refusal = ranks.json(2, *HEAT, *small, *words, "--checkpoint", "c.npz", status=2)["error"]
+        assert "552 cells to rank 0" in refusal and not (twingrid.folder / "c.npz").exists()
+    ranks.json(2, *HEAT, *small, "--load", "u=f4.npy", "--save", "u=u.npy", "--checkpoint", "c.npz")
+    ranks.json(2, "run", "--resume", "c.npz", *CPU, *small, "--checkpoint", "two.npz")
+    twingrid(*HEAT, "--load", "u=f4.npy", "--steps", 6, "--checkpoint", "one.npz")
+    assert (twingrid.folder / "one.npz").read_bytes() == (twingrid.folder / "two.npz").read_bytes()
+    run = write(twingrid, "grid 8 x 9\nfield u = 0\npass p { u' = u + 1 / (y + step - 10) }")
+    assert "by step 3: 'u' is inf at x 0, y 8" in ranks.json(2, *run, "--gather-limit", 9, status=1)["error"]
 
 
 def test_a_failure_on_one_rank_ends_them_all(ranks):
@@ -155,4 +192,4 @@ def test_a_scan_shares_its_runs(ranks, twingrid):
 
 def test_bench_times_an_exchange(ranks):
     ranks.json(2, "bench", "gray-scott", "--size", "24x16", *CPU, "--steps", 4, "--samples", 1)
-    assert "for 192 bytes" in ranks.errors  # a row on each side
+    assert "for 384 bytes" in ranks.errors  # a row of two fields, on each side
