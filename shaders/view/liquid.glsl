@@ -27,7 +27,7 @@ vec3 paint_floor(vec2 p, float blur) {
   vec2 outside = abs(p) - half_pool;
   if (max(outside.x, outside.y) < 0.0) return 0.8 * paint_tiles(vec3(p.x, 0, p.y), UP, blur);
   vec2 q = 2.0 * p + 0.5;
-  float fine = 1.0 - smoothstep(0.004, 0.03, blur), kerb = smoothstep(0.5 * blur, -0.5 * blur, max(outside.x, outside.y) - 0.05);
+  float fine = 1.0 - smoothstep(0.004, 0.03, blur), kerb = 1.0 - smoothstep(-0.5 * blur, 0.5 * blur, max(outside.x, outside.y) - 0.05);
   float tone = 0.85 + 0.3 * mix(scatter(q), 0.5, smoothstep(0.05, 0.3, blur)) + fine * (0.2 * mottle(p * 7.0) + 0.14 * mottle(p * 70.0) - 0.17);
   vec3 slate = vec3(0.085, 0.125, 0.17) * tone * (1.0 - 0.55 * joints(q, vec2(0.012), vec2(2.0 * blur)));
   return mix(slate * (0.3 + 1.0 / (1.0 + 0.25 * dot(p, p))), vec3(0.56, 0.54, 0.5), kerb);

@@ -68,7 +68,7 @@ vec3 glint(vec3 direction, float blur) {
 // Whether sunlight clears the rim on its way to `p`, which is in the air.
 float past_rim(vec3 p, float soft) {
   vec2 outside = abs(p.xz + sun.xz * (rim - p.y) / sun.y) - half_pool;
-  return p.y > rim - 1e-4 ? 1.0 : smoothstep(soft, -soft, max(outside.x, outside.y));
+  return p.y > rim - 1e-4 ? 1.0 : 1.0 - smoothstep(-soft, soft, max(outside.x, outside.y));
 }
 
 vec3 light_at(vec3 p, vec3 normal, bool wet, bool on_body, float openness) {

@@ -32,6 +32,6 @@ void main() {
   vec2 bearing = d.xz / max(length(d.xz), 1e-6);
   float crowns = 0.02 + 0.2 * billow(3.5 * bearing + 20.0) * mottle(2.0 * bearing + 5.0);
   vec3 leaves = mix(vec3(0.02, 0.06, 0.03), vec3(0.16, 0.27, 0.09), billow(30.0 * bearing + 60.0 * d.y));
-  light = mix(light, mix(leaves, light, 0.04), smoothstep(0.004, -0.004, d.y - crowns));
+  light = mix(light, mix(leaves, light, 0.04), smoothstep(-0.004, 0.004, crowns - d.y));
   stored = vec4(sqrt(0.5 * light), 1.0);
 }
