@@ -46,7 +46,7 @@ vec3 shade_solid(vec3 direction, Hit hit, bool wet, float blur) {
   if (hit.what == BALL) {
     vec4 q = pose_shape.w > 0.0 ? uintBitsToFloat(texelFetch(pose, ivec2(0), 0)) : vec4(0, 0, 0, 1);
     vec3 n = FLIP * normal, own = n + 2.0 * cross(q.xyz, cross(q.xyz, n) - q.w * n);
-    paint = paint_body(FLIP * own, false, false, blur / ball().w);
+    paint = paint_body(FLIP * own, false, false, blur / abs(ball().w));
   }
   vec3 bounced = vec3(0.16, 0.26, 0.3) * (0.5 - 0.5 * normal.y);
   vec3 light = paint * (SKYLIGHT * (0.9 + 0.3 * normal.y) + bounced + (wet ? 0.6 : 1.0) * SUNLIGHT * max(dot(normal, sun), 0.0));
@@ -129,7 +129,7 @@ vec4 texel(ivec2 pixel) {
       if (left > 0) continue;
       light += weight * surroundings(direction, wet);
     } else {
-      float blur = pixel_angle * travelled * (bounce > 0 ? 1.5 : 1.0);
+      float blur = pixel_angle * max(travelled, 1e-3) * (bounce > 0 ? 1.5 : 1.0);
       light += weight * (hit.what == SKY     ? sky_light(direction, 0.0) + glint(direction, 0.06) + 3.0 * glint(direction, 0.3)
                          : hit.what == FLOOR ? shade_floor(from, direction, blur)
                                              : shade_solid(direction, hit, wet, blur));
