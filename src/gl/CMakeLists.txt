@@ -28,7 +28,7 @@ target_compile_definitions(twingrid_glad PRIVATE
 target_include_directories(twingrid_core SYSTEM PUBLIC "${glad}/include")
 target_link_libraries(twingrid_core PUBLIC ${CMAKE_DL_LIBS})
 target_sources(twingrid_core PRIVATE $<TARGET_OBJECTS:twingrid_glad>
-  device.c draw.c host.c log.c probe.c probe_arithmetic.c probe_cases.c probe_storage.c program.c texture.c)
+  angle.c device.c draw.c host.c log.c probe.c probe_arithmetic.c probe_cases.c probe_storage.c program.c texture.c)
 if(NOT EMSCRIPTEN)
   target_sources(twingrid_core PRIVATE api.c desktop.c egl.c large_pages.c)
 endif()

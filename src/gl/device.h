@@ -22,7 +22,8 @@ typedef enum tg_shader_kind { TG_SHADER_FRAGMENT, TG_SHADER_COMPUTE, TG_SHADER_K
 // The compute limits are zero before ES 3.1.
 typedef struct tg_limits {
   int texture_size; // the longest side that can be both sampled and drawn to
-  int draw_buffers, texture_units, samples;
+  int draw_buffers; // as claimed, until tg_probe_format has found how many can hold the state
+  int texture_units, samples;
   int uniform_vectors; // in a fragment shader
   int lean_cells;      // a grid of so many is large for this device, so memory matters more than speed
   int shared_bytes, invocations, group_size[3], group_count[3], storage_blocks, compute_uniform_vectors;
@@ -77,6 +78,7 @@ struct tg_device {
   struct tg_host_state *host;                   // NULL unless there is a host's state to keep
   int depth;                                    // of tg_device_enter
   GLenum first_error;                           // not yet reported
+  unsigned uncached_count;                      // see angle.c
   GLuint vertex_array, samplers[TG_FILTER_COUNT][TG_WRAP_COUNT];
 };
 

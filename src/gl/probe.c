@@ -18,6 +18,16 @@ void tg_probe_note(tg_probe_report *report, tg_shader_kind kind, const char *nam
   va_end(arguments);
 }
 
+static void note_targets(tg_device *device, tg_probe_report *report) {
+  const int count = report->state_format ? tg_probe_targets(device, report->state_format) : 0;
+  if (!count)
+    tg_probe_note(report, TG_SHADER_FRAGMENT, "targets", TG_PROBE_SKIPPED, "no texture can hold the state");
+  else
+    tg_probe_note(report, TG_SHADER_FRAGMENT, "targets",
+                  count < device->limits.draw_buffers ? TG_PROBE_FALLBACK : TG_PROBE_PASS,
+                  "one draw fills %d textures; a pass that writes more is split", count);
+}
+
 static void note_narrow(tg_device *device, tg_probe_report *report) {
   tg_error why;
   if (!report->state_format)
@@ -44,6 +54,7 @@ bool tg_probe(tg_device *device, tg_probe_report *report, tg_error *error) {
   *report = (tg_probe_report){0};
   if (!tg_device_enter(device, error)) return false;
   report->state_format = tg_probe_storage(device, report);
+  note_targets(device, report);
   note_narrow(device, report);
   note_blending(device, report);
   for (tg_shader_kind kind = 0; kind < TG_SHADER_KINDS; kind++) {
@@ -67,6 +78,8 @@ bool tg_probe_format(tg_device *device, GLenum *format, tg_error *error) {
     tg_probe_report report = {0};
     if (!tg_device_enter(device, error)) return false;
     device->traits.state_format = tg_probe_storage(device, &report);
+    if (device->traits.state_format)
+      device->limits.draw_buffers = tg_probe_targets(device, device->traits.state_format);
     tg_device_leave(device);
     if (!device->traits.state_format) return fail_at_stage(device, &report, error);
   }

@@ -13,7 +13,7 @@ typedef enum tg_probe_result {
 
 typedef struct tg_probe_stage {
   tg_shader_kind kind;
-  // Fragment only: extension, attach, completeness, render, read-back, narrow, blending.
+  // Fragment only: extension, attach, completeness, render, read-back, targets, narrow, blending.
   // Compute only: dispatch. Both: precision, fusing, underflow, nan, division, sqrt.
   const char *name;
   tg_probe_result result;
@@ -36,7 +36,8 @@ bool tg_probe(tg_device *device, tg_probe_report *report, tg_error *error);
 
 // The rest measure once for each device. A failure is TG_ERROR_DEVICE, and names the stage.
 
-// The format in which textures can hold the state: GL_RGBA32F, or else GL_RGBA32UI.
+// The format in which textures can hold the state: GL_RGBA32F, or else GL_RGBA32UI. It also lowers
+// limits.draw_buffers to the number of them that one draw can really fill.
 bool tg_probe_format(tg_device *device, GLenum *format, tg_error *error);
 
 // Whether textures of one and two channels can hold it too.

@@ -11,6 +11,9 @@ void tg_probe_note(tg_probe_report *report, tg_shader_kind kind, const char *nam
 // Adds the stages from "extension" to "read-back", and gives the format that works, or 0.
 GLenum tg_probe_storage(tg_device *device, tg_probe_report *report);
 
+// How many textures of `format`, up to limits.draw_buffers, make a complete framebuffer together.
+int tg_probe_targets(tg_device *device, GLenum format);
+
 // False, with the reason, unless the kin of `format` with one and two channels keep every bit too.
 bool tg_probe_narrow(tg_device *device, GLenum format, tg_error *why);
 

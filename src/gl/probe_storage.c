@@ -110,6 +110,22 @@ GLenum tg_probe_storage(tg_device *device, tg_probe_report *report) {
   return as_float == STAGES ? GL_RGBA32F : as_uint == STAGES ? GL_RGBA32UI : 0;
 }
 
+// An iPhone claims eight draw buffers, but a pixel of its framebuffer has room for only 512 bits.
+int tg_probe_targets(tg_device *device, GLenum format) {
+  tg_texture textures[TG_MAX_COLOURS];
+  int made = 0;
+  for (; made < device->limits.draw_buffers; made++) {
+    textures[made] = (tg_texture){.format = format, .width = 1, .height = 1};
+    if (!tg_texture_create(device, &textures[made], NULL, NULL)) break;
+  }
+  int count = made;
+  tg_target target = {0};
+  while (count > 1 && !tg_target_create(device, &target, textures, count, NULL, NULL)) count--;
+  tg_target_free(device, &target);
+  while (made) tg_texture_free(device, &textures[--made]);
+  return count ? count : 1;
+}
+
 bool tg_probe_narrow(tg_device *device, GLenum format, tg_error *why) {
   return try_format(device, format, 1, why) == STAGES && try_format(device, format, 2, why) == STAGES;
 }

@@ -1,5 +1,6 @@
 #include "gl/program.h"
 
+#include "gl/angle.h"
 #include "gl/desktop.h"
 
 #include <stdlib.h>
@@ -36,9 +37,13 @@ static bool attach(tg_device *device, GLuint program, GLenum kind, const char *s
   const GladGLES2Context *gl = &device->gl;
   if (!check_nesting(device, source, error)) return false;
   char *translated = NULL;
-  if (TG_NATIVE_GL && device->desktop && !(users_own && tg_desktop_reads_es(device, source)) &&
-      !(translated = tg_desktop_translate(device, source, error)))
-    return false;
+  if (TG_NATIVE_GL && device->desktop) {
+    if (!(users_own && tg_desktop_reads_es(device, source)) &&
+        !(translated = tg_desktop_translate(device, source, error)))
+      return false;
+  } else if (!users_own && tg_angle_needs_guard(device, source)) {
+    if (!(translated = tg_angle_guard(device, source, error))) return false;
+  }
   const GLuint shader = gl->CreateShader(kind);
   gl->ShaderSource(shader, 1, &(const char *){translated ? translated : source}, NULL);
   free(translated);
