@@ -11,7 +11,7 @@
 typedef struct phone {
   const char *name;
   int draw_buffers;
-  const char *extension; // the only one, or NULL
+  const char *extension; // the only one that matters, or NULL
 } phone;
 
 static const phone iphone = {"ANGLE (Apple, ANGLE Metal Renderer)", 8, "GL_EXT_color_buffer_float"};
@@ -32,12 +32,13 @@ static const GLubyte *GLAD_API_PTR get_string(GLenum name) {
 }
 
 static const GLubyte *GLAD_API_PTR get_extension(GLenum name, GLuint index) {
-  return (void)name, (void)index, (const GLubyte *)playing->extension;
+  return (void)name, (void)index,
+         (const GLubyte *)(playing->extension ? playing->extension : "GL_WEBGL_lose_context");
 }
 
 static void GLAD_API_PTR get_integer(GLenum name, GLint *values) {
   switch (name) {
-  case GL_NUM_EXTENSIONS: *values = playing->extension != NULL; break;
+  case GL_NUM_EXTENSIONS: *values = 1; break;
   case GL_MAX_DRAW_BUFFERS: *values = playing->draw_buffers; break;
   case GL_MAX_TEXTURE_SIZE: *values = SIDE; break;
   case GL_MAX_TEXTURE_IMAGE_UNITS: *values = 16; break;

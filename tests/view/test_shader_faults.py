@@ -71,7 +71,7 @@ def shaders_of(twingrid, model):
     texts = [file.read_text() for file in twingrid.folder.glob("*.shader_test")]
     if not texts:
         pytest.skip("only Mesa hands over its shaders")
-    return sorted({text.partition("[fragment shader]\n")[2].partition("[vertex shader]")[0] for text in texts})
+    return sorted({text.split("[fragment shader]\n")[1].split("[vertex shader]")[0] for text in texts})
 
 
 @pytest.mark.unsanitized

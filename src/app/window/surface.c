@@ -3,6 +3,7 @@
 #include "gl/gl.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char *glfw_complaint(void) {
   const char *text = NULL;
@@ -26,6 +27,18 @@ static GLFWwindow *create_window(app_size size, tg_api api) {
     window = glfwCreateWindow(size.width, size.height, "twingrid", NULL, NULL);
   }
   return window;
+}
+
+// Wayland tells a hidden window of no new frames, so a swap that waited for one would stop the simulation.
+// Under XWayland it would slow it to a frame a second. Neither tears, so there the viewer keeps time itself.
+static bool may_wait_for_display(void) {
+#if GLFW_VERSION_MAJOR > 3 || GLFW_VERSION_MINOR >= 4
+  const bool wayland = glfwGetPlatform() == GLFW_PLATFORM_WAYLAND;
+#else
+  const bool wayland = strstr(glfwGetVersionString(), "Wayland");
+#endif
+  const char *compositor = getenv("WAYLAND_DISPLAY");
+  return !wayland && !(compositor && *compositor);
 }
 
 // Roomy, but within the screen.
@@ -63,7 +76,8 @@ bool app_surface_open(app_surface *surface, app_size size, tg_error *error) {
     return tg_fail(error, TG_ERROR_DEVICE, "the display offers no window with %s (%s)", apis.names,
                    glfw_complaint());
   glfwMakeContextCurrent(surface->window);
-  glfwSwapInterval(1);
+  surface->swap_waits = may_wait_for_display();
+  glfwSwapInterval(surface->swap_waits);
   int count;
   GLFWmonitor **monitors = glfwGetMonitors(&count);
   surface->refresh_rate = 60;
@@ -128,6 +142,6 @@ void app_surface_set_full(app_surface *surface, bool full) {
   } else {
     glfwSetWindowMonitor(surface->window, NULL, place[0], place[1], place[2], place[3], GLFW_DONT_CARE);
   }
-  glfwSwapInterval(1);
+  glfwSwapInterval(surface->swap_waits);
   app_surface_measure(surface);
 }

@@ -15,6 +15,7 @@ typedef struct app_surface {
   ui_point points_a_unit; // of GLFW's screen coordinates
   int windowed[4];        // where it goes back to from full screen
   int refresh_rate;
+  bool swap_waits; // for the display, or was asked to
   bool shown;
 } app_surface;
 

@@ -207,7 +207,8 @@ static void simulate(app_window *w) {
 
 // With no cap of the user's, this only matters where swapping does not wait for the display.
 static void wait_for_next_frame(app_window *w) {
-  const double due = w->now + 1 / (w->max_fps ? w->max_fps : 1.2 * w->surface.refresh_rate);
+  const double rate = (w->surface.swap_waits ? 1.2 : 1) * w->surface.refresh_rate;
+  const double due = w->now + 1 / (w->max_fps ? w->max_fps : rate);
   glfwPollEvents();
   for (double left; (left = due - tg_seconds()) > 0 && !app_input_wants_quit(&w->input);)
     glfwWaitEventsTimeout(left);
