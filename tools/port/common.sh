@@ -52,3 +52,18 @@ check_hashes() {
   local wanted="committed_hash and (${*:-cpu fragment compute})"
   TWINGRID_LONG=1 check tests/app/test_hashes.py -k "$(sed -E 's/(cpu|fragment|compute) /\1 or /g' <<<"$wanted")"
 }
+
+# build_natively TARGET...: makes them in $TWINGRID_BUILD, by default the everyday build folder.
+build_natively() {
+  export TWINGRID_BUILD=${TWINGRID_BUILD:-$root/build}
+  [ -f "$TWINGRID_BUILD/cmake_install.cmake" ] || quietly cmake -S "$root" -B "$TWINGRID_BUILD"
+  quietly cmake --build "$TWINGRID_BUILD" --parallel "$jobs" --target "$@"
+}
+
+# check_browser NAME: builds the page, and tests it in that browser, on an X server of its own.
+check_browser() {
+  build_natively twingrid
+  quietly tools/web --build
+  OTHER_BROWSER=$1 xvfb-run -a -s "-screen 0 1280x1024x24 -nolisten tcp" \
+    web/node_modules/.bin/tsx --test-reporter=spec web/tests/other/site.test.js
+}
