@@ -15,7 +15,7 @@ shared uint totals[2];
 uvec2 digest_terms(uint bits, uint cell) {
   uint magnitude = bits & 0x7fffffffu;
   uint canonical = magnitude > 0x7f800000u ? 0x7fc00000u : magnitude != 0u ? bits : 0u;
-  uvec2 h = canonical + cell * uvec2(0x9e3779b1u, 0x7feb352du);
+  uvec2 h = (RAW != 0 ? bits : canonical) + cell * uvec2(0x9e3779b1u, 0x7feb352du);
   h = (h ^ h >> 16) * uvec2(0x85ebca6bu, 0xc2b2ae35u);
   return h ^ h >> 15;
 }

@@ -2,6 +2,7 @@
 #include "fragment/formats.glsl"
 
 uniform int cells; // any texels after these are spare
+uniform int raw;
 
 uvec4 canonical(uvec4 bits) {
   uvec4 magnitude = bits & 0x7fffffffu;
@@ -16,7 +17,8 @@ void main() {
   uvec4 sum = uvec4(0);
   for (int y = first.y; y < end.y; y++) {
     for (int x = first.x; x < min(end.x, cells - y * size.x); x++) {
-      uvec4 h = canonical(source_bits(ivec2(x, y))) + uint(y * size.x + x) * factors.x;
+      uvec4 bits = source_bits(ivec2(x, y));
+      uvec4 h = (raw != 0 ? bits : canonical(bits)) + uint(y * size.x + x) * factors.x;
       h = (h ^ h >> 16) * factors.y;
       sum += h ^ h >> 15;
     }

@@ -26,7 +26,8 @@ static const tg_program *use_utility(tg_compute *compute, tg_utility utility, tg
   if (!program->id) {
     tg_text text = {0};
     tg_shader_prelude(&text, 310, NULL);
-    tg_text_printf(&text, "#define %s\n#define SCANNED %d\n", utilities[utility].define, TG_SCRATCH_SCANNED);
+    tg_text_printf(&text, "#define %s\n#define SCANNED %d\n#define RAW %d\n", utilities[utility].define,
+                   TG_SCRATCH_SCANNED, tg_model_is_raw(compute->model));
     tg_shader_include(&text, utilities[utility].file);
     char *source = tg_text_take(&text, error);
     const bool linked = source && tg_program_create_compute(compute->device, program, source, error);

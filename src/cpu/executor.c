@@ -121,7 +121,8 @@ static void scan_part(tg_cpu *cpu, void *context, int part, int parts) {
   const int cells = tg_cpu_cells(s->field->size), first = tg_cpu_share(cells, part, parts);
   const int count = tg_cpu_share(cells, part + 1, parts) - first;
   if (s->digests) {
-    const tg_digest digest = cpu->ops->digest(s->field->now + first, (uint32_t)first, count);
+    const tg_digest digest =
+        cpu->ops->digest(s->field->now + first, (uint32_t)first, count, tg_model_is_raw(cpu->desc.model));
     for (int k = 0; k < 2; k++) __atomic_fetch_add(&s->digest.lane[k], digest.lane[k], __ATOMIC_RELAXED);
   } else if (cpu->ops->nonfinite(s->field->now + first, count)) {
     __atomic_store_n(&s->nonfinite, true, __ATOMIC_RELAXED);

@@ -38,7 +38,7 @@ typedef struct tg_cpu_ops {
   // These three read exactly `count` values.
   bool (*any)(const uint32_t *values, int count); // is not zero
   bool (*nonfinite)(const uint32_t *values, int count);
-  tg_digest (*digest)(const uint32_t *values, uint32_t first_cell, int count);
+  tg_digest (*digest)(const uint32_t *values, uint32_t first_cell, int count, bool raw);
 } tg_cpu_ops;
 
 #if defined(__x86_64__)

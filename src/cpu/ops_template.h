@@ -239,20 +239,22 @@ INLINE lanes digest_term(lanes keyed, uint32_t multiplier) {
 }
 
 // tg_digest_term, several cells at a time.
-static TARGET tg_digest digest(const uint32_t *values, uint32_t first_cell, int count) {
+static TARGET tg_digest digest(const uint32_t *values, uint32_t first_cell, int count, bool raw) {
   const uint32_t stride0 = 0x9e3779b1u, stride1 = 0x7feb352du;
   const lanes cell = first_cell + lane_numbers();
   lanes key0 = cell * stride0, key1 = cell * stride1, sum0 = {0}, sum1 = {0};
   int i = 0;
   for (; i + LANES <= count; i += LANES, key0 += LANES * stride0, key1 += LANES * stride1) {
-    const lanes bits = canonical(load(values + i));
+    const lanes bits = raw ? load(values + i) : canonical(load(values + i));
     sum0 += digest_term(bits + key0, 0x85ebca6bu);
     sum1 += digest_term(bits + key1, 0xc2b2ae35u);
   }
   tg_digest total = {{0, 0}};
   for (int lane = 0; lane < LANES; lane++) total.lane[0] += sum0[lane], total.lane[1] += sum1[lane];
   for (; i < count; i++)
-    for (int k = 0; k < 2; k++) total.lane[k] += tg_digest_term(values[i], first_cell + (uint32_t)i, k);
+    for (int k = 0; k < 2; k++)
+      total.lane[k] +=
+          tg_digest_term(raw ? values[i] : tg_canonical_bits(values[i]), first_cell + (uint32_t)i, k);
   return total;
 }
 

@@ -64,7 +64,11 @@ bool tg_fragment_digest(tg_executor *executor, const int *fields, int count, tg_
     const int texture = self->layout.places[fields[i]].texture;
     if (done[texture]) continue;
     done[texture] = true;
-    const tg_draw_desc draw = {.target = &self->digests.target, .viewport = rect_of(self, texture, 2)};
+    const tg_uniform raw = TG_INTS("raw", tg_model_is_raw(self->model));
+    const tg_draw_desc draw = {.target = &self->digests.target,
+                               .viewport = rect_of(self, texture, 2),
+                               .uniforms = &raw,
+                               .uniform_count = 1};
     tg_digest sums[4] = {0};
     if (!scan(self, TG_FIXED_DIGEST, texture, draw, error) ||
         !sum_texels(self, draw.target, draw.viewport, sums, error))

@@ -23,10 +23,10 @@ static bool check_nesting(const tg_device *device, const char *source, tg_error 
   if (!strstr(device->name, "llvmpipe")) return true;
   for (int depth = 0; *source; source++)
     if ((depth += (*source == '{') - (*source == '}')) > DEEPEST)
-      return tg_fail(error, TG_ERROR_DEVICE,
-                     "branches nest more than %d deep, as a long run of cases that return does, and llvmpipe "
-                     "gets those wrong; use the CPU back end",
-                     DEEPEST);
+      return tg_fail(
+          error, TG_ERROR_DEVICE,
+          "branches and loops nest more than %d deep, and llvmpipe gets those wrong; use the CPU back end",
+          DEEPEST);
   return true;
 }
 

@@ -40,7 +40,9 @@ static bool unmark(void *context, const char *kind, const char *name, const tg_s
       const tg_model *state = stage->kind == TG_STAGE_MAP && is_buffer(model, stage->grid) ? model : NULL;
       if (u->phone && !tg_round_for_phone(kept, u->phone, state, &model->arena, u->error)) return false;
     }
-    if (!tg_kernel_rewrite(kept, drop_mark, NULL, &model->arena, &stage->kernel, u->error)) return false;
+    if (!tg_kernel_rewrite(kept, drop_mark, NULL, &model->arena, &stage->kernel, u->error) ||
+        !tg_kernel_flatten(&stage->kernel, &model->arena, u->error))
+      return false;
   }
   return true;
 }

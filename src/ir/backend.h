@@ -31,9 +31,10 @@ typedef struct tg_digest {
   uint32_t lane[2];
 } tg_digest;
 
-// One-to-one in the value, so a single wrong cell always shows. `cell` is row * width + x.
+// One-to-one in the bits, so a single wrong cell always shows. `cell` is row * width + x. The bits are
+// tg_canonical_bits of the value, unless the model is raw.
 static inline uint32_t tg_digest_term(uint32_t bits, uint32_t cell, int lane) {
-  uint32_t h = tg_canonical_bits(bits) + cell * (lane ? 0x7feb352du : 0x9e3779b1u);
+  uint32_t h = bits + cell * (lane ? 0x7feb352du : 0x9e3779b1u);
   h = (h ^ h >> 16) * (lane ? 0xc2b2ae35u : 0x85ebca6bu);
   return h ^ h >> 15;
 }

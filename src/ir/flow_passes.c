@@ -57,6 +57,7 @@ static bool finish_stage(finisher *f, tg_stage *stage) {
                   (!flow || tg_kernel_unroll(&kernel, &scratch, f->error)) &&
                   tg_kernel_settle_offsets(&kernel, &scratch, f->error) &&
                   (!tg_kernel_may_overrun(&kernel) || guard(f, stage, &kernel, &scratch)) &&
+                  (!flow || f->model->annotated || tg_kernel_flatten(&kernel, &scratch, f->error)) &&
                   tg_kernel_rewrite(&kernel, NULL, NULL, &f->model->arena, &stage->kernel, f->error);
   tg_arena_free(&scratch);
   if (!ok) tg_error_prefix(f->error, "in '%s': ", stage->name);

@@ -24,5 +24,8 @@ bool tg_kernel_may_overrun(const tg_kernel *kernel);
 // short.
 bool tg_kernel_guard(tg_kernel *kernel, int axes, int field, tg_arena *arena, tg_error *error);
 
+// Rewrites branches that nest very deeply as a run of shallow ones. It is in flatten.c.
+bool tg_kernel_flatten(tg_kernel *kernel, tg_arena *arena, tg_error *error);
+
 // Carries as integers the floats whose bits must be kept. It is in raw_bits.c.
 bool tg_kernel_keep_bits(tg_kernel *kernel, const tg_field *fields, tg_arena *arena, tg_error *error);

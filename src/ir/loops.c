@@ -5,6 +5,7 @@
 // Unrolling then turns the counter into constants, so that offsets and weights made from it fold away.
 #include "ir/access.h"
 #include "ir/flow_passes.h"
+#include "ir/marks.h"
 #include "ir/rewrite.h"
 #include "ir/scopes.h"
 
@@ -22,11 +23,6 @@ typedef struct counter {
   int steps;
 } counter;
 
-static bool fits_16_bits(uint32_t bits) {
-  const int exponent = (int)(bits >> 23 & 0xff) - 127;
-  return !bits || (bits % (1 << 13) == 0 && exponent >= -14 && exponent <= 15);
-}
-
 // False if the value depends on more than the counter.
 static bool evaluate(counter *c, tg_value value, uint32_t *bits) {
   const tg_instruction *in = &c->code[value];
@@ -34,7 +30,7 @@ static bool evaluate(counter *c, tg_value value, uint32_t *bits) {
   if (in->op == TG_OP_CONST) return true;
   if (in->op == TG_OP_GET) return in->operand[0] == c->variable && value < c->set;
   // Where a phone would round the counter, the loop may not end at all.
-  if (in->op == TG_OP_MEDIUMP) return evaluate(c, in->operand[0], bits) && fits_16_bits(*bits);
+  if (in->op == TG_OP_MEDIUMP) return evaluate(c, in->operand[0], bits) && tg_fits_16_bits(*bits);
   if (++c->steps > MOST_STEPS || tg_op_is(in->op, TG_INPUT | TG_STATEMENT | TG_HIGH)) return false;
   uint32_t operand[TG_MAX_OPERANDS] = {0};
   bool all = true;

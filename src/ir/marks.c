@@ -20,9 +20,15 @@ tg_value tg_ir_suspect(tg_builder *builder, tg_fault kind, const char *what, tg_
 }
 
 // A constant must stay one, since a front end may need its value.
+bool tg_fits_16_bits(uint32_t bits) {
+  const int exponent = (int)(bits >> 23 & 0xff) - 127;
+  return !bits || (bits % (1 << 13) == 0 && exponent >= -14 && exponent <= 15);
+}
+
 tg_value tg_ir_mediump(tg_builder *builder, tg_value value) {
   if (!builder->annotate || builder->failure) return value;
   const tg_instruction *in = &builder->code[value];
-  const bool plain = in->type != TG_FLOAT || in->op == TG_OP_CONST || in->op == TG_OP_MEDIUMP;
+  const bool plain = in->type != TG_FLOAT || (in->op == TG_OP_CONST && tg_fits_16_bits(in->index)) ||
+                     in->op == TG_OP_MEDIUMP;
   return plain ? value : tg_ir_unary(builder, TG_OP_MEDIUMP, value);
 }

@@ -30,5 +30,8 @@ tg_value tg_ir_suspect(tg_builder *builder, tg_fault kind, const char *what, tg_
 static inline tg_fault tg_suspect_fault(const tg_instruction *in) { return (tg_fault)(in->index / 4); }
 static inline int tg_suspect_operands(const tg_instruction *in) { return (int)(in->index % 4); }
 
+// Whether a float is zero, or a normal number of 16 bits.
+bool tg_fits_16_bits(uint32_t bits);
+
 // Gives a float, marked as one that a phone may keep in 16 bits. ir/raw_bits.c may mark its bits too.
 tg_value tg_ir_mediump(tg_builder *builder, tg_value value);

@@ -47,18 +47,25 @@ void tg_slab_write(tg_slab *s, int field, int row, int rows, const float *values
 
 // ---- Summaries ----
 
-static void add_to_digest(void *digest, const float *values, int row, int width) {
+typedef struct digesting {
+  tg_digest digest;
+  bool raw;
+} digesting;
+
+static void add_to_digest(void *context, const float *values, int row, int width) {
+  digesting *d = context;
   for (int lane = 0; lane < 2; lane++)
-    for (uint32_t x = 0; x < (uint32_t)width; x++)
-      ((tg_digest *)digest)->lane[lane] +=
-          tg_digest_term(tg_bits(values[x]), (uint32_t)row * (uint32_t)width + x, lane);
+    for (uint32_t x = 0; x < (uint32_t)width; x++) {
+      const uint32_t bits = d->raw ? tg_bits(values[x]) : tg_canonical_bits(tg_bits(values[x]));
+      d->digest.lane[lane] += tg_digest_term(bits, (uint32_t)row * (uint32_t)width + x, lane);
+    }
 }
 
 tg_digest tg_slab_digest(tg_slab *s, int field) {
-  tg_digest digest = {{0, 0}};
-  if (tg_slab_cut(s, field)->split || !s->rank) tg_slab_visit(s, field, add_to_digest, &digest);
-  MPI_Allreduce(MPI_IN_PLACE, digest.lane, 2, MPI_UINT32_T, MPI_SUM, MPI_COMM_WORLD);
-  return digest;
+  digesting d = {.raw = tg_model_is_raw(s->window.whole)};
+  if (tg_slab_cut(s, field)->split || !s->rank) tg_slab_visit(s, field, add_to_digest, &d);
+  MPI_Allreduce(MPI_IN_PLACE, d.digest.lane, 2, MPI_UINT32_T, MPI_SUM, MPI_COMM_WORLD);
+  return d.digest;
 }
 
 static void note_nonfinite(void *found, const float *values, int row, int width) {

@@ -9,6 +9,9 @@
 enum { MOST_LEVELS = 20 }; // below the first
 _Static_assert(1 << MOST_LEVELS == TG_MAX_SIDE, "a mipmap halves a side until it is 1");
 
+// The division is rounded, so verify/sensitivity.c moves it, by up to 1,024 ULPs of 2^-25.
+tg_value tg_sl_whim(tg_sl_lowering *l) { return TIMES(MINUS(OVER(F(1), F(3)), F(0x1.5556p-2f)), F(32768)); }
+
 /* ---- Images ---- */
 
 tg_sl_image tg_sl_base_image(tg_sl_lowering *l, const tg_sl_texture *texture) {
@@ -123,7 +126,9 @@ void tg_sl_filter_image(tg_sl_lowering *l, const tg_sl_image *image, bool linear
   const tg_sl_between x = locate_on(l, image, TG_X, uv[TG_X], linear);
   const tg_sl_between y = locate_on(l, image, TG_Y, uv[TG_Y], linear);
   tg_sl_texel(l, image, (tg_value[]){x.texels[0], y.texels[0]}, colour);
-  const tg_value between = LESS(F(0), PLUS(x.share, y.share));
+  tg_value between = LESS(F(0), PLUS(x.share, y.share));
+  // A driver may blend in the next texel with no weight at all, and a NaN there then spreads.
+  if (linear && l->builder->unrounded) between = OP2(OR, between, LESS(F(0), tg_sl_whim(l)));
   if (between == B(false)) return;
   tg_value variables[4], others[3][4];
   begin_change(l, between, colour, variables);
@@ -141,8 +146,7 @@ void tg_sl_filter_mipmap(tg_sl_lowering *l, const tg_sl_texture *texture, tg_val
                          const tg_value uv[2], tg_value colour[4]) {
   const tg_sl_image base = tg_sl_base_image(l, texture);
   tg_sl_filter_image(l, &base, true, uv, colour);
-  // GL lets a driver choose the level roughly. This term is nearly 0, but moves by a quarter in 1,024 ULPs.
-  if (l->builder->unrounded) level = PLUS(level, TIMES(MINUS(OVER(F(1), F(3)), F(0x1.5556p-2f)), F(8192)));
+  if (l->builder->unrounded) level = PLUS(level, TIMES(tg_sl_whim(l), F(0.25f))); // GL lets it be rough
   level = OP2(MIN, OP2(MAX, level, F(0)), tg_sl_mipmap_levels(l->builder, texture->grid));
   const tg_value above = OP2(MAX, OP1(NEG, OP1(FLOOR, OP1(NEG, level))), F(1)), share = MINUS(above, level);
   tg_value variables[4], levels[2][4];

@@ -31,3 +31,7 @@ void tg_sl_filter_image(tg_sl_lowering *l, const tg_sl_image *image, bool linear
                         tg_value colour[4]);
 void tg_sl_filter_mipmap(tg_sl_lowering *l, const tg_sl_texture *texture, tg_value level,
                          const tg_value uv[2], tg_value colour[4]);
+
+// Only with tg_builder.unrounded: a number that stands for a driver's free choice. It is nearly 0, but is
+// anywhere from -1 to 1 in the runs that judge rounding.
+tg_value tg_sl_whim(tg_sl_lowering *l);

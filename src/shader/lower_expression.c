@@ -13,14 +13,26 @@ static tg_value *unary(tg_sl_lowering *l, const tg_sl_node *node) {
   return result;
 }
 
+// A literal has no precision of its own, and takes that of the operation that uses it.
+static tg_value *as_operand(tg_sl_lowering *l, const tg_sl_node *operand, tg_sl_precision precision,
+                            tg_value *values) {
+  return operand->precision == TG_SL_REDUCED ? values
+                                             : tg_sl_with_precision(l, precision, operand->type, values);
+}
+
+static tg_sl_precision operating_precision(const tg_sl_node *node) {
+  return node->a->precision > node->b->precision ? node->a->precision : node->b->precision;
+}
+
 static tg_value *binary(tg_sl_lowering *l, const tg_sl_node *last) {
   int count;
   const tg_sl_node **operators = tg_sl_operators_of(l->job, last, &count);
   tg_value *a = tg_sl_evaluate(l, operators[0]->a);
   for (int i = 0; i < count; i++) {
     const tg_sl_node *node = operators[i];
-    const tg_value *b = tg_sl_evaluate(l, node->b);
+    const tg_value *b = as_operand(l, node->b, operating_precision(node), tg_sl_evaluate(l, node->b));
     tg_sl_stand_at(l, node->place);
+    a = as_operand(l, node->a, operating_precision(node), a);
     a = tg_sl_with_precision(l, node->precision, node->type, tg_sl_operate(l, node->op, node, a, b));
   }
   return a;
@@ -83,6 +95,7 @@ static tg_value *assignment(tg_sl_lowering *l, const tg_sl_node *node) {
   const tg_sl_reference target = tg_sl_refer(l, node->a);
   tg_value *given = tg_sl_evaluate(l, node->b);
   tg_sl_stand_at(l, node->place);
+  if (node->op) given = as_operand(l, node->b, operating_precision(node), given);
   tg_value *old = node->op ? tg_sl_read(l, &target) : NULL;
   tg_value *stored =
       tg_sl_put(l, node->a, &target, old ? tg_sl_operate(l, node->op, node, old, given) : given);
@@ -154,7 +167,11 @@ static tg_value *call_builtin(tg_sl_lowering *l, const tg_sl_node *node) {
   tg_sl_arguments c = {
       .node = node, .kind = node->items[0]->type->kind, .size = node->items[0]->type->scalars};
   const int count = node->item_count - !!(builtin->flags & TG_SL_WRITES_LAST);
-  for (int i = 0; i < count; i++) c.values[i] = tg_sl_evaluate(l, node->items[i]);
+  for (int i = 0; i < count; i++) {
+    tg_value *values = tg_sl_evaluate(l, node->items[i]);
+    c.values[i] =
+        node->items[0]->type->has_sampler ? values : as_operand(l, node->items[i], node->precision, values);
+  }
   tg_sl_stand_at(l, node->place);
   tg_value *result = tg_sl_row(l, node->type->scalars);
   if (builtin->whole) builtin->whole(l, &c, result);

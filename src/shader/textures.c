@@ -131,6 +131,29 @@ bool tg_sl_is_biased_to_base(const tg_sl_node *call) {
          bias->a->kind == TG_SL_LITERAL && tg_from_bits(*bias->a->bits) >= HIGHEST_LEVEL;
 }
 
+// Whether a value is seen to change by the same amount from each fragment to the next.
+static bool is_linear(const tg_builder *builder, tg_value value, int *budget) {
+  const tg_instruction *in = &builder->code[value];
+  if (!(in->varies & TG_VARIES_CELL) || in->op == TG_OP_CELL) return true;
+  const bool sum = in->op == TG_OP_ADD || in->op == TG_OP_SUB || in->op == TG_OP_NEG ||
+                   in->op == TG_OP_IADD || in->op == TG_OP_ISUB || in->op == TG_OP_FROM_INT;
+  const bool scales = (in->op == TG_OP_MUL || in->op == TG_OP_DIV) &&
+                      !(builder->code[in->operand[1]].varies & TG_VARIES_CELL);
+  const bool scaled = in->op == TG_OP_MUL && !(builder->code[in->operand[0]].varies & TG_VARIES_CELL);
+  bool linear = --*budget > 0 && (sum || scales || scaled);
+  for (int k = 0; linear && k < tg_op_operands(in->op); k++)
+    linear = is_linear(builder, in->operand[k], budget);
+  return linear;
+}
+
+// A driver may choose one level for a whole square of four fragments, from the slopes along its first row and
+// column. Unless the place is linear, those can be far from this fragment's own.
+static tg_value level_of_square(tg_sl_lowering *l, tg_value level, const tg_value *uv) {
+  int budget = 200;
+  if (is_linear(l->builder, uv[0], &budget) && is_linear(l->builder, uv[1], &budget)) return level;
+  return PLUS(OP2(MAX, level, F(-2)), TIMES(tg_sl_whim(l), F(4)));
+}
+
 // log2 of the texels that one fragment spans, along the axis where that is more. `bias` is that argument's
 // number.
 static tg_value level_for(tg_sl_lowering *l, const tg_sl_arguments *c, const tg_value *size,
@@ -146,8 +169,8 @@ static tg_value level_for(tg_sl_lowering *l, const tg_sl_arguments *c, const tg_
                                 TIMES(slope[1], OP1(FROM_INT, size[1]))};
     squares[axis] = tg_sl_dot(l, texels, 1, texels, 2);
   }
-  const tg_value level =
-      TIMES(MATHS(LOG, OP2(MAX, OP2(MAX, squares[0], squares[1]), F(0x1p-100f))), F(0.7213475f));
+  tg_value level = TIMES(MATHS(LOG, OP2(MAX, OP2(MAX, squares[0], squares[1]), F(0x1p-100f))), F(0.7213475f));
+  if (l->builder->unrounded && !(flags & TG_SL_GRAD)) level = level_of_square(l, level, uv);
   return bias < c->node->item_count ? PLUS(level, *c->values[bias]) : level;
 }
 

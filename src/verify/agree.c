@@ -37,11 +37,10 @@ static bool compare_band(void *context, const float *expected, size_t first_cell
   return ok;
 }
 
-// A software renderer's memory is ours, so it reads back faster than it digests. And a digest overlooks
-// the signs of zeros and the payloads of NaNs, in which a shader may keep data.
+// A software renderer's memory is ours, so it reads back faster than it digests.
 static bool digests_pay(const tg_verifier *verifier) {
   const tg_sim *subject = verifier->subject;
-  return verifier->desc.tolerance == 0 && !tg_model_is_raw(subject->model) && tg_sim_can_digest(subject) &&
+  return verifier->desc.tolerance == 0 && tg_sim_can_digest(subject) &&
          tg_sim_can_digest(verifier->reference) && !(subject->device && subject->device->software);
 }
 

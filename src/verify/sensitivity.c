@@ -14,7 +14,8 @@ bool tg_sensitivity_begin(tg_sensitivity *s, const tg_sim *sim, const tg_written
   s->start = TG_NEW(&s->arena, uint32_t, kernel->length);
   s->bits = TG_NEW(&s->arena, uint32_t, kernel->length);
   s->variables = TG_NEW(&s->arena, uint32_t *, kernel->length);
-  if (!s->nesting || !s->start || !s->bits || !s->variables) return tg_fail_memory(error);
+  s->largest = TG_NEW(&s->arena, float, kernel->length);
+  if (!s->largest || !s->nesting || !s->start || !s->bits || !s->variables) return tg_fail_memory(error);
   TG_EACH_OP (in, kernel, TG_OP_VARIABLE)
     if (!(s->variables[tg_value_of(kernel, in)] = TG_NEW(&s->arena, uint32_t, in->index)))
       return tg_fail_memory(error);
@@ -50,12 +51,53 @@ static bool is_rounded(tg_op op, uint32_t a, uint32_t b, uint32_t result) {
   }
 }
 
+static bool is_sum(tg_op op) { return op == TG_OP_ADD || op == TG_OP_SUB; }
+
+// Whole numbers, and others with few bits, add exactly in any order.
+static bool is_fine(float term) { return isnormal(term) && tg_bits(term) & 0xff && term != floorf(term); }
+
+static uint32_t reordered(tg_sensitivity *s, const tg_instruction *in, float a, float b, uint32_t result) {
+  const tg_kernel *kernel = &s->pass->kernel;
+  float largest = fmaxf(fabsf(a), fabsf(b));
+  bool chained = false;
+  for (int k = 0; k < 2; k++) {
+    if (!is_sum(kernel->code[in->operand[k]].op)) continue;
+    chained = true;
+    largest = fmaxf(largest, s->largest[in->operand[k]]);
+  }
+  s->largest[tg_value_of(kernel, in)] = largest;
+  if (!chained || b == 0 || !isfinite(largest) || !(is_fine(a) || is_fine(b) || is_fine(largest)))
+    return result;
+  const float error = largest * 0x1p-23f * (float)((int)(next_random(s) % 3) - 1);
+  return tg_bits(tg_flush(tg_from_bits(result) + error));
+}
+
+// False for an operation that is the same either way.
+static bool with_subnormals(tg_op op, float a, float b, uint32_t *result) {
+  switch (op) {
+  case TG_OP_ADD: *result = tg_bits(a + b); return true;
+  case TG_OP_SUB: *result = tg_bits(a - b); return true;
+  case TG_OP_MUL: *result = tg_bits(a * b); return true;
+  case TG_OP_DIV: *result = tg_bits(a / b); return b != 0;
+  case TG_OP_SQRT: *result = tg_bits(sqrtf(a)); return true;
+  case TG_OP_NEG: *result = tg_bits(-a); return true;
+  case TG_OP_ABS: *result = tg_bits(fabsf(a)); return true;
+  case TG_OP_LT: *result = a < b; return true;
+  case TG_OP_LE: *result = a <= b; return true;
+  default: return false;
+  }
+}
+
 static uint32_t compute(tg_sensitivity *s, const tg_instruction *in) {
   uint32_t a = s->bits[in->operand[0]], b = s->bits[in->operand[1]];
-  if (in->op >= TG_OP_ADD && in->op <= TG_OP_NE)
-    a = tg_flush_bits(a), b = tg_flush_bits(b); // they may be raw
-  const uint32_t result = tg_evaluate(in->op, a, b, s->bits[in->operand[2]]);
-  return is_rounded(in->op, a, b, result) ? moved(s, result) : result;
+  uint32_t result;
+  if (!s->underflows_gradually || !with_subnormals(in->op, tg_from_bits(a), tg_from_bits(b), &result)) {
+    if (in->op >= TG_OP_ADD && in->op <= TG_OP_NE)
+      a = tg_flush_bits(a), b = tg_flush_bits(b); // they may be raw
+    result = tg_evaluate(in->op, a, b, s->bits[in->operand[2]]);
+  }
+  if (is_rounded(in->op, a, b, result)) result = moved(s, result);
+  return s->reorders && is_sum(in->op) ? reordered(s, in, tg_from_bits(a), tg_from_bits(b), result) : result;
 }
 
 static uint32_t input(const tg_sensitivity *s, const tg_instruction *in, size_t cell) {
@@ -127,6 +169,8 @@ bool tg_rounding_explains(tg_sensitivity *s, size_t cell, int output, float exac
   s->random = (uint32_t)cell * 0x9e3779b9u | 1;
   for (int i = 0; i < RUNS; i++) {
     s->most_ulps = 1 << (i % 2 ? i / 2 % MOST_ULPS_SHIFT : MOST_ULPS_SHIFT);
+    s->underflows_gradually = i % 3 == 2;
+    s->reorders = i % 5 >= 3;
     run(s, cell);
     const float result = tg_from_bits(s->bits[s->pass->kernel.outputs[output].value]);
     if (!isfinite(result) && !isfinite(actual)) return true;

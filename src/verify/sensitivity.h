@@ -4,6 +4,10 @@
 // So one cell's kernel is run again and again, with each result that had to be rounded moved by a random
 // number of ULPs. That is Monte Carlo arithmetic. A value that lies among those runs' results, or near them,
 // is rounding. What is exact, such as 3 * 0.5 or a comparison of whole numbers, is never moved.
+//
+// Some runs take two more of a driver's freedoms. They keep subnormal results, which also stands for a
+// product that underflows in one order and not in another. And they move a sum of several terms by the last
+// bit of the largest, as adding them in another order would, even if this order happens to be exact.
 #pragma once
 
 #include "hosts/hosts.h"
@@ -16,9 +20,11 @@ typedef struct tg_sensitivity {
   float *const *fields; // as they were before the pass; each that it reads must be there
   tg_nesting *nesting;
   uint32_t *start, *bits, **variables; // for each instruction
+  float *largest;                      // for each sum, of its terms
   uint32_t random;
   int most_ulps;
-  uint64_t work; // instructions run so far
+  bool underflows_gradually, reorders; // in this run
+  uint64_t work;                       // instructions run so far
 } tg_sensitivity;
 
 // End with tg_arena_free(&s->arena), even after a failure.

@@ -157,7 +157,7 @@ TEST(digest_and_pack_see_every_cell) {
     tg_digest expected = {0};
     for (uint32_t cell = 0; cell < CELLS; cell++) {
       for (int lane = 0; lane < 2; lane++)
-        expected.lane[lane] += tg_digest_term(tg_bits(values[cell]), cell, lane);
+        expected.lane[lane] += tg_digest_term(tg_canonical_bits(tg_bits(values[cell])), cell, lane);
       assert_int_equal(texels[cell][i], tg_bits(values[cell]));
       assert_int_equal(texels[cell][i + 2], 0);
     }

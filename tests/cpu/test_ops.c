@@ -79,13 +79,15 @@ TEST(digests_match_the_definition_at_any_length) {
   static uint32_t in[3][COUNT];
   fill(in, TG_OP_ADD, 0);
   const tg_cpu_ops *ops;
-  for (int set = 0; (ops = tg_cpu_ops_available(set)); set++) {
+  for (int i = 0; (ops = tg_cpu_ops_available(i / 2)); i++) {
+    const bool raw = i % 2;
     tg_digest wanted = {{0, 0}};
     for (int count = 0; count < 100; count++) {
       const uint32_t *values = in[0] + 1000;
-      const tg_digest digest = ops->digest(values, 77, count);
+      const tg_digest digest = ops->digest(values, 77, count, raw);
       assert_memory_equal(&digest, &wanted, sizeof digest);
-      for (int k = 0; k < 2; k++) wanted.lane[k] += tg_digest_term(values[count], 77 + (uint32_t)count, k);
+      const uint32_t bits = raw ? values[count] : tg_canonical_bits(values[count]);
+      for (int k = 0; k < 2; k++) wanted.lane[k] += tg_digest_term(bits, 77 + (uint32_t)count, k);
     }
   }
 }

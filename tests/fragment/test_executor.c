@@ -298,7 +298,8 @@ TEST(digests_equal_the_definition) {
   for (int i = 0; i < 4; i++) {
     float *values = test_read(sim, i / 2 ? "a" : "b");
     uint32_t sum = 0;
-    for (uint32_t cell = 0; cell < 37 * 23; cell++) sum += tg_digest_term(tg_bits(values[cell]), cell, i % 2);
+    for (uint32_t cell = 0; cell < 37 * 23; cell++)
+      sum += tg_digest_term(tg_canonical_bits(tg_bits(values[cell])), cell, i % 2);
     assert_int_equal(digests[i / 2].lane[i % 2], sum);
     free(values);
   }

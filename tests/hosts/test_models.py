@@ -194,10 +194,22 @@ def test_as_written_tells_rounding_from_a_fault(twingrid):
 
 @pytest.mark.parametrize("body", [
     "c = iFrame == 0 ? vec4(int(p.x + p.y) & 1) : texture(iChannel0, (p + vec2(1, 0)) / iResolution.xy);",
+    # A product that underflows in one order, a sum that cancels, and a NaN beside a filtered texel.
+    "float t = 1e-14 * p.x, s = 1e-13 * p.y, n = s * s * 1e3; c.x = t * s * s * 1e3 / n;",
+    "float t = texelFetch(iChannel0, ivec2(p), 0).x; c.x = iFrame == 0 ? p.x * 1e-6 + .25 : t - .25 + 9e-9;",
+    "float t = texture(iChannel0, vec2(.5)).x;"
+    "c.x = iFrame == 0 ? uintBitsToFloat(p.x == 7.5 ? 0x7fc00000u : 0u) : float(t < 1.);",
     "float t = exp2(-2. * p.x) * p.y / 8.; c = vec4(tanh(t), asin(t), sinh(t), asinh(t) + atanh(t));",
 ])
 def test_as_written_allows_for_a_drivers_filter_and_its_errors_near_zero(twingrid, body):
     assert as_written(twingrid, body)["as_written"]["examined"]
+
+
+def test_as_written_allows_one_level_of_a_mipmap_for_a_square_of_fragments(twingrid):
+    body = "c = texture(iChannel0, p / 64. + vec2(int(p.y) % 2 * int(p.x)) / 9.);"
+    text = toy([("A", main_image(body), "texture"), ("image", main_image("c = vec4(0);"))])
+    write(twingrid, t_json=text.replace("nearest", "mipmap"))
+    twingrid("--readback-compare", "t.json", "--as-written", "--size", "8x4", "--steps", 1)
 
 
 @pytest.mark.parametrize("source", [
@@ -256,12 +268,20 @@ def test_a_choice_between_zero_and_minus_one_keeps_the_sign_of_its_zero(twingrid
 
 
 @pytest.mark.parametrize("backend", ["fragment", "compute"])
-def test_branches_too_deep_for_llvmpipe_are_refused(twingrid, backend):
-    cases = "".join(f"case {k}: return {k + 1}.;" for k in range(100))
-    write(twingrid, n_frag=f"float f(int i) {{ switch (i) {{ {cases} }} return 0.; }}\n"
-                           "void mainImage(out vec4 c, vec2 p) { c = vec4(f(int(p.x))); }")
-    compare = "--readback-compare", "n.frag", "--size", "128x1", "--steps", 1, "--backend", backend
-    if "llvmpipe" in twingrid.json("run", "impulse", "--backend", backend)["device"]:
-        assert "nest more than 80" in twingrid(*compare, status=3).stderr
-    else:
-        twingrid(*compare)
+def test_long_runs_of_cases_do_not_nest(twingrid, backend):
+    """llvmpipe gets a branch wrong inside 80 others. Here variables and values outlive the cases too."""
+    cases = "".join(f"case {k}: return {k + 1}.;" for k in range(90))
+    returns = "".join(f"float v{k + 1} = v{k} + 1.; if (i % 2 == 0) v{k + 1} += 1.;"
+                      f"if (i == {k}) return v{k};" for k in range(45))
+    chain = " else ".join(f"if (i == {k}) {{ t += {k}.; if (j == 1) break; }}" for k in range(40))
+    write(twingrid, n_frag=f"""float f(int i) {{ switch (i) {{ {cases} }} return 0.; }}
+        float g(int i) {{ float v0 = 0.; {returns} return -v45; }}
+        float h(int n) {{
+          float t = 0.; for (int j = 0; j < n % 5; j++) {{ int i = n + j; {chain} }} return t; }}
+        void mainImage(out vec4 c, vec2 p) {{ int i = int(p.x); c = vec4(f(i), g(i), h(i), 0); }}""")
+    saves = [word for part in "xyz" for word in ("--save", f"A.{part}={part}.npy")]
+    twingrid("--readback-compare", "n.frag", "--size", "96x1", "--steps", 1, "--backend", backend, *saves)
+    x, y, z = (list(np.load(twingrid.folder / f"{part}.npy")[0]) for part in "xyz")
+    assert x == [i + 1 if i < 90 else 0 for i in range(96)]
+    assert y == [(i if i < 45 else -45) * (2 - i % 2) for i in range(96)]
+    assert z == [sum(i + j for j in range(min(i % 5, 2)) if i + j < 40) for i in range(96)]

@@ -57,7 +57,7 @@ def test_mediump_names_the_statement_that_parts(twingrid):
     assert [first[key] for key in ("step", "line", "name", "full", "phone")] == [4, 6, "phase", 4, 3]
 
 
-@pytest.mark.parametrize("value", ["float(dot(gl_FragCoord.xy, gl_FragCoord.xy) > 8e4)", "length(at)"])
+@pytest.mark.parametrize("value", ["float(dot(at, gl_FragCoord.xy) - 6e4 > 2e4)", "length(at)"])
 def test_squares_of_a_position_overflow_in_mediump(twingrid, value):
     (twingrid.folder / "s.frag").write_text(
         "precision mediump float;\n"
@@ -66,6 +66,20 @@ def test_squares_of_a_position_overflow_in_mediump(twingrid, value):
     twingrid("check", "s.frag", "--size", "250x1", *options)
     result = twingrid.json("check", "s.frag", "--size", "300x1", *options, status=1)
     assert result["first_parting"]["x"] == 256
+
+
+@pytest.mark.parametrize("body, value", [
+    ("float k = 2049.; highp float v = k;", 2048), ("float v = 2049. - (2040. * one);", 8),
+    ("float v = 2040. * one; v -= 2049.;", -8), ("float v = mod(2049., 10. * one);", 8),
+    ("float v = float(2048. * one < 2049.);", 0), ("float v = 1e-8 * (1e4 * one);", 0),
+    ("highp float w = one; float v = 2049. - 2040. * w;", 9), ("float v = (2049. - 2040.) * one;", 9)])
+def test_mediump_rounds_constants(twingrid, body, value):
+    (twingrid.folder / "s.frag").write_text(
+        "precision mediump float;\n"
+        f"void main() {{ float one = 2. * gl_FragCoord.x; {body} gl_FragColor = vec4(v); }}")
+    twingrid("run", "s.frag", "--size", "1x1", "--steps", 1, "--phone", "mediump", "--backend", "cpu",
+             "--save", "A.x=v.npy")
+    assert np.load(twingrid.folder / "v.npy") == value
 
 
 def test_a_counter_that_sticks_at_16_bits_is_stopped(twingrid):

@@ -203,6 +203,29 @@ TEST(a_fault_that_the_next_pass_overwrites) {
   expect(4, "first", "h", 7, 3, NULL);
 }
 
+static uint64_t negate_a_zero(tg_executor *self, const tg_work *work, tg_error *failure) {
+  const uint64_t done = one_step(self, work);
+  const float row[WIDTH] = {[7] = -0.0f};
+  if (work->uniforms.step + 1 == fault_step) real->write(self, 0, 3, 1, row, failure);
+  return done;
+}
+
+// The next step wipes the fault, so only a digest can see it.
+TEST(a_shaders_digest_sees_the_sign_of_a_zero) {
+  for (tg_backend backend = TG_BACKEND_FRAGMENT; backend <= TG_BACKEND_COMPUTE; backend++) {
+    begin_with("void mainImage(out vec4 c, vec2 p) { c = vec4(0, uintBitsToFloat(uint(p.x) << 31), 0, 0); }",
+               (tg_sim_desc){.backend = backend, .width = WIDTH, .height = 3000});
+    const bool software = device->software;
+    device->software = false;
+    step(1);
+    fault_step = 3;
+    planted.dispatch = negate_a_zero;
+    assert_fails(tg_verifier_step(verifier, 5, &error), error, TG_ERROR_STATE, "step 3");
+    device->software = software;
+    end(NULL);
+  }
+}
+
 TEST(a_digest_sees_one_wrong_cell) {
   for (tg_backend backend = TG_BACKEND_FRAGMENT; backend <= TG_BACKEND_COMPUTE; backend++) {
     begin_with("grid 48 x 2800\nfield h = 0\npass first { h' = h[1, 0] }\npass wipe { h' = 0 }\n",
@@ -380,6 +403,7 @@ int main(void) {
       FAULT(a_fault_that_will_not_come_back_is_still_a_failure),
       FAULT(a_fault_that_the_next_pass_overwrites),
       FAULT(a_digest_sees_one_wrong_cell),
+      FAULT(a_shaders_digest_sees_the_sign_of_a_zero),
       FAULT(culling_left_on),
       FAULT(blending_left_on),
       FAULT(an_unwritten_border),
