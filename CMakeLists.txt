@@ -59,7 +59,7 @@ foreach(folder models shaders)
   target_sources(twingrid_core PRIVATE "${output}")
 endforeach()
 
-foreach(folder os base ir maths shader hosts lang cpu glsl gl fragment compute sim io import verify inspect view play)
+foreach(folder os base ir maths shader hosts lang native cpu glsl gl fragment compute sim io import verify inspect view play)
   add_subdirectory(src/${folder})
 endforeach()
 if(TWINGRID_PROGRAM)

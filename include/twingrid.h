@@ -203,6 +203,15 @@ typedef enum tg_backend {
 /** "auto", "cpu", "fragment" or "compute". */
 TG_API const char *tg_backend_name(tg_backend backend);
 
+/** How the CPU back end runs a model. The bits are the same. */
+typedef enum tg_cpu_code {
+  /** As the variable TWINGRID_CPU_CODE says, if it is set. Otherwise the interpreter starts, and native code
+   * takes over each stage that runs long enough to repay compiling it. */
+  TG_CPU_CODE_AUTO,
+  TG_CPU_CODE_INTERPRETER, /**< No other program is run, and no file is written. */
+  TG_CPU_CODE_NATIVE,      /**< Waits for the system's C compiler, or fails with TG_ERROR_DEVICE. */
+} tg_cpu_code;
+
 typedef struct tg_setting {
   const char *name;
   float value;
@@ -241,8 +250,8 @@ typedef struct tg_sim_desc {
    * in the middle of a step, which the next tg_sim_step completes and counts. */
   bool (*interrupted)(void *context);
   void *context;
-  int depth;    /**< Of the main grid, if it is a volume. Default: as for `width` and `height`. */
-  int reserved; /**< Leave it zero. */
+  int depth;            /**< Of the main grid, if it is a volume. Default: as for `width` and `height`. */
+  tg_cpu_code cpu_code; /**< For the CPU back end, and for a verifier's reference. */
 } tg_sim_desc;
 
 /** Creates a simulation at step 0. Fails with TG_ERROR_INPUT for an unknown name or an impossible size, and
@@ -374,6 +383,9 @@ TG_API uint32_t tg_sim_seed(const tg_sim *sim);
 
 /** The back end in use. It is TG_BACKEND_AUTO only if `sim` is NULL. */
 TG_API tg_backend tg_sim_backend(const tg_sim *sim);
+
+/** The share of the CPU back end's work so far that native code has done, from 0 to 1. It is 0 on a GPU. */
+TG_API double tg_sim_native_share(const tg_sim *sim);
 
 /** The GPU's name, or a description of the CPU back end. */
 TG_API const char *tg_sim_device_name(const tg_sim *sim);

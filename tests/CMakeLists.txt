@@ -25,9 +25,10 @@ foreach(test IN LISTS tests)
     add_test(NAME ${name} COMMAND "${TWINGRID_PYTHON}" -B -m pytest -q -rs -p no:cacheprovider
       "${CMAKE_CURRENT_SOURCE_DIR}/${test}")
   endif()
+  # Only tests of native code compile any, and they keep out of the user's cache.
   # LeakSanitizer now and then crashes on the thread-local storage of a driver, unless it leaves that to libc.
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
-    "TWINGRID_BUILD=${PROJECT_BINARY_DIR};OMP_WAIT_POLICY=passive;ASAN_OPTIONS=intercept_tls_get_addr=0;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt")
+    "TWINGRID_BUILD=${PROJECT_BINARY_DIR};OMP_WAIT_POLICY=passive;TWINGRID_CPU_CODE=interpreter;TWINGRID_NATIVE_CACHE=${PROJECT_BINARY_DIR}/native-cache;ASAN_OPTIONS=intercept_tls_get_addr=0;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt")
 endforeach()
 
 file(GLOB areas CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)

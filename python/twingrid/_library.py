@@ -89,7 +89,7 @@ class CSimDesc(Structure):
                 ("load_count", c_int), ("shaders", POINTER(CShader)), ("shader_count", c_int),
                 ("seed", c_uint32), ("backend", c_int), ("device", c_void_p), ("threads", c_int),
                 ("reverse", c_bool), ("interrupted", c_void_p), ("context", c_void_p), ("depth", c_int),
-                ("reserved", c_int)]
+                ("cpu_code", c_int)]
 
 
 class CViewDesc(Structure):
@@ -161,6 +161,7 @@ _SIGNATURES: dict[str, list[Any]] = {
     "tg_sim_steps": [c_uint64, _HANDLE],
     "tg_sim_seed": [c_uint32, _HANDLE],
     "tg_sim_backend": [c_int, _HANDLE],
+    "tg_sim_native_share": [c_double, _HANDLE],
     "tg_sim_device_name": [_TEXT, _HANDLE],
     "tg_checkpoint_save": [c_bool, _HANDLE, _TEXT, _ERROR],
     "tg_checkpoint_model": [_HANDLE, _TEXT, _ERROR],

@@ -176,10 +176,10 @@ class Simulation:
                  load: Mapping[str, Source] | None = None, encoding: str = "auto",
                  height_unit: str | None = None, map_unit: str | None = None, no_data: NoData = None,
                  shaders: Shaders | None = None, y_up: bool = False, backend: str = "auto",
-                 device: int | str | None = None, threads: int = 0) -> None:
+                 device: int | str | None = None, threads: int = 0, cpu_code: str = "auto") -> None:
         self.model = model if isinstance(model, Model) else Model(model)
         self._lock = threading.RLock()
-        desc = self._describe(preset, params or {}, backend, threads)
+        desc = self._describe(preset, params or {}, backend, threads, cpu_code)
         _add_shaders(desc, shaders or {}, y_up)
         desc.seed = whole(seed, "the seed", 0, 2**32 - 1)
         if size is not None:
@@ -207,7 +207,7 @@ class Simulation:
     @classmethod
     def resume(cls, path: PathLike, *, preset: str | None = None, params: Mapping[str, Value] | None = None,
                shaders: Shaders | None = None, y_up: bool = False, backend: str = "auto",
-               device: int | str | None = None, threads: int = 0) -> Simulation:
+               device: int | str | None = None, threads: int = 0, cpu_code: str = "auto") -> Simulation:
         """Goes on from a checkpoint, with the model and any shaders that it holds.
 
         A shader given here replaces the stored one, and None brings back the model's own pass.
@@ -215,17 +215,18 @@ class Simulation:
         self = cls.__new__(cls)
         self._lock = threading.RLock()
         self.model = Model._from_handle(call(lib.tg_checkpoint_model, text(path)))
-        desc = self._describe(preset, params or {}, backend, threads)
+        desc = self._describe(preset, params or {}, backend, threads, cpu_code)
         _add_shaders(desc, shaders or {}, y_up)
         self._create(desc, device, lambda: call(lib.tg_checkpoint_resume_sized, text(path), desc, ABI))
         return self
 
     def _describe(self, preset: str | None, params: Mapping[str, Value], backend: str,
-                  threads: int) -> CSimDesc:
+                  threads: int, cpu_code: str) -> CSimDesc:
         settings = [CSetting(text(name), _number(self.model, name, value)) for name, value in params.items()]
         return CSimDesc(model=self.model._handle, preset=None if preset is None else text(preset),
                         settings=(CSetting * len(settings))(*settings), setting_count=len(settings),
                         backend=choose(backend, "back end", BACKENDS),
+                        cpu_code=choose(cpu_code, "kind of code", ("auto", "interpreter", "native")),
                         threads=whole(threads, "threads", 0, _LARGEST_INT))
 
     def _create(self, desc: CSimDesc, device: int | str | None, create: Callable[[], Any]) -> None:
@@ -509,6 +510,11 @@ class Simulation:
     @property
     def backend(self) -> str:
         return BACKENDS[int(self._ask(lib.tg_sim_backend))]
+
+    @property
+    def native_share(self) -> float:
+        """The share of the CPU back end's work so far that native code has done."""
+        return float(self._ask(lib.tg_sim_native_share))
 
     @property
     def device(self) -> str:

@@ -48,6 +48,7 @@ static bool time_steps(tg_sim *sim, uint64_t steps, double *seconds, tg_error *e
 // Runs until every shader is compiled and the clocks are up, and settles the length of a sample.
 static bool warm_up(bench *b, const app_options *options, tg_error *error) {
   double seconds;
+  if (!options->steps.given) tg_sim_expect(b->sim, UINT32_MAX); // the rate wanted is that of a long run
   b->steps = options->steps.given ? options->steps.value : 6;
   if (!time_steps(b->sim, b->steps, &seconds, error)) return false;
   // One slow run may only have been compiling, so it takes two in a row to stop.
@@ -56,6 +57,10 @@ static bool warm_up(bench *b, const app_options *options, tg_error *error) {
     slow = seconds < SAMPLE_SECONDS ? 0 : slow + 1;
     if (!slow) b->steps *= seconds < SAMPLE_SECONDS / 8 ? 8 : 2;
   }
+  // Stages are compiled one after another, so it takes two runs with no compiler at work to be sure.
+  const tg_cpu_usage *usage = tg_sim_cpu_usage(b->sim);
+  for (int quiet = 0; usage && quiet < 2; quiet = usage->compiling ? 0 : quiet + 1)
+    if (!time_steps(b->sim, b->steps, &seconds, error)) return false;
   // A GPU that idled while shaders were compiled takes a while to raise its clock again.
   const bool on_gpu = b->sim->backend != TG_BACKEND_CPU && !b->sim->device->software;
   for (const double started = tg_seconds(); on_gpu && tg_seconds() - started < CLOCK_SECONDS;)
@@ -146,7 +151,6 @@ static void write_json(const bench *b, tg_json *json) {
     app_json_measure(json, "shortest", b->frames.least);
     tg_json_end(json);
   }
-  tg_json_end(json);
 }
 
 static void write_text(const bench *b, tg_text *out) {
@@ -196,6 +200,8 @@ int app_bench(const app_options *options, tg_error *error) {
     app_outcome out = {0};
     write_json(&b, &out.json);
     write_text(&b, &out.text);
+    app_put_cpu_code(&out, b.sim);
+    tg_json_end(&out.json);
     ok = app_print_outcome(options, &out, error);
   }
   tg_view_destroy(view);

@@ -148,6 +148,8 @@ static uint64_t likely_steps(const app_drive *drive) {
 static bool run_course(app_drive *drive, course *c, tg_error *error) {
   app_progress progress = app_progress_start(drive->job->model->name, "steps", drive->job->steps);
   uint64_t next = 0;
+  if (drive->job->steps != APP_STEPS_UNKNOWN)
+    tg_sim_expect(drive->verifier->watched, drive->first_step + drive->job->steps);
   bool ok = tg_verifier_advance(drive->verifier, 0, error) && attend(drive, c, &next, error);
   while (ok && drive->done < drive->job->steps && !stop_asked) {
     ok = run_piece(drive, c, next, error) && (drive->done < next || attend(drive, c, &next, error));
@@ -276,5 +278,7 @@ bool app_drive_outcome(const app_drive *drive, app_outcome *out, tg_error *error
   put_json(drive, hash, &out->json);
   put_text(drive, hash, &out->text);
   if (!put_time_and_records(drive->sim, out, error)) return false;
-  return app_put_readouts(out, drive->sim, error);
+  if (!app_put_readouts(out, drive->sim, error)) return false;
+  app_put_cpu_code(out, drive->verifier->watched);
+  return true;
 }

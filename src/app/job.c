@@ -261,7 +261,8 @@ bool app_job_open(app_job *job, const app_options *options, const char *model, t
                             .seed = options->seed.given ? (uint32_t)options->seed.value : recording->seed,
                             .backend = (tg_backend)options->backend,
                             .threads = (int)options->threads.value,
-                            .reverse = options->reverse};
+                            .reverse = options->reverse,
+                            .cpu_code = (tg_cpu_code)options->cpu_code};
   job->steps = options->steps.given ? options->steps.value
                : recording->steps   ? recording->steps
                                     : job->model->default_steps;

@@ -85,6 +85,7 @@ const app_option app_option_table[] = {
     OPTION("--backend", "auto|cpu|fragment|compute", APP_CHOICE, backend, SIMULATES | APP_PROBE | APP_FAULTS, "a named back end runs or fails"),
     OPTION("--device", "N|NAME", APP_TEXT, device, (SETTLES & ~APP_VIEWER & ~APP_FAULTS) | APP_PROBE, "which GPU, as `probe` lists them"),
     COUNT("--threads", threads, 1, 1024, SIMULATES | APP_FAULTS, "threads for the CPU back end; default: one a core"),
+    OPTION("--cpu-code", "auto|interpreter|native", APP_CHOICE, cpu_code, SIMULATES, "native needs a C compiler; auto compiles what a long run repays"),
     COUNT("--halo", halo, 1, 4096, RUNS | APP_BENCH, "for twingrid-mpi: the halos' depth, and so how far `sample` and `at` may read"),
     COUNT("--gather-limit", gather_limit, 1, TG_MAX_CELLS, RUNS | APP_BENCH, "for twingrid-mpi: the most cells of a field that rank 0 may hold; default 67108864"),
     OPTION("--reverse", NULL, APP_FLAG, reverse, SIMULATES, "the CPU visits cells from last to first"),

@@ -67,7 +67,8 @@ typedef struct app_options {
   struct tg_splitter *splitter; // only in twingrid-mpi
   tg_size size;
   const char *preset, *device, *replay, *until;
-  int backend; // a tg_backend
+  int backend;  // a tg_backend
+  int cpu_code; // a tg_cpu_code
   bool reverse;
   app_pairs sets, loads;
 
@@ -94,7 +95,7 @@ typedef struct app_options {
 
   app_pairs shaders;
   float tolerance;
-  bool lock_step, y_up, drop_in;
+  bool lock_step, y_up, drop_in, as_c;
   const char *difference_map, *expect, *ledger;
 
   const char *cell, *phone;

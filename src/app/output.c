@@ -45,6 +45,22 @@ void app_put_heading(tg_text *out, const tg_sim *sim) {
                  api ? api : "");
 }
 
+void app_put_cpu_code(app_outcome *out, const tg_sim *sim) {
+  const tg_cpu_usage *usage = tg_sim_cpu_usage(sim);
+  if (!usage) return;
+  const double share = tg_sim_native_share(sim);
+  tg_json_string(&out->json, "cpu_code", share > 0 ? "native" : "interpreter");
+  app_json_measure(&out->json, "native_share", share);
+  if (usage->why) tg_json_string(&out->json, "not_compiled", usage->why);
+  if (share == 0 || share == 1)
+    tg_text_printf(&out->text, "  the CPU ran %s", share == 0 ? "the interpreter" : "native code");
+  else
+    tg_text_printf(&out->text,
+                   "  the CPU ran native code for %d%% of its work, and the interpreter for the rest",
+                   (int)(100 * share));
+  tg_text_printf(&out->text, "%s%s\n", usage->why ? ", because " : "", usage->why ? usage->why : "");
+}
+
 static bool prints_aside;
 
 void app_print_aside(void) { prints_aside = true; }

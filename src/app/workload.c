@@ -80,7 +80,9 @@ static bool time_model(const tg_sim *like, const char *source, int rows, app_wor
                             .height = rows,
                             .backend = like->backend,
                             .device = like->device,
-                            .threads = like->threads};
+                            .threads = like->threads,
+                            .cpu_code =
+                                tg_sim_native_share(like) > 0 ? TG_CPU_CODE_NATIVE : TG_CPU_CODE_INTERPRETER};
   tg_sim *sim = model ? tg_sim_create(&desc, error) : NULL;
   bool ok = sim;
   *rates = (app_workload){0};

@@ -267,7 +267,7 @@ tg_executor *tg_compute_create(const tg_executor_desc *desc, tg_error *error) {
     tg_error_set(error, TG_ERROR_MEMORY, "out of memory");
     return NULL;
   }
-  compute->base = (tg_executor){&ops, device->name};
+  compute->base = (tg_executor){.ops = &ops, .device_name = device->name};
   compute->device = device;
   compute->model = &compute->split.model;
   compute->sizes = desc->sizes;

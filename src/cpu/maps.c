@@ -11,25 +11,38 @@
 //
 // In a volume, each whole layer counts as one long row.
 //
+// Native code goes further in two ways. Wide rows are cut into *tiles*, each swept in turn, so that more maps
+// fit the cache. The maps trail one another across the row too, and the last tile runs on round its end. And
+// a batch of a small grid is run many times over, with only barriers between, to spare waking the threads.
+//
 // In a slab of twingrid-mpi, the bands keep clear of the halos, which may still be on their way. The rims at
 // the two ends then take the place of the first band's wedge.
 #include "cpu/private.h"
 
 enum {
-  CACHE_BYTES = 768 * 1024, // what a sweep may keep in use
-  MIN_DEPTH = 4,            // maps that are worth batching even if they spill into the next cache
-  SWEEP_CELLS = 4096,       // how far a sweep advances at a time
-  POLL_CELLS = 1 << 15,     // and between two looks at the halos
+  CACHE_BYTES = 768 * 1024,         // what a sweep may keep in use
+  MIN_DEPTH = 4,                    // maps that are worth batching even if they spill into the next cache
+  SWEEP_CELLS = 4096,               // how far a sweep advances at a time
+  POLL_CELLS = 1 << 15,             // and between two looks at the halos
+  TILE_UNIT = 16,                   // cells: the widest vector, so that tiles keep rows aligned
+  NATIVE_CACHE_BYTES = 1280 * 1024, // it has no temporaries, and waits longer for memory
+  NARROWEST_TILE = 1024,            // cells; a narrower one would defeat the processor's prefetching
+  REPEATED_ACTIONS = 40000000,      // for each thread in one dispatch: a millisecond or two
 };
 
 typedef struct batch {
   const tg_cpu_program *programs[TG_CPU_MAX_JOBS];
-  int lag[TG_CPU_MAX_JOBS]; // in rows
+  int lag[TG_CPU_MAX_JOBS];   // in rows
+  int shift[TG_CPU_MAX_JOBS]; // the same along a row, in cells
   int count;
   int axis; // that the rows follow one another along
   tg_size size;
   bool small; // the whole grid fits one thread's cache, so each map can simply follow the last
   tg_fusion fusion;
+  bool native; // every map is
+  int unit;    // the cells that tiles come in
+  int tiles;
+  const tg_work *work;
   int top, bottom; // the rows that the bands share
   tg_halos *halos; // or NULL
   int rim_map;     // the one whose rims are being filled in
@@ -40,8 +53,12 @@ static void add_map(batch *b, const tg_cpu_program *program) {
   tg_fusion_add(&b->fusion, kernel);
   const int k = b->count++;
   b->programs[k] = program;
-  b->lag[k] =
-      k ? b->lag[k - 1] + tg_cpu_max(kernel->reach[b->axis], b->programs[k - 1]->kernel.reach[b->axis]) : 0;
+  b->native &= program->native != NULL;
+  if (!k) return;
+  const int *before = b->programs[k - 1]->kernel.reach, across = b->axis - 1;
+  const int reach = tg_cpu_max(kernel->reach[across], before[across]);
+  b->lag[k] = b->lag[k - 1] + tg_cpu_max(kernel->reach[b->axis], before[b->axis]);
+  b->shift[k] = b->shift[k - 1] + (across == TG_X ? (reach + TILE_UNIT - 1) / TILE_UNIT : reach) * b->unit;
 }
 
 static bool collect(tg_cpu *cpu, const tg_work *work, batch *b, tg_error *error) {
@@ -50,7 +67,7 @@ static bool collect(tg_cpu *cpu, const tg_work *work, batch *b, tg_error *error)
     const tg_stage *stage = &work->stages[b->count % work->count];
     const bool alone = !tg_fusion_allows(&b->fusion, stage);
     if (alone && b->count) break;
-    const tg_cpu_program *program = tg_cpu_prepare(cpu, stage, error);
+    const tg_cpu_program *program = tg_cpu_prepare(cpu, stage, &work->uniforms, error);
     if (!program) return false;
     add_map(b, program);
     if (alone) break;
@@ -58,10 +75,23 @@ static bool collect(tg_cpu *cpu, const tg_work *work, batch *b, tg_error *error)
   return true;
 }
 
-static int threads_for(const tg_cpu *cpu, const batch *b) {
+static uint64_t actions_of(const batch *b) {
   uint64_t actions = 0;
   for (int k = 0; k < b->count; k++) actions += (uint64_t)b->programs[k]->cost;
-  return tg_cpu_threads_for(cpu, actions * (uint64_t)tg_cpu_cells(b->size));
+  return actions * (uint64_t)tg_cpu_cells(b->size);
+}
+
+static int threads_for(const tg_cpu *cpu, const batch *b) { return tg_cpu_threads_for(cpu, actions_of(b)); }
+
+// Whether a sweep fits the cache, once its rows are cut into as few tiles as that takes.
+static bool fit_tiles(batch *b, int64_t row_bytes) {
+  const int64_t bytes = (b->lag[b->count - 1] + 2) * row_bytes,
+                cache = b->native ? NATIVE_CACHE_BYTES : CACHE_BYTES;
+  const int needed = (int)((bytes + cache - 1) / cache), shift = b->shift[b->count - 1];
+  const int narrowest = tg_cpu_max(tg_cpu_max(NARROWEST_TILE, shift), b->unit);
+  const int most = TG_CPU_HAS_NATIVE && b->native ? tg_cpu_max(b->size.width / narrowest, 1) : 1;
+  b->tiles = tg_cpu_min(needed, most);
+  return needed <= most;
 }
 
 // Shortens the batch until its wedges fit the bands and its sweep fits the cache.
@@ -73,44 +103,100 @@ static void trim(const tg_cpu *cpu, const tg_work *work, batch *b) {
 
   for (; b->count > 1; b->count--) {
     if (b->count > work->count && b->count % work->count) continue;
+    if (b->native && b->count > 2 * work->count && b->count % (2 * work->count)) continue; // see count_runs
     if (b->small) break;
     const int lag = b->lag[b->count - 1], band = (b->bottom - b->top) / threads_for(cpu, b);
-    if (band >= tg_cpu_max(2 * lag, 1) && (b->count <= MIN_DEPTH || (lag + 2) * row_bytes <= CACHE_BYTES))
-      break;
+    if (band >= tg_cpu_max(2 * lag, 1) && (fit_tiles(b, row_bytes) || b->count <= MIN_DEPTH)) break;
   }
 }
 
-static void run_rows(tg_cpu *cpu, const batch *b, int part, int k, int begin, int end) {
-  const tg_cpu_job *job = &cpu->jobs[k];
-  if (begin < end)
-    tg_cpu_run(cpu, &cpu->workers[part], job, begin * b->size.width, end * b->size.width, job->targets, 0);
+// After an even number of rounds, each field's copies are back in their first roles, so the same jobs serve
+// again. Only native code can be told later counters without new jobs.
+static int count_runs(const tg_cpu *cpu, const batch *b) {
+  if (!b->native || b->count % (2 * b->work->count)) return 1;
+  const uint64_t wanted = b->work->rounds / (uint64_t)(b->count / b->work->count);
+  const uint64_t allowed = 1 + REPEATED_ACTIONS / (actions_of(b) / (uint64_t)threads_for(cpu, b) + 1000);
+  return (int)(wanted < allowed ? wanted : allowed);
+}
+
+// One thread's place in a batch.
+typedef struct pass {
+  tg_cpu *cpu;
+  const batch *batch;
+  tg_cpu_worker *worker;
+  int earlier_rounds; // in earlier runs of the batch
+  int tile;
+} pass;
+
+static void run_native(const pass *p, const tg_cpu_job *job, tg_area area) {
+  const batch *b = p->batch;
+  tg_call call = job->call;
+  call.outputs = job->targets;
+  if (b->work->rounds_are_steps)
+    call.step += (uint64_t)p->earlier_rounds;
+  else
+    call.iteration += (uint32_t)p->earlier_rounds;
+  if (area.left >= area.right) return;
+  if (b->axis == TG_Y && job->program->native(&call, &area) & TG_WROTE_NONFINITE)
+    p->worker->saw_nonfinite = true;
+  for (int z = area.top; b->axis == TG_Z && z < area.bottom; z++)
+    tg_cpu_native_run(p->worker, job, call, z * b->size.width + area.left, z * b->size.width + area.right, 0);
+}
+
+static void run_rows(const pass *p, int k, int begin, int end) {
+  const batch *b = p->batch;
+  const tg_cpu_job *job = &p->cpu->jobs[k];
+  const int width = b->size.width, units = width / b->unit, shift = b->tiles > 1 ? b->shift[k] : 0;
+  if (begin >= end) return;
+  if (!TG_CPU_HAS_NATIVE || !b->native) {
+    tg_cpu_run(p->cpu, p->worker, job, begin * width, end * width, job->targets, 0);
+    return;
+  }
+  const bool last = p->tile == b->tiles - 1;
+  const int left = tg_cpu_max(tg_cpu_share(units, p->tile, b->tiles) * b->unit - shift, shift);
+  const int right = last ? width : tg_cpu_share(units, p->tile + 1, b->tiles) * b->unit - shift;
+  run_native(p, job, (tg_area){left, right, begin, end, 0});
+  if (last && shift) run_native(p, job, (tg_area){0, shift, begin, end, 0});
 }
 
 static int band_top(const batch *b, int part, int parts) {
   return b->top + tg_cpu_share(b->bottom - b->top, part, parts);
 }
 
-static void sweep_band(tg_cpu *cpu, void *context, int part, int parts) {
-  const batch *b = context;
-  const int top = band_top(b, part, parts), bottom = band_top(b, part + 1, parts);
-  const int rows = (SWEEP_CELLS + b->size.width - 1) / b->size.width;
+static void sweep_band(const pass *p, int top, int bottom) {
+  const batch *b = p->batch;
+  const int width = b->size.width / b->tiles, rows = (SWEEP_CELLS / (b->native ? 2 : 1) + width - 1) / width;
   for (int y = top, sweeps = 0; y < bottom; y += rows, sweeps++) {
-    if (!part && b->halos && b->halos->count && sweeps % (POLL_CELLS / (rows * b->size.width) + 1) == 0)
+    if (p->worker == p->cpu->workers && b->halos && b->halos->count &&
+        sweeps % (POLL_CELLS / (rows * width) + 1) == 0)
       b->halos->poll(b->halos);
     for (int k = 0; k < b->count; k++)
-      run_rows(cpu, b, part, k, tg_cpu_max(y - b->lag[k], top + b->lag[k]),
-               tg_cpu_min(y + rows, bottom) - b->lag[k]);
+      run_rows(p, k, tg_cpu_max(y - b->lag[k], top + b->lag[k]), tg_cpu_min(y + rows, bottom) - b->lag[k]);
   }
 }
 
 // The wedge at the top of a band. The first band's joins the grid's bottom, as on a torus.
-static void fill_wedge(tg_cpu *cpu, void *context, int part, int parts) {
-  const batch *b = context;
-  const int top = band_top(b, part, parts), above = part ? top : b->size.height;
-  for (int k = 0; k < b->count && (part || !b->halos); k++) {
-    run_rows(cpu, b, part, k, above - b->lag[k], above);
-    run_rows(cpu, b, part, k, top, top + b->lag[k]);
+static void fill_wedge(const pass *p, int top) {
+  const batch *b = p->batch;
+  const int above = top ? top : b->size.height;
+  for (int k = 0; k < b->count; k++) {
+    run_rows(p, k, above - b->lag[k], above);
+    run_rows(p, k, top, top + b->lag[k]);
   }
+}
+
+static int phases_of(const batch *b) { return !b->small && b->lag[b->count - 1] > 0 ? 2 : 1; }
+
+static void run_phase(tg_cpu *cpu, void *context, int part, int parts, int phase) {
+  const batch *b = context;
+  pass p = {cpu, b, &cpu->workers[part], phase / phases_of(b) * (b->count / b->work->count), 0};
+  const bool wedge = phase % phases_of(b);
+  for (int k = 0; b->small && k < b->count; k++) run_rows(&p, k, 0, b->size.height);
+  for (; !b->small && p.tile < b->tiles; p.tile++)
+    if (!wedge)
+      sweep_band(&p, band_top(b, part, parts), band_top(b, part + 1, parts));
+    else if (part || !b->halos)
+      fill_wedge(&p, band_top(b, part, parts));
 }
 
 // Rims are few rows, so they are shared out by cells.
@@ -136,16 +222,9 @@ static void fill_rims(tg_cpu *cpu, void *context, int part, int parts) {
 }
 
 static void run_slab(tg_cpu *cpu, batch *b, int threads) {
-  if (b->top < b->bottom) tg_cpu_parallel(cpu, threads, sweep_band, b);
-  if (threads > 1 && b->lag[b->count - 1] > 0) tg_cpu_parallel(cpu, threads, fill_wedge, b);
+  if (b->top < b->bottom) tg_cpu_phases(cpu, threads, phases_of(b), run_phase, b);
   if (b->halos->count) b->halos->finish(b->halos);
   for (; b->rim_map < b->count; b->rim_map++) tg_cpu_parallel(cpu, threads, fill_rims, b);
-}
-
-static void run_in_turn(tg_cpu *cpu, void *context, int part, int parts) {
-  const batch *b = context;
-  (void)parts;
-  for (int k = 0; k < b->count; k++) run_rows(cpu, b, part, k, 0, b->size.height);
 }
 
 // A map on its own is shared out by cells, so that even a single row uses every thread.
@@ -183,7 +262,11 @@ uint64_t tg_cpu_maps(tg_cpu *cpu, const tg_work *work, tg_halos *halos, tg_error
   const bool layered = size.depth > 1;
   batch b = {.axis = layered ? TG_Z : TG_Y,
              .size = layered ? tg_flat_size(size.width * size.height, size.depth) : size,
-             .fusion = {.grid = grid, .in_place = true}};
+             .fusion = {.grid = grid, .in_place = true},
+             .native = TG_CPU_HAS_NATIVE,
+             .unit = layered ? size.width : TILE_UNIT,
+             .tiles = 1,
+             .work = work};
   if (!collect(cpu, work, &b, error)) return 0;
   b.bottom = b.size.height;
   if (halos && halos->planes[0] + halos->planes[1]) {
@@ -200,7 +283,10 @@ uint64_t tg_cpu_maps(tg_cpu *cpu, const tg_work *work, tg_halos *halos, tg_error
     return (uint64_t)b.count;
   }
   if (halos && halos->count) halos->finish(halos);
-  tg_cpu_parallel(cpu, threads, b.small ? run_in_turn : b.count == 1 ? run_share : sweep_band, &b);
-  if (!b.small && b.lag[b.count - 1] > 0) tg_cpu_parallel(cpu, threads, fill_wedge, &b);
-  return (uint64_t)b.count;
+  const int runs = TG_CPU_HAS_NATIVE && !halos ? count_runs(cpu, &b) : 1;
+  if (b.count == 1)
+    tg_cpu_parallel(cpu, threads, run_share, &b);
+  else
+    tg_cpu_phases(cpu, threads, runs * phases_of(&b), run_phase, &b);
+  return (uint64_t)b.count * (uint64_t)runs;
 }

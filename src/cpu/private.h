@@ -7,6 +7,7 @@
 //   program.c   translates a kernel for that interpreter
 //   masks.c     and statements.c add branches, loops and variables
 //   ops.h       its inner loops
+//   native.c    swaps a program for compiled code, where that pays
 #pragma once
 
 #include "base/base.h"
@@ -37,6 +38,7 @@ typedef struct tg_cpu_field {
 typedef struct tg_cpu_job {
   const tg_cpu_program *program;
   tg_cpu_buffer uniforms;
+  tg_call call; // in place of those, for native code
   const uint32_t *sources[TG_MAX_FIELDS];
   uint32_t *targets[TG_MAX_FIELDS]; // for each output
 } tg_cpu_job;
@@ -50,6 +52,7 @@ typedef struct tg_cpu_worker {
 typedef struct tg_cpu {
   tg_executor executor;
   tg_executor_desc desc;
+  const tg_model *model; // desc.model, or a copy with more fields and stages for native code
   const tg_cpu_ops *ops;
   tg_arena arena;
   tg_cpu_field *fields;
@@ -57,6 +60,10 @@ typedef struct tg_cpu {
   tg_cpu_job *jobs;          // TG_CPU_MAX_JOBS
   tg_cpu_worker *workers;
   int worker_count;
+  int team;                     // the workers that may be used now
+  int busy;                     // the most that the present dispatch has used
+  struct tg_cpu_native *native; // NULL if only the interpreter may run
+  tg_cpu_usage usage;
   tg_cpu_buffer values, partials;
   char name[64];
 } tg_cpu;
@@ -73,8 +80,9 @@ static inline int tg_cpu_share(int total, int part, int parts) {
   return (int)((int64_t)total * part / parts);
 }
 
-// A stage's program, with memory for every field that it touches. NULL on failure.
-const tg_cpu_program *tg_cpu_prepare(tg_cpu *cpu, const tg_stage *stage, tg_error *error);
+// A stage's program, with memory for every field that it touches. NULL on failure. It may use cpu->jobs.
+const tg_cpu_program *tg_cpu_prepare(tg_cpu *cpu, const tg_stage *stage, const tg_uniforms *uniforms,
+                                     tg_error *error);
 
 // How many threads are worth waking for this many actions on single cells.
 int tg_cpu_threads_for(const tg_cpu *cpu, uint64_t actions);
@@ -82,6 +90,10 @@ int tg_cpu_threads_for(const tg_cpu *cpu, uint64_t actions);
 // Runs parts 0 to `parts` - 1, each with a worker of its own and in the loops' floating-point mode.
 typedef void tg_cpu_task(tg_cpu *cpu, void *context, int part, int parts);
 void tg_cpu_parallel(tg_cpu *cpu, int parts, tg_cpu_task *task, void *context);
+
+// The same for phases 0 to `phases` - 1. Every part ends one phase before any begins the next.
+typedef void tg_cpu_phase(tg_cpu *cpu, void *context, int part, int parts, int phase);
+void tg_cpu_phases(tg_cpu *cpu, int parts, int phases, tg_cpu_phase *task, void *context);
 
 // Sets a job to read the fields as they are now. The caller fills in the targets.
 bool tg_cpu_job_init(tg_cpu *cpu, tg_cpu_job *job, const tg_cpu_program *program, const tg_uniforms *uniforms,
@@ -107,3 +119,26 @@ uint64_t tg_cpu_maps(tg_cpu *cpu, const tg_work *work, tg_halos *halos, tg_error
 
 bool tg_cpu_reduce(tg_cpu *cpu, const tg_cpu_job *job, tg_error *error);
 bool tg_cpu_scatter(tg_cpu *cpu, const tg_cpu_job *job, tg_error *error);
+
+/* ---- native.c, which a browser does without ---- */
+
+#ifdef __EMSCRIPTEN__
+#define TG_CPU_HAS_NATIVE false
+#else
+#define TG_CPU_HAS_NATIVE true
+#endif
+
+bool tg_cpu_native_open(tg_cpu *cpu, tg_error *error);
+void tg_cpu_native_close(tg_cpu *cpu);
+
+// Before a stage runs: compiles it if native code was asked for, and fills what such code reads.
+bool tg_cpu_native_prepare(tg_cpu *cpu, tg_cpu_program *program, const tg_uniforms *uniforms,
+                           tg_error *error);
+
+// After a dispatch that began at `started` has done `stages` stages. It may give any stage native code.
+void tg_cpu_native_account(tg_cpu *cpu, const tg_work *work, uint64_t stages, double started);
+
+// What tg_cpu_job_init and tg_cpu_run do for a program that has native code.
+void tg_cpu_native_bind(tg_cpu_job *job, const tg_uniforms *uniforms);
+void tg_cpu_native_run(tg_cpu_worker *worker, const tg_cpu_job *job, tg_call call, int begin, int end,
+                       int origin);

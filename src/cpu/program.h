@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cpu/ops.h"
+#include "native/native.h"
 
 // The cells that lie within these distances of the grid's low and high sides.
 typedef struct tg_cpu_margins {
@@ -49,7 +50,8 @@ typedef struct tg_cpu_program {
   int lookup_count;
   int *registers; // the slots that need memory of their own
   int register_count, slot_count;
-  int strip; // cells at a time, chosen so that the registers stay in the first-level cache
+  int strip;           // cells at a time, chosen so that the registers stay in the first-level cache
+  tg_compiled *native; // runs in place of the actions, once there is one
 } tg_cpu_program;
 
 // Replaces a kernel's statements with those that masks.c describes. False if memory ran out.

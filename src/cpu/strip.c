@@ -37,7 +37,8 @@ bool tg_cpu_job_init(tg_cpu *cpu, tg_cpu_job *job, const tg_cpu_program *program
       !tg_cpu_reserve(&job->uniforms, (size_t)program->uniform_count * sizeof(uint32_t), error))
     return false;
   job->program = program;
-  for (int i = 0; i < cpu->desc.model->field_count; i++) job->sources[i] = cpu->fields[i].now;
+  for (int i = 0; i < cpu->model->field_count; i++) job->sources[i] = cpu->fields[i].now;
+  if (TG_CPU_HAS_NATIVE && program->native) return tg_cpu_native_bind(job, uniforms), true;
 
   uint32_t *bits = cpu->values.data, *wanted = job->uniforms.data;
   tg_kernel_evaluate_uniform(kernel, uniforms, bits);
@@ -90,7 +91,7 @@ static void load_across_edges(const tg_cpu_ops *ops, const tg_cpu_action *action
 
 static void load(const tg_cpu *cpu, const tg_cpu_action *action, const uint32_t *source, const strip *s,
                  uint32_t **slots) {
-  const tg_field *field = &cpu->desc.model->fields[action->field];
+  const tg_field *field = &cpu->model->fields[action->field];
   source +=
       resolve(field->edge[TG_Z], s->z + action->offset[TG_Z], s->size.depth) * s->size.width * s->size.height;
   const int y = s->y + action->offset[TG_Y];
@@ -240,7 +241,7 @@ static void run_layer(const tg_cpu *cpu, tg_cpu_worker *worker, const tg_cpu_job
     interpret(cpu, job, &s, slots);
     for (int i = 0; i < kernel->output_count; i++) {
       if (!direct) memcpy(targets[i] + (first - origin), slots[i], (size_t)count * sizeof(uint32_t));
-      if (watched && cpu->desc.model->fields[kernel->outputs[i].target].hides_nan &&
+      if (watched && cpu->model->fields[kernel->outputs[i].target].hides_nan &&
           cpu->ops->nonfinite(slots[i], count))
         worker->saw_nonfinite = true;
     }
@@ -253,6 +254,12 @@ static void run_layer(const tg_cpu *cpu, tg_cpu_worker *worker, const tg_cpu_job
 
 void tg_cpu_run(const tg_cpu *cpu, tg_cpu_worker *worker, const tg_cpu_job *job, int begin, int end,
                 uint32_t *const *targets, int origin) {
+  if (TG_CPU_HAS_NATIVE && job->program->native) {
+    tg_call call = job->call;
+    call.outputs = targets;
+    tg_cpu_native_run(worker, job, call, begin, end, origin);
+    return;
+  }
   const int layer = job->program->size.width * job->program->size.height, low = begin / layer,
             high = (end - 1) / layer;
   for (int n = 0; n <= high - low; n++) {

@@ -39,6 +39,25 @@ static inline uint32_t tg_digest_term(uint32_t bits, uint32_t cell, int lane) {
   return h ^ h >> 15;
 }
 
+// A `repeat until stable`, between two rounds. A round runs these maps `turns` times.
+typedef struct tg_stable_loop {
+  const tg_stage *stages;
+  int count;
+  uint64_t turns;
+  uint64_t done, most; // rounds: so far, and that may be skipped
+  tg_uniforms uniforms;
+  // Called now and then, with the cells changed so far. If it fails, the state goes back to how it was.
+  bool (*carry_on)(void *context, uint64_t changes, tg_error *error);
+  void *context;
+} tg_stable_loop;
+
+// What the CPU back end has run, counted in the interpreter's actions on single cells.
+typedef struct tg_cpu_usage {
+  double interpreted, native;
+  bool compiling;
+  const char *why; // a stage that was worth compiling could not be; or NULL
+} tg_cpu_usage;
+
 typedef struct tg_executor tg_executor;
 
 // The caller brackets calls on a GPU back end with tg_device_enter and tg_device_leave.
@@ -79,12 +98,18 @@ typedef struct tg_executor_ops {
   // the size that tg_texture_size_for gives. Channels past `count` become zero.
   bool (*pack)(tg_executor *self, const int *fields, int count, unsigned texture, bool as_uint,
                tg_error *error);
+
+  // Optional: gives the state that some of the loop's next rounds would, by a quicker way. *rounds is how
+  // many, which is 0 if no way is quicker now.
+  bool (*skip_rounds)(tg_executor *self, const tg_stable_loop *loop, uint64_t *rounds, tg_error *error);
 } tg_executor_ops;
 
 // The first member of each back end's own struct.
 struct tg_executor {
   const tg_executor_ops *ops;
   const char *device_name;
+  const tg_cpu_usage *usage; // NULL on a GPU
+  uint64_t last_step;        // the step counter at which the run is expected to end, or 0. It is only a hint
 };
 
 // Everything here outlives the executor. Sizes are within base/limits.h. Fields start at zero.
@@ -97,4 +122,5 @@ typedef struct tg_executor_desc {
   int shader_count;
   int threads;
   bool reverse;
+  tg_cpu_code cpu_code;
 } tg_executor_desc;

@@ -7,6 +7,7 @@
 #include "ir/flow.h"
 #include "ir/flow_passes.h"
 #include "ir/fusion.h"
+#include "ir/hoist.h"
 #include "ir/integers.h"
 #include "ir/kernel.h"
 #include "ir/marks.h"

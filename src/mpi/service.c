@@ -28,6 +28,7 @@ typedef struct request {
       tg_size sizes[TG_MAX_GRIDS];
       tg_backend backend;
       bool own_backend; // each rank takes its own --backend
+      tg_cpu_code cpu_code;
       tg_halo_choice halo;
       int view, name_size, source_size;
     } open;
@@ -105,6 +106,7 @@ static void open_slab(tg_service *service, const request *r, const tg_sim *sim) 
                             .backend = backend,
                             .device = given ? given : service->device,
                             .threads = service->threads,
+                            .cpu_code = r->open.cpu_code,
                             .reverse = sim && sim->reverse};
   served->slab.view = r->open.view;
   served->slab.one_node = service->one_node;
@@ -236,6 +238,7 @@ static tg_executor *open_split(tg_splitter *splitter, tg_sim *sim, tg_backend ba
   request r = {.verb = OPEN,
                .open = {.backend = backend,
                         .own_backend = backend == service->backend,
+                        .cpu_code = sim->cpu_code,
                         .halo = service->halo,
                         .view = drawn_view(service, sim->model),
                         .name_size = (int)strlen(sim->model->name) + 1,
@@ -252,7 +255,7 @@ static tg_executor *open_split(tg_splitter *splitter, tg_sim *sim, tg_backend ba
   tg_served *served = service->served[r.slot];
   served->service = service;
   served->slot = r.slot;
-  served->executor = (tg_executor){&ops, served->device_name};
+  served->executor = (tg_executor){.ops = &ops, .device_name = served->device_name};
   if (!ok) {
     destroy(&served->executor);
     return NULL;
@@ -264,6 +267,7 @@ static tg_executor *open_split(tg_splitter *splitter, tg_sim *sim, tg_backend ba
   if (!cut->split && service->ranks > 1 && !r.slot)
     fprintf(stderr, "twingrid: the grid has fewer %s than there are ranks, so each rank runs all of it\n",
             cut->axis == TG_Z ? "layers" : "rows");
+  served->executor.usage = tg_sim_cpu_usage(own); // rank 0's
   sim->backend = own->backend;
   sim->passed_over = own->passed_over;
   if (own->backend != TG_BACKEND_CPU) sim->device = own->device;

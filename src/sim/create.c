@@ -137,7 +137,8 @@ static bool choose_backend(tg_sim *sim, const tg_sim_desc *desc, bool watch, tg_
                                .shaders = sim->shaders,
                                .shader_count = sim->shader_count,
                                .threads = desc->threads,
-                               .reverse = desc->reverse};
+                               .reverse = desc->reverse,
+                               .cpu_code = desc->cpu_code};
   if (desc->shader_count && desc->backend != TG_BACKEND_AUTO && desc->backend != TG_BACKEND_FRAGMENT)
     return tg_fail(error, TG_ERROR_INPUT, "your own shader runs on the fragment back end, not on '%s'",
                    tg_backend_name(desc->backend));
@@ -152,6 +153,8 @@ bool tg_sim_desc_check(const tg_sim_desc *desc, tg_error *error) {
   if (!desc || !desc->model) return tg_fail(error, TG_ERROR_INPUT, "a simulation needs a model");
   if ((unsigned)desc->backend > TG_BACKEND_COMPUTE)
     return tg_fail(error, TG_ERROR_INPUT, "there is no back end number %d", (int)desc->backend);
+  if ((unsigned)desc->cpu_code > TG_CPU_CODE_NATIVE)
+    return tg_fail(error, TG_ERROR_INPUT, "there is no tg_cpu_code number %d", (int)desc->cpu_code);
   if (desc->setting_count < 0 || desc->load_count < 0 || desc->shader_count < 0 || desc->threads < 0)
     return tg_fail(error, TG_ERROR_INPUT, "a count in tg_sim_desc is negative");
   if ((desc->setting_count && !desc->settings) || (desc->load_count && !desc->loads) ||
@@ -207,6 +210,8 @@ static tg_sim *plan(const tg_sim_desc *desc, tg_sim_options options, tg_error *e
   sim->seed = desc->seed;
   sim->threads = desc->threads;
   sim->reverse = desc->reverse;
+  sim->cpu_code = desc->cpu_code;
+  sim->progress = options.progress;
   sim->interrupted = desc->interrupted;
   sim->context = desc->context;
   sim->steps_per_dispatch = 1;
@@ -268,6 +273,7 @@ void tg_sim_recipe_of(tg_sim_recipe *recipe, const tg_sim *sim) {
                                .device = sim->device,
                                .threads = sim->threads,
                                .reverse = sim->reverse,
+                               .cpu_code = sim->cpu_code,
                                .interrupted = sim->interrupted,
                                .context = sim->context};
 }
@@ -305,3 +311,13 @@ uint32_t tg_sim_seed(const tg_sim *sim) { return sim ? sim->seed : 0; }
 tg_backend tg_sim_backend(const tg_sim *sim) { return sim ? sim->backend : TG_BACKEND_AUTO; }
 
 const char *tg_sim_device_name(const tg_sim *sim) { return sim ? sim->runner->executor->device_name : NULL; }
+
+const tg_cpu_usage *tg_sim_cpu_usage(const tg_sim *sim) { return sim->runner->executor->usage; }
+
+double tg_sim_native_share(const tg_sim *sim) {
+  const tg_cpu_usage *usage = sim ? tg_sim_cpu_usage(sim) : NULL;
+  TG_DEFAULT_FLOAT_MODE;
+  return usage && usage->native > 0 ? usage->native / (usage->native + usage->interpreted) : 0;
+}
+
+void tg_sim_expect(tg_sim *sim, uint64_t last_step) { sim->runner->executor->last_step = last_step; }

@@ -37,6 +37,13 @@ typedef struct tg_observer {
   void *context;
 } tg_observer;
 
+// Hears, often, how a `repeat until stable` is getting on. `changes` counts cells, where the back end is
+// visiting only those, and is otherwise 0. `pass` is NULL once the loop has ended.
+typedef struct tg_progress {
+  void (*show)(void *context, const char *pass, uint64_t rounds, uint64_t changes);
+  void *context;
+} tg_progress;
+
 struct tg_sim {
   tg_arena arena;
   const tg_model *model;
@@ -49,11 +56,13 @@ struct tg_sim {
   bool automatic;          // the back end was left to us
   int threads;
   bool reverse;
+  tg_cpu_code cpu_code;
   bool (*interrupted)(void *context);
   void *context;
   const struct tg_sim_hooks *hooks; // or NULL
   tg_observer observer;             // or zeros
   tg_splitter *splitter;            // or NULL
+  tg_progress progress;             // or zeros
   bool borrows_loads;
   const tg_shader *shaders;
   int shader_count;
@@ -107,6 +116,7 @@ typedef struct tg_sim_options {
   const tg_abi *abi; // of the loads' rasters, if they come from outside the library
   tg_splitter *splitter;
   bool borrows_loads; // the loads' arrays outlast the simulation, so it keeps no copy
+  tg_progress progress;
 } tg_sim_options;
 
 // Fails if a member is out of range, or a pointer that is needed is NULL.
@@ -182,6 +192,12 @@ void tg_sim_leave(tg_sim *sim);
 
 // Only for a splitter, which runs each process's part of the work itself.
 tg_executor *tg_sim_executor(tg_sim *sim);
+
+// What kind of code has run on the CPU back end. NULL on any other.
+const tg_cpu_usage *tg_sim_cpu_usage(const tg_sim *sim);
+
+// Says at which step counter the run will end, so that the CPU back end compiles only what will repay it.
+void tg_sim_expect(tg_sim *sim, uint64_t last_step);
 
 tg_uniforms tg_sim_uniforms(const tg_sim *sim);
 

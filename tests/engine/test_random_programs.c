@@ -320,6 +320,14 @@ static bool try_seed(uint64_t seed, bool on_gpu) {
     expect(sim, start, wanted, seed);
     tg_sim_destroy(sim);
   }
+  if (on_gpu) { // and as native code, which is as slow to compile
+    const tg_sim_desc desc = {
+        .model = model, .backend = TG_BACKEND_CPU, .threads = 1, .cpu_code = TG_CPU_CODE_NATIVE};
+    tg_sim *sim = test_sim(desc);
+    if (tg_cpu_ops_available((int)(seed / 20 % 4))) test_use_cpu_ops(sim, (int)(seed / 20 % 4));
+    expect(sim, start, wanted, seed);
+    tg_sim_destroy(sim);
+  }
   const bool loops = tg_kernel_next(&model->step.stages->kernel, TG_OP_LOOP, NULL);
   tg_model_destroy(model);
   return loops;

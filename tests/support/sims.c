@@ -34,7 +34,7 @@ tg_sim *test_sim(tg_sim_desc desc) {
   return sim;
 }
 
-void test_use_cpu_ops(tg_sim *sim, int index) {
+void test_swap_cpu_ops(tg_sim *sim, int index) {
   assert_int_equal(sim->backend, TG_BACKEND_CPU);
   tg_error error;
   tg_executor *executor =
@@ -42,6 +42,11 @@ void test_use_cpu_ops(tg_sim *sim, int index) {
   assert_ok(executor, error);
   sim->runner->executor->ops->destroy(sim->runner->executor);
   sim->runner->executor = executor;
+}
+
+void test_use_cpu_ops(tg_sim *sim, int index) {
+  tg_error error;
+  test_swap_cpu_ops(sim, index);
   assert_ok(tg_sim_reset(sim, sim->seed, &error), error);
 }
 

@@ -14,6 +14,7 @@ tg_device *test_shared_device(void);
 
 // Restarts a CPU simulation on the inner loops that tg_cpu_ops_available(index) gives.
 void test_use_cpu_ops(tg_sim *sim, int index);
+void test_swap_cpu_ops(tg_sim *sim, int index); // the same, but every field is left at zero
 
 void test_step(tg_sim *sim, uint64_t steps);
 uint64_t test_hash(tg_sim *sim);

@@ -60,7 +60,8 @@ RACES = [
       for rule, target in (("heat-3d", 1.5), ("gray-scott-cube", 1.5), ("sound", 1.1))),
     Race("gpu", "d3q19", 256, "compute", ()),
     Race("gpu", "gray-scott", 16384, "compute", ()),
-    Race("cpu", "gray-scott", 2048, "cpu", ("C loop",), 0.6),
+    *(Race("cpu", rule, side, "cpu", ("C loop",), target)
+      for rule in ("gray-scott", "shallow-water") for side, target in ((256, 1), (2048, 1.5))),
     Race("cpu", "gray-scott", 2048, "cpu", ("NumPy",), 8),
     Race("mesa", "gray-scott", 1024, "fragment", ("plain pass",), 0.8, SOFTWARE),
     Race("mesa", "gray-scott", 1024, "compute", ("plain pass",), 0, SOFTWARE),
@@ -258,9 +259,10 @@ def measure(twingrid: Twingrid, options: argparse.Namespace) -> Record:
     results: Record = {"version": 1, "machine": describe_machine(), "rows": [], "figures": {}}
     shrink = 32 if options.quick else 1
     for suite in sorted(options.suite or default_suites(twingrid), key=SUITES.index):
-        if not suite.startswith("gpu"):  # these targets are for two cores
-            os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-            os.environ["LP_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "2"
+        if not suite.startswith("gpu"):
+            cores = sorted(os.sched_getaffinity(0))[:options.cores]
+            os.sched_setaffinity(0, cores)
+            os.environ["LP_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = str(len(cores))
         races = [replace(race, side=race.side // shrink) for race in RACES if race.suite == suite]
         if options.only:
             races = [race for race in races if {race.rule, *race.peers} & set(options.only)]
@@ -282,13 +284,18 @@ def main(description: str) -> None:
     parser.add_argument("--only", action="append", metavar="NAME",
                         choices=sorted({name for race in RACES for name in (race.rule, *race.peers)}),
                         help="repeats; only the races of this rule, or against this peer")
+    parser.add_argument("--cores", type=int, default=2, metavar="N",
+                        help="for the suites that need no GPU; default: 2")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
     parser.add_argument("--out", type=Path, help="where the results go; default: BUILD/peers")
     parser.add_argument("--redraw", type=Path, metavar="RESULTS.json", help="only remake the table and plot")
     parser.add_argument("--quick", action="store_true", help="tiny grids, only to see that it works")
     options = parser.parse_args()
     options.out = options.out or options.build / "peers"
-    if not options.redraw and not (options.build / "twingrid-plain-pass.so").exists():
+    if options.cores < 1:
+        parser.error("--cores must be at least 1")
+    needed = "twingrid" if options.suite == ["cpu"] else "twingrid-plain-pass.so"
+    if not options.redraw and not (options.build / needed).exists():
         parser.error(f"{options.build} does not hold a build with the tests; tools/test makes one")
     options.out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,6 +1,7 @@
 """The peers. Each gives several ways to run a rule from a state, and the fastest is the one that counts."""
 import ctypes
 import os
+import platform
 import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -147,22 +148,35 @@ def torch_runners(rule: str, first: State, place: Place) -> Iterator[Runner]:
     return (make(unroll) for unroll in (1, 2)[:RULES[rule].unroll])
 
 
+def islands(side: int) -> Array:
+    y, x = (np.mgrid[:side, :side] + 0.5) / side
+    return np.any([(x - a) ** 2 + (y - b) ** 2 < radius ** 2
+                   for a, b, radius in ((0.62, 0.26, 0.05), (0.6, 0.62, 0.08), (0.24, 0.68, 0.035))], axis=0)
+
+
 def loop_runners(rule: str, first: State, place: Place) -> Iterator[Runner]:
-    path = place.scratch / "loop.so"
-    if not path.exists():
-        flags = "-O3 -march=native -ffp-contract=off -fopenmp -shared -fPIC".split()
-        subprocess.run([os.environ.get("CC", "cc"), *flags, HERE / "loop.c", "-o", path], check=True)
-    library = ctypes.CDLL(str(path))
-    side = len(first[0])
-    planes = np.zeros((4, side + 2, side + 2), np.float32)
+    side, count = len(first[0]), len(first)
+    planes = np.zeros((4 if rule == "gray-scott" else 13, side + 2, side + 2), np.float32)
+    if rule == "shallow-water":
+        planes[count] = np.pad(islands(side), 1, "edge")
 
     def start() -> None:
-        planes[:2, 1:-1, 1:-1] = first
+        planes[:count, 1:-1, 1:-1] = first
 
-    def advance(steps: int) -> None:
-        library.gray_scott_steps(ctypes.c_void_p(planes.ctypes.data), side, steps)
+    def make(extra: str) -> Runner:
+        path = place.scratch / f"loop-{rule}{extra}.so"
+        flags = f"-O3 -march=native -ffp-contract=off -fno-trapping-math {extra}".split()
+        if not path.exists():
+            subprocess.run([os.environ.get("CC", "cc"), *flags, "-fopenmp", "-shared", "-fPIC",
+                            HERE / "loop.c", "-o", path], check=True)
+        function = getattr(ctypes.CDLL(str(path)), f"{rule.replace('-', '_')}_steps")
+        return Runner(f"{' '.join(flags)}, OpenMP", 2, start,
+                      lambda steps: function(ctypes.c_void_p(planes.ctypes.data), side, steps),
+                      lambda: tuple(planes[:count, 1:-1, 1:-1]))
 
-    yield Runner("-O3 -march=native, OpenMP", 2, start, advance, lambda: tuple(planes[:2, 1:-1, 1:-1]))
+    yield make("")
+    if platform.machine() == "x86_64":  # left to itself, GCC does not use AVX-512's whole width
+        yield make("-mprefer-vector-width=512")
 
 
 def plain_pass_runners(rule: str, first: State, place: Place) -> Iterator[Runner]:

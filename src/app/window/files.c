@@ -46,6 +46,7 @@ static void resume(app_window *w, const char *path) {
                             .backend = w->job.desc.backend,
                             .device = w->device,
                             .threads = w->job.desc.threads,
+                            .cpu_code = w->job.desc.cpu_code,
                             .interrupted = app_wait_is_interrupted,
                             .context = w};
   tg_sim *sim = model ? tg_checkpoint_resume(path, &desc, &error) : NULL;
