@@ -36,3 +36,7 @@ void tg_glsl_apart(tg_glsl *glsl, tg_text *out, const char *operand);
 
 // Appends a plain literal where one reads back exactly, and otherwise does as tg_glsl_float.
 void tg_glsl_literal(tg_glsl *glsl, tg_text *out, float value);
+
+// The bits of each element, if this VARIABLE is a table of constants. Otherwise NULL.
+const uint32_t *tg_glsl_table(const tg_kernel *kernel, const tg_nesting *nesting, tg_value variable,
+                              tg_arena *arena);

@@ -15,6 +15,7 @@ typedef struct value {
   bool needs_local;
   const char *text; // a local's name, a literal or an expression
   bool infix;
+  bool is_table;
 } value;
 
 typedef struct writer {
@@ -27,6 +28,7 @@ typedef struct writer {
   tg_names names;
   value *values;
   int temporaries;
+  uint32_t zeroing_turns;              // so far
   const tg_glsl_predicate *predicates; // one for each instruction, or NULL
   tg_text branch;                      // statements that are held back, to go in one `if`
   tg_glsl_predicate predicate;         // theirs
@@ -206,15 +208,45 @@ static const char *declare(writer *w, const tg_instruction *instruction) {
   return local;
 }
 
+static void write_table(writer *w, tg_value index, const uint32_t *bits) {
+  const uint32_t length = w->code[index].index;
+  const char *name = tg_names_add(&w->names, "", w->code[index].name ? w->code[index].name : "table");
+  w->values[index] = (value){.uses = 1, .text = name, .is_table = true};
+  tg_text_printf(w->out, "%*sconst uint %s[%u] = uint[%u](", w->indent, "", name, length, length);
+  for (uint32_t i = 0; i < length; i++) tg_text_printf(w->out, "%s0x%xu", i ? ", " : "", bits[i]);
+  tg_text_printf(w->out, ");\n");
+}
+
+// LLVM is very slow over an array that many statements store to. But llvmpipe ends a fragment's loops after
+// 65,535 turns in all, so a loop can zero only what fits beside TG_MAX_TURNS, and is run once.
+static bool may_zero_in_loop(writer *w, tg_value index) {
+  enum { SHORTEST = 64, SPARE_TURNS = 4000 };
+  const uint32_t length = w->code[index].index;
+  if (length < SHORTEST || w->nesting[index].depth || w->zeroing_turns + length + 1 > SPARE_TURNS ||
+      !tg_kernel_next(w->desc->kernel, TG_OP_LOOP, NULL))
+    return false;
+  w->zeroing_turns += length + 1;
+  return true;
+}
+
 static void write_variable(writer *w, tg_value index) {
   const tg_instruction *variable = &w->code[index];
+  const uint32_t *table = tg_glsl_table(w->desc->kernel, w->nesting, index, &w->arena);
+  if (table) {
+    write_table(w, index, table);
+    return;
+  }
   const char *zero = variable->type == TG_FLOAT ? "f32(0.0)" : zeros[variable->type];
   w->values[index].text = declare(w, variable);
   if (variable->index == 1) {
     tg_text_printf(w->out, " = %s;\n", zero);
     return;
   }
-  // A loop would be shorter, but llvmpipe counts its turns.
+  if (may_zero_in_loop(w, index)) {
+    tg_text_printf(w->out, "[%u];\n%*sfor (uint tg_i = tg_zero; tg_i < %uu; tg_i++) %s[tg_i] = %s;\n",
+                   variable->index, w->indent, "", variable->index, w->values[index].text, zero);
+    return;
+  }
   tg_text_printf(w->out, "[%u] = %s[%u](", variable->index, types[variable->type], variable->index);
   for (uint32_t i = 0; i < variable->index; i++) tg_text_printf(w->out, "%s%s", i ? ", " : "", zero);
   tg_text_printf(w->out, ");\n");
@@ -224,7 +256,11 @@ static void write_variable(writer *w, tg_value index) {
 static const char *element_text(writer *w, const tg_instruction *instruction) {
   const tg_value variable = instruction->operand[0];
   if (w->code[variable].index == 1) return w->values[variable].text;
-  tg_text_printf(&w->scratch, "%s[%s]", w->values[variable].text, w->values[instruction->operand[1]].text);
+  static const char *const around[][2] = {
+      {"uintBitsToFloat(", " + tg_zero)"}, {"", " + tg_zero"}, {"", " != tg_zero"}, {"", ""}};
+  const char *const *ends = around[w->values[variable].is_table ? w->code[variable].type : TG_ANY_TYPE];
+  tg_text_printf(&w->scratch, "%s%s[%s]%s", ends[0], w->values[variable].text,
+                 w->values[instruction->operand[1]].text, ends[1]);
   return keep(w);
 }
 
@@ -243,6 +279,7 @@ static void write_statement(writer *w, tg_value index) {
     w->values[index].text = declare(w, instruction);
     tg_text_printf(w->out, " = %s;\n", element);
   } else if (instruction->op == TG_OP_SET) {
+    if (w->values[instruction->operand[0]].is_table) return;
     const char *element = element_text(w, instruction), *stored = operand_text(w, instruction, 2);
     tg_text_printf(w->out, "%*s%s = %s;\n", w->indent, "", element, stored);
   } else {

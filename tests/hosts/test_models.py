@@ -268,6 +268,23 @@ def test_a_choice_between_zero_and_minus_one_keeps_the_sign_of_its_zero(twingrid
 
 
 @pytest.mark.parametrize("backend", ["fragment", "compute"])
+def test_a_table_is_written_once_and_a_long_array_starts_at_zero(twingrid, backend):
+    numbers = np.arange(40) * 0.37 - 1
+    listed = ", ".join(f"{number:.2f}" for number in numbers)
+    write(twingrid, t_frag=main_image(f"""const float t[40] = float[]({listed});
+        const bool b[8] = bool[](true, false, false, true, true, true, false, false);
+        int i = int(p.x), k[8] = int[](1, -2, 3, 4, 5, 6, 7, 8), late[8] = k;
+        int early = late[i % 8];
+        late[2] = 9;
+        float a[100];
+        for (int j = 0; j < i % 7; j++) a[j * i % 100] += 1.;
+        c = vec4(t[i], b[i % 8] ? k[i % 8] : 0, early + late[(i + 1) % 8], a[i]);"""))
+    twingrid("--readback-compare", "t.frag", "--size", "40x1", "--steps", 1, "--backend", backend)
+    text = twingrid("emit", "t.frag").stdout
+    assert text.count("= uint[40](0x") == 1 and "[100];" in text
+
+
+@pytest.mark.parametrize("backend", ["fragment", "compute"])
 def test_long_runs_of_cases_do_not_nest(twingrid, backend):
     """llvmpipe gets a branch wrong inside 80 others. Here variables and values outlive the cases too."""
     cases = "".join(f"case {k}: return {k + 1}.;" for k in range(90))
