@@ -135,6 +135,24 @@ test("a long check leaves the page alive, and ends with no verdict if cancelled 
   assert.match(await verify(page, "invalid"), /context is lost/);
 });
 
+test("where a worker has no WebGL2, the page itself verifies, and can still cancel", async t => {
+  const page = await playground(t, linkTo(COUNTER), WIDE);
+  await page.route("**/worker-*.js", async route => {
+    const script = await (await route.fetch()).text();
+    await route.fulfill({ contentType: "text/javascript", body: `OffscreenCanvas = undefined; ${script}` });
+  });
+  await openTab(page, "Verify");
+  await page.getByLabel("Steps", { exact: true }).fill("1000000000");
+  await verify(page, "running");
+  await page.waitForFunction(() => document.querySelector(".verdict progress").value > 0);
+  assert.equal(page.workers().length, 0);
+  await press(page, "Cancel");
+  await reaches(page, "uncomputed");
+  await page.getByLabel("Steps", { exact: true }).fill("7");
+  const { hash } = await native(scratchFile("counter.tg", COUNTER), "--steps", 7);
+  assert.match(await verify(page, "passed"), new RegExp(hash));
+});
+
 test("the probe gives a report to copy", async t => {
   const page = await playground(t, "#model=impulse", WIDE);
   await openTab(page, "Device");

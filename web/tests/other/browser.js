@@ -100,7 +100,7 @@ export async function until(task, ...values) {
     const result = await inPage(task, ...values);
     if (result) return result;
   }
-  assert.fail(`waited in vain for ${task} ${values}: ${await inPage(frame => frame.document.body.innerText)}`);
+  assert.fail(`waited in vain for ${task} ${values}`);
 }
 
 /** Opens a page afresh. What it offers to download is kept for `downloaded`, with no dialog of the browser's. */
@@ -131,13 +131,19 @@ export async function downloaded() {
 
 /** Calls window.twingrid. */
 export const call = (method, ...values) =>
-  inPage((frame, name, given) => frame.twingrid[name](...frame.JSON.parse(given)), method, JSON.stringify(values));
+  inPage(
+    (frame, name, given) => frame.twingrid[name](...frame.JSON.parse(given)),
+    method,
+    JSON.stringify(values),
+  );
 
 /** Presses the button or tab of that name: in a dialog, if one is open. */
 export const press = name =>
   until((frame, label) => {
     const within = frame.document.querySelector("dialog[open]") ?? frame.document;
-    const found = [...within.querySelectorAll("button:enabled")].find(each => each.textContent.trim() === label);
+    const found = [...within.querySelectorAll("button:enabled")].find(
+      each => each.textContent.trim() === label,
+    );
     return found && (found.click(), true);
   }, name);
 

@@ -10,8 +10,9 @@ import { call, downloaded, inPage, open, press, shown, startBrowser, until } fro
 const counter = scratchFile("counter.tg", COUNTER);
 
 async function openCounter(seed) {
-  await open(`/site/${linkTo(COUNTER, { seed, paused: true })}`);
-  await shown(".controls .about, .controls");
+  await open(`/site/${linkTo(COUNTER, { seed })}`);
+  await press("Pause");
+  await call("reset");
   await call("step", 3);
 }
 
@@ -30,7 +31,11 @@ async function hashes(t) {
       const option = name => (words.includes(name) ? words[words.indexOf(name) + 1] : undefined);
       const file = model.endsWith(".tg") && join(ROOT, model);
       const steps = Number(option("--steps") ?? (await native(file, ...words)).steps);
-      const options = { preset: option("--preset"), size: option("--size"), seed: Number(option("--seed") ?? 0) };
+      const options = {
+        preset: option("--preset"),
+        size: option("--size"),
+        seed: Number(option("--seed") ?? 0),
+      };
       for (const backend of ["cpu", "fragment"]) {
         await call("load", file ? readFileSync(file, "utf8") : model, { ...options, backend });
         await call("step", steps);
@@ -77,14 +82,13 @@ async function exportFiles() {
   const pixel = pixelsOf(await exported("Picture"));
   assert.deepEqual([...pixel(0.5, 0.4), ...pixel(0.5, 0.6)], [255, 255, 255, 0, 0, 0]);
 
-  const hash = await call("hash");
   scratchFile("alone.html", await exported("Web page"));
   await open("/scratch/alone.html");
   const state = await inPage(async frame => {
     await frame.twingrid.pause();
     return [...(await frame.twingrid.read("mark"))];
   });
-  assert.deepEqual(state, [...Array(16).fill(1), ...Array(16).fill(0)], hash);
+  assert.deepEqual(state, [...Array(16).fill(1), ...Array(16).fill(0)]);
 }
 
 async function exportVideo() {
@@ -92,12 +96,16 @@ async function exportVideo() {
   await call("write", "mark", [...Array(16).fill(1), ...Array(16).fill(0)]);
   await press("Export");
   await press("Video");
-  await until(frame => frame.twingrid.player.steps > 120);
+  const toast = frame => frame.document.querySelector(".toast")?.innerText;
+  assert.equal(await until(`frame => frame.twingrid.player.steps > 120 || (${toast})(frame)`), true);
   await press("Stop recording");
   const video = scratchFile("video", await downloaded());
   await run("ffmpeg", ["-y", "-i", video, "-update", "1", join(scratch, "last.png")]);
   const pixel = pixelsOf(readFileSync(join(scratch, "last.png")));
-  assert.ok(pixel(0.5, 0.4)[1] > 200 && pixel(0.5, 0.6)[1] < 50, `${pixel(0.5, 0.4)} over ${pixel(0.5, 0.6)}`);
+  assert.ok(
+    pixel(0.5, 0.4)[1] > 200 && pixel(0.5, 0.6)[1] < 50,
+    `${pixel(0.5, 0.4)} over ${pixel(0.5, 0.6)}`,
+  );
 }
 
 test(process.env.OTHER_BROWSER, async t => {

@@ -63,5 +63,6 @@ export interface Request {
 
 export type Reply =
   | { steps: number }
+  | { noContext: true }
   | { result: Verdict | Probe }
   | { failure: { message: string; line: number; column: number; length: number } };
