@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_WIDTH = 560, PADDING = 12, MOST_LINES = 2000 };
+enum { MOST_WIDTH = 560, LEAST_HEIGHT = 120, PADDING = 12, MOST_LINES = 2000 };
 
 void app_toggle_trace(app_window *w) {
   const bool on = !w->trace.on;
@@ -49,23 +49,44 @@ static ui_colour colour_of(const char *line) {
   return indent == 0 ? UI_DIM : indent < 8 ? UI_INK : line[indent] == '!' ? UI_BAD : UI_ACCENT;
 }
 
+// Copies a line, and gives how far on the next one starts.
+static int line_at(const char *line, char text[512]) {
+  const int length = (int)strcspn(line, "\n");
+  tg_format(text, 512, "%.*s", length, line);
+  return length + !!line[length];
+}
+
+// No larger than its text, nor than a quarter of the picture: it scrolls. It keeps to the side that the cell
+// is not on.
+static ui_box place_trace(const app_window *w) {
+  enum { SCROLL_BAR = 10, LINE_GAP = 6 };
+  const ui_box picture = app_picture_box(w);
+  const float margin = 2 * PADDING + SCROLL_BAR, widest = fminf(MOST_WIDTH, picture.width / 2);
+  const float tallest = fminf(fmaxf(picture.height / 2, LEAST_HEIGHT), picture.height);
+  float width = 0, height = 2 * PADDING;
+  char text[512];
+  for (const char *line = w->trace.text.data; *line && height < tallest;) {
+    line += line_at(line, text);
+    const ui_point size = ui_measure(UI_MONO, text, widest - margin);
+    width = fmaxf(width, size.x + margin + 1);
+    height += *text ? size.y + LINE_GAP : 0;
+  }
+  width = ceilf(height < tallest ? fminf(width, widest) : widest);
+  const bool on_left = 2 * w->trace.cell[TG_X] >= w->player->sim->sizes[0].width;
+  return (ui_box){on_left ? 0 : picture.width - width, 0, width, fminf(height, tallest)};
+}
+
 void app_draw_trace(app_window *w) {
   app_traced *trace = &w->trace;
   trace->box = (ui_box){0};
   if (!trace->chosen || !trace->text.size || !w->player->paused) return;
-  // It takes the half of the picture that the cell is not in.
-  const ui_box picture = app_picture_box(w);
-  const float width = fminf(MOST_WIDTH, picture.width / 2);
-  const bool on_left = 2 * trace->cell[TG_X] >= w->player->sim->sizes[0].width;
-  trace->box = (ui_box){on_left ? 0 : picture.width - width, 0, width, picture.height};
+  trace->box = place_trace(w);
   ui_begin_pane("trace", trace->box, UI_CARD, PADDING, false);
   const char *line = trace->text.data;
   for (int count = 0; *line && count < MOST_LINES; count++) {
     char text[512];
-    const int length = (int)strcspn(line, "\n");
-    tg_format(text, sizeof text, "%.*s", length, line);
-    if (length) ui_paragraph(UI_MONO, colour_of(text), text);
-    line += length + !!line[length];
+    line += line_at(line, text);
+    if (*text) ui_paragraph(UI_MONO, colour_of(text), text);
   }
   if (*line) ui_paragraph(UI_MONO, UI_DIM, "`twingrid trace` gives the rest.");
   ui_end_pane();

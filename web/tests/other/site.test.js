@@ -91,14 +91,23 @@ async function exportFiles() {
   assert.deepEqual(state, [...Array(16).fill(1), ...Array(16).fill(0)]);
 }
 
-async function exportVideo() {
+async function exportVideo(t) {
   await openCounter(4);
   await call("write", "mark", [...Array(16).fill(1), ...Array(16).fill(0)]);
   await press("Export");
   await press("Video");
   const toast = frame => frame.document.querySelector(".toast")?.innerText;
-  assert.equal(await until(`frame => frame.twingrid.player.steps > 120 || (${toast})(frame)`), true);
-  await press("Stop recording");
+  let outcome = await until(`frame => frame.twingrid.player.steps > 120 || (${toast})(frame)`);
+  if (outcome === true) {
+    await press("Stop recording");
+    outcome = await until(`frame => !!frame.offered || (${toast})(frame)`);
+  }
+  // Debian 12's WebKitGTK records no canvas at all. The page must say so.
+  if (outcome !== true && process.env.OTHER_BROWSER === "webkit") {
+    assert.match(outcome, /cannot record video/);
+    return t.skip(outcome);
+  }
+  assert.equal(outcome, true);
   const video = scratchFile("video", await downloaded());
   await run("ffmpeg", ["-y", "-i", video, "-update", "1", join(scratch, "last.png")]);
   const pixel = pixelsOf(readFileSync(join(scratch, "last.png")));
@@ -114,5 +123,5 @@ test(process.env.OTHER_BROWSER, async t => {
   await t.test("saved work opens again at its step", save);
   await t.test("the model, the project, a field, the picture and a page export", exportFiles);
   await t.test("a video holds the picture", exportVideo);
-  if (!process.env.NOHASH) await t.test("the committed hashes, on the CPU and on WebGL2", hashes);
+  await t.test("the committed hashes, on the CPU and on WebGL2", hashes);
 });

@@ -44,6 +44,12 @@ export function exportField(field: string): Promise<void> {
   });
 }
 
+// WebKitGTK claims to record even where its GStreamer cannot.
+const whyEmpty = (milliseconds: number): string =>
+  milliseconds < 1500
+    ? "The recording has no frames. Let it run for a little longer."
+    : "This browser cannot record video: its recorder gave no frames.";
+
 export async function toggleRecording(): Promise<void> {
   if (recorder.value) return recorder.value.stop();
   await withRun(() => undefined);
@@ -53,6 +59,7 @@ export async function toggleRecording(): Promise<void> {
   const stream = canvas.captureStream();
   const made = new MediaRecorder(stream, { mimeType, videoBitsPerSecond: 16e6 });
   const parts: Blob[] = [];
+  const began = performance.now();
   // A hidden tab draws nothing, which would leave a frozen stretch in the video.
   const followTab = (): void => (document.hidden ? made.pause() : made.resume());
   made.ondataavailable = event => parts.push(event.data);
@@ -62,7 +69,7 @@ export async function toggleRecording(): Promise<void> {
     recorder.value = null;
     if (parts.some(part => part.size > 0))
       download(mimeType.includes("mp4") ? ".mp4" : ".webm", mimeType, ...parts);
-    else toast.value = { tone: "bad", text: "The recording has no frames. Let it run for a little longer." };
+    else toast.value = { tone: "bad", text: whyEmpty(performance.now() - began) };
   };
   made.start(1000);
   document.addEventListener("visibilitychange", followTab);
