@@ -45,7 +45,6 @@ typedef struct batch {
   const tg_work *work;
   int top, bottom; // the rows that the bands share
   tg_halos *halos; // or NULL
-  int rim_map;     // the one whose rims are being filled in
 } batch;
 
 static void add_map(batch *b, const tg_cpu_program *program) {
@@ -199,32 +198,48 @@ static void run_phase(tg_cpu *cpu, void *context, int part, int parts, int phase
       fill_wedge(&p, band_top(b, part, parts));
 }
 
-// Rims are few rows, so they are shared out by cells.
-static void run_rim(tg_cpu *cpu, const batch *b, int part, int parts, int begin, int end) {
-  const tg_cpu_job *job = &cpu->jobs[b->rim_map];
-  const int first = begin * b->size.width, cells = tg_cpu_max(end - begin, 0) * b->size.width;
+// Rims are few rows, so threads share them by cells. One thread alone takes them a tile at a time.
+static void run_rim(const pass *p, int part, int parts, int k, int begin, int end) {
+  const tg_cpu_job *job = &p->cpu->jobs[k];
+  const int width = p->batch->size.width, first = begin * width, cells = tg_cpu_max(end - begin, 0) * width;
   const int from = first + tg_cpu_share(cells, part, parts),
             to = first + tg_cpu_share(cells, part + 1, parts);
-  if (from < to) tg_cpu_run(cpu, &cpu->workers[part], job, from, to, job->targets, 0);
+  if (parts == 1)
+    run_rows(p, k, begin, end);
+  else if (from < to)
+    tg_cpu_run(p->cpu, p->worker, job, from, to, job->targets, 0);
 }
 
-static void fill_rims(tg_cpu *cpu, void *context, int part, int parts) {
+// With no interior, the first rim is the whole slab.
+static void run_map_on_rim(const pass *p, int part, int parts, int k, int side) {
+  const batch *b = p->batch;
+  const int begin = tg_cpu_max(b->halos->planes[0] - b->halos->wanted[k], 0);
+  const int end = b->size.height - tg_cpu_max(b->halos->planes[1] - b->halos->wanted[k], 0);
+  if (!side)
+    run_rim(p, part, parts, k, begin, b->top < b->bottom ? b->top + b->lag[k] : end);
+  else if (b->top < b->bottom)
+    run_rim(p, part, parts, k, b->bottom - b->lag[k], end);
+}
+
+static void share_rims(tg_cpu *cpu, void *context, int part, int parts, int k) {
+  const pass p = {cpu, context, &cpu->workers[part], 0, 0};
+  for (int side = 0; side < 2; side++) run_map_on_rim(&p, part, parts, k, side);
+}
+
+static void tile_rims(tg_cpu *cpu, void *context, int part, int parts) {
   const batch *b = context;
-  const int lag = b->lag[b->rim_map], wanted = b->halos->wanted[b->rim_map];
-  const int begin = tg_cpu_max(b->halos->planes[0] - wanted, 0);
-  const int end = b->size.height - tg_cpu_max(b->halos->planes[1] - wanted, 0);
-  if (b->top < b->bottom) {
-    run_rim(cpu, b, part, parts, begin, b->top + lag);
-    run_rim(cpu, b, part, parts, b->bottom - lag, end);
-  } else {
-    run_rim(cpu, b, part, parts, begin, end);
-  }
+  for (int side = 0; side < 2; side++)
+    for (pass p = {cpu, b, cpu->workers, 0, 0}; p.tile < b->tiles; p.tile++)
+      for (int k = 0; k < b->count; k++) run_map_on_rim(&p, part, parts, k, side);
 }
 
 static void run_slab(tg_cpu *cpu, batch *b, int threads) {
   if (b->top < b->bottom) tg_cpu_phases(cpu, threads, phases_of(b), run_phase, b);
   if (b->halos->count) b->halos->finish(b->halos);
-  for (; b->rim_map < b->count; b->rim_map++) tg_cpu_parallel(cpu, threads, fill_rims, b);
+  if (threads == 1)
+    tg_cpu_parallel(cpu, 1, tile_rims, b);
+  else
+    tg_cpu_phases(cpu, threads, b->count, share_rims, b);
 }
 
 // A map on its own is shared out by cells, so that even a single row uses every thread.
