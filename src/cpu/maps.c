@@ -271,6 +271,23 @@ static bool make_jobs(tg_cpu *cpu, const tg_work *work, const batch *b, tg_error
   return true;
 }
 
+// The first map must read no halo. The second may write over the copy whose edges are still being sent.
+static void find_interior(const tg_cpu *cpu, batch *b) {
+  const tg_halos *halos = b->halos;
+  const int reach = b->work->stages->kernel.reach[b->axis];
+  b->top = halos->planes[0] + reach;
+  b->bottom = b->size.height - halos->planes[1] - reach;
+  for (int i = 0; i < halos->count && b->count > 1; i++) {
+    const tg_halo_rows *edge = &halos->leaving[i];
+    if (!edge->count || cpu->desc.model->fields[edge->field].grid != b->fusion.grid) continue;
+    const int rows = b->size.width / edge->pitch; // in a plane
+    if (i % 2)
+      b->top = tg_cpu_max(b->top, (edge->first + edge->count) / rows - b->lag[1]);
+    else
+      b->bottom = tg_cpu_min(b->bottom, edge->first / rows + b->lag[1]);
+  }
+}
+
 uint64_t tg_cpu_maps(tg_cpu *cpu, const tg_work *work, tg_halos *halos, tg_error *error) {
   const int grid = work->stages[0].grid;
   const tg_size size = cpu->desc.sizes[grid];
@@ -285,10 +302,8 @@ uint64_t tg_cpu_maps(tg_cpu *cpu, const tg_work *work, tg_halos *halos, tg_error
   if (!collect(cpu, work, &b, error)) return 0;
   b.bottom = b.size.height;
   if (halos && halos->planes[0] + halos->planes[1]) {
-    const int reach = work->stages->kernel.reach[b.axis];
     b.halos = halos;
-    b.top = halos->planes[0] + reach;
-    b.bottom -= halos->planes[1] + reach;
+    find_interior(cpu, &b);
   }
   trim(cpu, work, &b);
   if (b.count == 0 || !make_jobs(cpu, work, &b, error)) return 0;

@@ -22,8 +22,8 @@ typedef struct tg_halo_rows {
 } tg_halo_rows;
 
 typedef struct tg_halos {
-  // For each field, the two ends of the slab in turn. `leaving` can be read only during `start`, and
-  // `arriving` written only from then until `finish` returns.
+  // For each field, the rows for the halos before a slab and then for those after one. So the first that
+  // leave are from this slab's end. Their memory is the messages' from `start` until `finish` returns.
   tg_halo_rows *leaving, *arriving;
   int count; // of each; with none, the functions below are not called
 

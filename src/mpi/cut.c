@@ -7,9 +7,7 @@ enum {
   // that a back end gains by fusing, and more would only repeat more of the neighbours' work.
   LARGE_PLANE = 1 << 16,
   MOST_FUSED_LARGE = 4,
-  // Two halos in each of a field's two copies, and two edges on their way out, add 3 halos' worth to each
-  // copy. This keeps that within 0.3 of the slab.
-  PLANES_TO_A_HALO = 10,
+  PLANES_TO_A_HALO = 7, // so that a slab's two halos add less than 0.3 to its memory
 };
 
 static int larger(int a, int b) { return a > b ? a : b; }

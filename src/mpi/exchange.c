@@ -1,8 +1,8 @@
 // Exchanging halos. ir/halos.h says how a back end does its work meanwhile.
 //
 // Each field has a run of rows for each side of the slab: side 0 is before the rank's own planes, and side 1
-// after them. Edges leave through `outbox`, since the back end soon writes over them. Halos arrive straight
-// in the back end's memory where MPI can reach that, and otherwise through `inbox`.
+// after them. Where MPI can reach the back end's memory, messages go straight from it and into it. Otherwise
+// they pass through `outbox` and `inbox`.
 #include "gl/gl.h"
 #include "mpi/slab.h"
 
@@ -41,6 +41,7 @@ static tg_halo_rows rows_of(const tg_slab *s, int field, tg_planes planes) {
 // Floats that a run takes up in a box.
 static size_t room_for(const tg_cut *cut) { return (size_t)cut->halo * tg_cut_plane_cells(cut); }
 
+// Within a node, the receiver itself copies a message in, so a mapping will do.
 static bool arrives_directly(const tg_slab *s, const tg_halo_rows *rows) {
   return rows->values && rows->pitch == tg_slab_cut(s, rows->field)->width && (!rows->mapped || s->one_node);
 }
@@ -87,11 +88,13 @@ static void start(tg_halos *halos) {
     const tg_halo_rows *in = &e->arriving[i], *out = &e->leaving[i];
     const tg_cut *cut = tg_slab_cut(s, in->field);
     post(e, cut, s->rank, i % 2, NULL, arrives_directly(s, in) ? in->values : s->inbox + at);
-    if (out->values)
-      copy_rows(s->outbox + at, cut->width, out->values, out->pitch, cut->width, out->count);
-    else
+    const bool direct = out->values && !out->mapped && out->pitch == cut->width;
+    if (!out->values)
       tg_slab_get(s, out->field, out->first, out->count, s->outbox + at);
-    for (int rank = 0; rank < s->ranks; rank++) post(e, cut, rank, i % 2, s->outbox + at, NULL);
+    else if (!direct)
+      copy_rows(s->outbox + at, cut->width, out->values, out->pitch, cut->width, out->count);
+    for (int rank = 0; rank < s->ranks; rank++)
+      post(e, cut, rank, i % 2, direct ? out->values : s->outbox + at, NULL);
     at += room_for(cut);
   }
 }

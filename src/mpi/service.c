@@ -35,6 +35,7 @@ typedef struct request {
     struct {
       int list, first;
       tg_work work;
+      uint64_t last_step; // as in tg_executor
       float params[TG_MAX_PARAMS];
     } dispatch;
     struct {
@@ -126,6 +127,7 @@ static uint64_t dispatch_slab(tg_slab *slab, const request *r) {
   work.stages = slab->window.lists[r->dispatch.list].own + r->dispatch.first;
   work.uniforms.params = r->dispatch.params;
   work.uniforms.sizes = slab->sim->sizes;
+  tg_sim_executor(slab->sim)->last_step = r->dispatch.last_step;
   return tg_slab_dispatch(slab, &work);
 }
 
@@ -175,7 +177,7 @@ static bool finish(tg_executor *self, tg_error *error) {
 
 static uint64_t dispatch(tg_executor *self, const tg_work *work, tg_error *error) {
   const tg_window_model *window = &((tg_served *)self)->slab.window;
-  request r = {.verb = DISPATCH, .dispatch.work = *work};
+  request r = {.verb = DISPATCH, .dispatch = {.work = *work, .last_step = self->last_step}};
   memcpy(r.dispatch.params, work->uniforms.params, (size_t)window->whole->param_count * sizeof(float));
   for (; r.dispatch.list < window->list_count; r.dispatch.list++) {
     const tg_stage_list *list = &window->lists[r.dispatch.list];

@@ -109,6 +109,16 @@ def test_the_interior_is_computed_before_the_halos_arrive(ranks, twingrid, size,
     assert json.loads(ranks.launch(*sum(each, [])[:-1]))["hash"] == twingrid.json(*run[:4], *CPU)["hash"]
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("threads, walls", [(1, "wrap"), (1, "mirror"), (2, "wrap")])
+def test_native_code_takes_the_rims_in_tiles(ranks, twingrid, threads, walls):
+    run = write(twingrid, f"""grid 300 x 260 x 61, edges {walls}
+        field u = random()
+        pass p {{ u' = u + 0.1 * laplacian(u) }}""") + ("--steps", 14)
+    together = ranks.json(2, *run, "--threads", threads, "--cpu-code", "native")
+    assert together["hash"] == twingrid.json(*run, "--cpu-code", "interpreter")["hash"]
+
+
 def test_ranks_with_several_threads(ranks, twingrid):
     run = "run", "gray-scott", "--size", "500x333", "--steps", 37, *CPU
     assert ranks.json(2, *run, "--threads", 3)["hash"] == twingrid.json(*run)["hash"]
