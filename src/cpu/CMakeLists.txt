@@ -1,5 +1,6 @@
 target_sources(twingrid_core PRIVATE
   executor.c maps.c masks.c ops.c ops_avx2.c ops_avx512.c ops_portable.c ops_sse2.c program.c reduce.c statements.c strip.c)
+target_sources(twingrid_core PRIVATE ops_neon.c)
 
 if(EMSCRIPTEN)
   target_compile_options(twingrid_core PRIVATE -msimd128)

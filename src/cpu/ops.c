@@ -10,6 +10,8 @@ const tg_cpu_ops *tg_cpu_ops_available(int index) {
     return &tg_cpu_avx512;
   if (__builtin_cpu_supports("avx2") && index-- == 0) return &tg_cpu_avx2;
   if (index-- == 0) return &tg_cpu_sse2;
+#elif defined(__aarch64__)
+  if (index-- == 0) return &tg_cpu_neon;
 #endif
   return index == 0 ? &tg_cpu_portable : NULL;
 }
@@ -24,6 +26,22 @@ tg_cpu_mode tg_cpu_mode_enter(const tg_cpu_ops *ops) {
 }
 
 void tg_cpu_mode_leave(tg_cpu_mode host) { _mm_setcsr(host); }
+
+#elif defined(__aarch64__)
+
+// The register FPCR holds the mode, and FPSR the flags.
+tg_cpu_mode tg_cpu_mode_enter(const tg_cpu_ops *ops) {
+  const uint64_t nearest_without_traps = 0, flush_to_zero = 1 << 24;
+  tg_cpu_mode host;
+  __asm__ volatile("mrs %0, fpcr\n mrs %1, fpsr" : "=r"(host.control), "=r"(host.status));
+  const uint64_t ours = ops->hardware_flush ? flush_to_zero : nearest_without_traps;
+  __asm__ volatile("msr fpcr, %0" : : "r"(ours) : "memory");
+  return host;
+}
+
+void tg_cpu_mode_leave(tg_cpu_mode host) {
+  __asm__ volatile("msr fpcr, %0\n msr fpsr, %1" : : "r"(host.control), "r"(host.status) : "memory");
+}
 
 #else
 

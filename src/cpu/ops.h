@@ -43,6 +43,8 @@ typedef struct tg_cpu_ops {
 
 #if defined(__x86_64__)
 extern const tg_cpu_ops tg_cpu_avx512, tg_cpu_avx2, tg_cpu_sse2;
+#elif defined(__aarch64__)
+extern const tg_cpu_ops tg_cpu_neon;
 #endif
 extern const tg_cpu_ops tg_cpu_portable;
 
@@ -52,6 +54,10 @@ const tg_cpu_ops *tg_cpu_ops_available(int index);
 // The loops need a floating-point mode of their own, on each thread. Leaving restores the host's, flags too.
 #if defined(__x86_64__)
 typedef unsigned tg_cpu_mode;
+#elif defined(__aarch64__)
+typedef struct tg_cpu_mode {
+  uint64_t control, status;
+} tg_cpu_mode;
 #else
 typedef fenv_t tg_cpu_mode;
 #endif

@@ -1,5 +1,4 @@
-// For any processor. WebAssembly has no flush mode, and ARM's decides before rounding where x86's decides
-// after, so these loops flush for themselves.
+// For any processor. WebAssembly has no flush mode, so these loops flush for themselves.
 #define TABLE tg_cpu_portable
 #define NAME "portable SIMD"
 #define LANES 4

@@ -1,5 +1,6 @@
 // The loops of ops.h. The including file defines TABLE, NAME, LANES, TARGET and HARDWARE_FLUSH, and
-// ALL_ZERO if LANES is above 4. It may define PICK(from, places): `from[places]`, for places below 2 * LANES.
+// ALL_ZERO if LANES is above 4. It may define PICK(from, places): `from[places]`, for places below 2 * LANES;
+// and MULTIPLY, if its hardware does not flush products as x86 does.
 #include "base/base.h"
 #include "cpu/ops.h"
 
@@ -36,6 +37,10 @@ INLINE lanes flush_sum(floats sum) { return HARDWARE_FLUSH ? (lanes)sum : flush(
 INLINE lanes flush_product(floats result, floats twice) {
   return HARDWARE_FLUSH ? (lanes)result : (lanes)result & ~(lanes)(magnitude(twice) < 0x1p-125f);
 }
+
+#ifndef MULTIPLY
+#define MULTIPLY(a, b) flush_product((a) * (b), ((a) + (a)) * (b))
+#endif
 
 INLINE lanes divide(floats a, floats b) {
   const floats divisor = (floats)((lanes)b & (lanes)(b != 0.0f));
@@ -84,7 +89,7 @@ INLINE lanes modulo(lanes a, lanes b) { return (a - quotient(a, b) * b) & (lanes
 #define OPERATIONS(X)                                                                                        \
   X(ADD, flush_sum(x + y))                                                                                   \
   X(SUB, flush_sum(x - y))                                                                                   \
-  X(MUL, flush_product((x * y), (x + x) * y))                                                                \
+  X(MUL, MULTIPLY(x, y))                                                                                     \
   X(DIV, divide(x, y))                                                                                       \
   X(SQRT, square_root(x))                                                                                    \
   X(NEG, a ^ TG_SIGN_BIT)                                                                                    \

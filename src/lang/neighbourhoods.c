@@ -33,9 +33,11 @@ static int eval_bound(tg_compiler *c, const tg_node *node) {
 static void add_terms(tg_compiler *c, const tg_node *node, folding *f) {
   if (node->kind != TG_NODE_FOR) {
     const tg_vector term = tg_eval(c, node);
-    f->total.count = term.count;
-    for (int i = 0; i < term.count; i++)
-      f->total.part[i] = f->terms ? binary(c, f->op, f->total.part[i], term.part[i]) : term.part[i];
+    tg_vector total = term;
+    total.primed = NULL;
+    for (int i = 0; f->terms && i < term.count; i++)
+      total.part[i] = binary(c, f->op, f->total.part[i], term.part[i]);
+    f->total = total;
     f->terms++;
     return;
   }
