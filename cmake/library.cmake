@@ -13,6 +13,9 @@ else()
 endif()
 set_target_properties(twingrid_shared PROPERTIES
   OUTPUT_NAME twingrid EXPORT_NAME twingrid VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+if(WIN32)
+  set_target_properties(twingrid_shared PROPERTIES PREFIX "")
+endif()
 add_library(twingrid::twingrid ALIAS twingrid_shared)
 
 set_target_properties(twingrid_core PROPERTIES OUTPUT_NAME twingrid)

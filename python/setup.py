@@ -1,7 +1,7 @@
 """Builds the C library, and puts it inside the package.
 
 Its sources are the checkout's. An sdist carries a copy of them, in the folder `library`.
-Set TWINGRID_LIBRARY to package a library that is already built.
+Set TWINGRID_LIBRARY to package a library that is already built, as tools/port/windows does.
 """
 import os
 import re
@@ -15,9 +15,16 @@ from setuptools import Distribution, setup
 from setuptools.command.build_py import build_py
 from setuptools.command.sdist import sdist
 
+try:
+    from setuptools.command.bdist_wheel import bdist_wheel
+except ImportError:  # before setuptools 70.1
+    from wheel.bdist_wheel import bdist_wheel
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE / "library" if (HERE / "PKG-INFO").exists() else HERE.parent
-LIBRARY = "libtwingrid.dylib" if sys.platform == "darwin" else "libtwingrid.so"
+NAMES = {"darwin": "libtwingrid.dylib", "win32": "twingrid.dll"}
+GIVEN = os.environ.get("TWINGRID_LIBRARY", "")
+LIBRARY = NAMES.get("win32" if GIVEN.endswith(".dll") else sys.platform, "libtwingrid.so")
 
 
 def project_version() -> str:
@@ -46,8 +53,10 @@ class BuildWithLibrary(build_py):  # type: ignore[misc]
         super().run()
         package = Path(self.build_lib, "twingrid")
         shutil.copy(ROOT / "LICENSE", package)
+        if GIVEN.endswith(".dll"):  # which has other libraries inside it
+            shutil.copytree(Path(GIVEN).parent / "licences", package / "licences", dirs_exist_ok=True)
         with tempfile.TemporaryDirectory() as folder:
-            shutil.copy(os.environ.get("TWINGRID_LIBRARY") or compile_library(folder), package / LIBRARY)
+            shutil.copy(GIVEN or compile_library(folder), package / LIBRARY)
 
 
 class SdistWithLibrary(sdist):  # type: ignore[misc]
@@ -61,10 +70,15 @@ class SdistWithLibrary(sdist):  # type: ignore[misc]
             shutil.copy(ROOT / name, copy / name)
 
 
+class WheelForAnyPython(bdist_wheel):  # type: ignore[misc]
+    def get_tag(self) -> tuple[str, str, str]:
+        return "py3", "none", super().get_tag()[2]  # ctypes ties it to a system, but not to a Python
+
+
 class PlatformDistribution(Distribution):  # type: ignore[misc]
     def has_ext_modules(self) -> bool:
         return True
 
 
 setup(version=project_version(), distclass=PlatformDistribution,
-      cmdclass={"build_py": BuildWithLibrary, "sdist": SdistWithLibrary})
+      cmdclass={"build_py": BuildWithLibrary, "sdist": SdistWithLibrary, "bdist_wheel": WheelForAnyPython})

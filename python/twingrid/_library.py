@@ -185,7 +185,7 @@ _SIGNATURES: dict[str, list[Any]] = {
 
 
 def _find_library() -> str:
-    name = "libtwingrid.dylib" if sys.platform == "darwin" else "libtwingrid.so"
+    name = {"darwin": "libtwingrid.dylib", "win32": "twingrid.dll"}.get(sys.platform, "libtwingrid.so")
     package = Path(__file__).resolve().parent
     nearby = (str(path) for path in (package / name, package.parent.parent / "build" / name) if path.exists())
     found = os.environ.get("TWINGRID_LIBRARY") or next(nearby, None) or ctypes.util.find_library("twingrid")

@@ -1,5 +1,7 @@
 #include "gl/api.h"
 
+#include "os/os.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,7 +9,10 @@ bool tg_apis_wanted(tg_api_list *list, tg_error *error) {
   // 4.3 brought compute shaders. Asked for 3.3, macOS gives its 4.1.
   static const tg_api apis[] = {{false, 3, 0}, {true, 4, 3}, {true, 3, 3}};
   const char *choice = getenv("TWINGRID_GL");
-  if (!choice || !*choice)
+  // Windows' drivers are made for desktop OpenGL, and offer ES as an afterthought if at all.
+  if ((!choice || !*choice) && TG_OS_WINDOWS)
+    *list = (tg_api_list){apis + 1, 2, "OpenGL 3.3"};
+  else if (!choice || !*choice)
     *list = (tg_api_list){apis, 3, "OpenGL ES 3.0 or OpenGL 3.3"};
   else if (strcmp(choice, "es") == 0)
     *list = (tg_api_list){apis, 1, "OpenGL ES 3.0 (TWINGRID_GL=es)"};

@@ -1,4 +1,4 @@
-// A context of our own, with no window. One file makes them on each system: egl.c, where there is EGL.
+// A context of our own, with no window. One file makes them on each system: wgl.c on Windows, or egl.c.
 // The driver's library is loaded at run time, so twingrid also runs where there is none.
 #pragma once
 

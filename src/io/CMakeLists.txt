@@ -5,7 +5,10 @@ target_sources(twingrid_core PRIVATE recording_read.c recording_write.c)
 
 # The web build has no files, and leaves pictures to the page.
 if(NOT EMSCRIPTEN)
-  pkg_check_modules(TWINGRID_IO REQUIRED IMPORTED_TARGET GLOBAL expat libpng libzip>=1.6 zlib)
+  if(WIN32)
+    set(webp libwebpdecoder)
+  endif()
+  pkg_check_modules(TWINGRID_IO REQUIRED IMPORTED_TARGET GLOBAL expat libpng libzip>=1.6 zlib ${webp})
   find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
   target_sources(twingrid_core PRIVATE dump.c jpeg.c npy_stream.c png_field.c png_read.c png_write.c webp.c)
   target_sources(twingrid_core PRIVATE isosurface.c raster_public.c raster_read.c raster_write.c stack.c vtk_array.c vtk_read.c)

@@ -1,5 +1,5 @@
-// WebP through libwebp, which is loaded on first use. The format fixes its arithmetic, so every machine gets
-// the same samples.
+// WebP through libwebp, which is loaded on first use, or on Windows built in. The format fixes its
+// arithmetic, so every machine gets the same samples.
 #include "io/picture.h"
 #include "os/os.h"
 
@@ -8,8 +8,6 @@
 
 #ifdef __APPLE__
 #define LIBRARY "libwebp.7.dylib"
-#elif defined(_WIN32)
-#define LIBRARY "libwebpdecoder.dll"
 #else
 #define LIBRARY "libwebp.so.7"
 #endif
@@ -37,6 +35,15 @@ static bool decode(const webp *with, const void *bytes, size_t size, tg_picture 
   return true;
 }
 
+#ifdef _WIN32
+int WebPGetInfo(const uint8_t *bytes, size_t size, int *width, int *height);
+uint8_t *WebPDecodeRGBAInto(const uint8_t *bytes, size_t size, uint8_t *rgba, size_t room, int stride);
+
+bool tg_webp_decode(const void *bytes, size_t size, tg_picture *picture, tg_error *error) {
+  *picture = (tg_picture){0};
+  return decode(&(webp){WebPGetInfo, WebPDecodeRGBAInto}, bytes, size, picture, error);
+}
+#else
 bool tg_webp_decode(const void *bytes, size_t size, tg_picture *picture, tg_error *error) {
   *picture = (tg_picture){0};
   void *library = tg_library_open(LIBRARY, TG_LIBRARY_KEEP);
@@ -50,3 +57,4 @@ bool tg_webp_decode(const void *bytes, size_t size, tg_picture *picture, tg_erro
   tg_library_close(library);
   return ok;
 }
+#endif

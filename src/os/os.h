@@ -153,7 +153,8 @@ bool tg_os_cache_folder(const char *name, char path[TG_OS_PATH]);
 #define TG_OS_CACHE_VARIABLES (TG_OS_WINDOWS ? "XDG_CACHE_HOME nor LOCALAPPDATA" : "XDG_CACHE_HOME nor HOME")
 
 // Makes a folder, if need be, that only this user can write to, so that code kept there can be trusted. Fails
-// with EPERM if it is a link or another user's, or if others could write to it or swap it for their own.
+// with EPERM if it is a link or another user's, or if others could write to it. On POSIX the folders above it
+// are checked too.
 bool tg_os_make_private_folder(const char *path);
 
 /* ---- The machine ---- */

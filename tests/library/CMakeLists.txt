@@ -1,3 +1,7 @@
+if(WIN32) # these tests need POSIX and EGL
+  return()
+endif()
+
 target_link_options(library.allocation PRIVATE
   "LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=strdup")
 

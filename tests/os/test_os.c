@@ -177,6 +177,23 @@ TEST(a_folder_that_others_can_write_to_is_not_private) {
   assert_int_equal(errno, EPERM);
 }
 
+static float one_and_a_bit(void) {
+  volatile float one = 1, sum = one + 0x1p-30f;
+  return sum;
+}
+
+TEST(a_hosts_rounding_mode_is_set_aside_and_given_back) {
+  fesetround(FE_UPWARD);
+  float inside;
+  {
+    TG_DEFAULT_FLOAT_MODE;
+    inside = one_and_a_bit();
+  }
+  const float after = one_and_a_bit();
+  fesetround(FE_TONEAREST);
+  assert_true(inside == 1 && after > 1);
+}
+
 static int echo(char **arguments) {
   while (*arguments) printf("[%s]", *arguments++);
   for (int c; (c = getchar()) != EOF;) putchar(c);
@@ -198,6 +215,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_program_gets_its_arguments_and_input_unchanged),
       cmocka_unit_test(a_program_can_be_killed_or_missing),
       cmocka_unit_test(a_folder_that_others_can_write_to_is_not_private),
+      cmocka_unit_test(a_hosts_rounding_mode_is_set_aside_and_given_back),
   };
   return cmocka_run_group_tests(tests, make_root, remove_root);
 }

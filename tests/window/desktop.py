@@ -75,7 +75,7 @@ class Window:
         for window in self.desktop.root.query_tree().children:
             try:
                 shown = window.get_attributes().map_state == X.IsViewable
-                if shown and "twingrid" in (window.get_wm_class() or ()):
+                if shown and {"twingrid", "twingrid.exe"} & set(window.get_wm_class() or ()):
                     return window
             except display.error.BadWindow:  # one that GLFW made while trying for a context
                 pass

@@ -13,12 +13,12 @@ fi
 
 # quietly COMMAND...: shows its output only if it fails.
 quietly() {
-  "$@" >"$work/last.log" 2>&1 || { tail -n 60 "$work/last.log" >&2 && return 1; }
+  "$@" >"$work/last.log" 2>&1 || { grep -v "^\[ *[0-9]*%\]" "$work/last.log" | tail -n 100 >&2 && return 1; }
 }
 
 # configure [OPTION...], and then build TARGET..., make twingrid in $work/build.
 configure() { quietly cmake -S "$root" -B "$work/build" -DTWINGRID_WERROR=ON "$@"; }
-build() { quietly cmake --build "$work/build" --parallel "$jobs" --target "$@"; }
+build() { quietly cmake --build "$work/build" --parallel "$jobs" --target "$@" -- -k; }
 
 # debian_apt TYPE ARCHITECTURE ARGUMENT...: apt-get on Debian's `deb` or `deb-src` lists, from the mirrors that
 # this system uses. Its state is in $work/apt, so the system's is untouched.
@@ -33,7 +33,7 @@ debian_apt() {
     mkdir -p "$state/lists/partial" "$state/archives/partial"
     : >"$state/status"
     apt-get indextargets --format "$type \$(REPO_URI) \$(RELEASE) main" "Origin: Debian" "Component: main" \
-      | sort -u >"$state/sources.list"
+      | LC_ALL=C sort -ru >"$state/sources.list"
     if [ ! -s "$state/sources.list" ]; then
       echo "$0: apt knows no Debian mirror; run apt-get update" >&2
       return 1
@@ -45,11 +45,11 @@ debian_apt() {
 }
 
 # check PYTEST_ARGUMENT...: runs Python tests against the program in the folder $TWINGRID_BUILD.
-check() { /usr/bin/python3 -B -m pytest -q -rs -p no:cacheprovider "$@"; }
+check() { /usr/bin/python3 -B -m pytest -q -rs --tb=short -p no:cacheprovider "$@"; }
 
-# check_hashes [BACK_END...]: every committed hash, by default on every back end.
+# check_hashes BACK_END...: every committed hash.
 check_hashes() {
-  local wanted="committed_hash and (${*:-cpu fragment compute})"
+  local wanted="committed_hash and ($*)"
   TWINGRID_LONG=1 check tests/app/test_hashes.py -k "$(sed -E 's/(cpu|fragment|compute) /\1 or /g' <<<"$wanted")"
 }
 
@@ -66,4 +66,17 @@ check_browser() {
   quietly tools/web --build
   OTHER_BROWSER=$1 xvfb-run -a -s "-screen 0 1280x1024x24 -nolisten tcp" \
     web/node_modules/.bin/tsx --test-reporter=spec web/tests/other/site.test.js
+}
+
+# check_c TEST...: runs C tests that have been built, through the toolchain's emulator if it has one.
+check_c() {
+  ctest --test-dir "$work/build" --parallel "$jobs" --output-on-failure --no-tests=error -R "^($(IFS='|' && echo "$*"))$"
+  grep -iE '^skipped: ' "$work/build/Testing/Temporary/LastTest.log" | sort -u || true
+}
+
+# launcher LINE: makes $TWINGRID_BUILD/twingrid a script of that line, for a program that needs an emulator.
+launcher() {
+  mkdir -p "$TWINGRID_BUILD"
+  printf '#!/bin/sh\n%s\n' "$1" >"$TWINGRID_BUILD/twingrid"
+  chmod +x "$TWINGRID_BUILD/twingrid"
 }
