@@ -5,7 +5,7 @@ set(left_out_functions
   tg_hosts_compile tg_mouse_move tg_mouse_release tg_kernel_keep_bits tg_kernel_settle_offsets # shaders
   tg_lower_solve tg_builtin_convolve tg_fold_terms
   tg_integrate_adaptive tg_integrate_implicit tg_integrate_rkl2
-  tg_flow_add tg_place_instructions tg_kernel_unroll tg_kernel_guard tg_sim_run_guarded # loops
+  tg_flow_add tg_place_instructions tg_kernel_unroll tg_kernel_guard tg_kernel_flatten tg_sim_run_guarded # loops
   tg_cpu_add_masks tg_cpu_classify_statement tg_cpu_emit_statement tg_cpu_plan_statements tg_cpu_resolve_jumps
   tg_layers_draw)
 
