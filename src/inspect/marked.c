@@ -75,6 +75,7 @@ bool tg_marked_open(tg_marked *marked, const tg_sim *like, tg_error *error) {
   recipe.desc.model = marked->model;
   recipe.desc.backend = TG_BACKEND_CPU;
   recipe.desc.device = NULL;
+  recipe.desc.cpu_code = TG_CPU_CODE_INTERPRETER; // a probe's stage and parameters are not the model's own
   recipe.options.deferred = true;
   marked->sim = tg_sim_create_with(&recipe.desc, recipe.options, error);
   return marked->sim;
