@@ -1,4 +1,4 @@
-"""The window on a headless Weston. It needs the Wayland build of GLFW, which `tools/ports wayland` fetches."""
+"""The window on a headless Weston. `tools/ports wayland` fetches the build of GLFW that this needs."""
 import os
 import re
 import subprocess
@@ -46,7 +46,7 @@ def run_window(start, twingrid, shell):
     (twingrid.folder / "count.tg").write_text(MODEL)
     start(twingrid.path, "count.tg", "--frame", "600x300", "--record", "run.txt")
     record = twingrid.folder / "run.txt"
-    until(lambda: record.exists() and int(re.search(r"steps (\d+)", record.read_text())[1]) > 100, "100 steps")
+    until(lambda: record.exists() and int(re.search(r"steps (\d+)", record.read_text())[1]) > 100, "steps")
     return witness.read_text().count(".frame(")
 
 

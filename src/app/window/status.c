@@ -11,6 +11,7 @@ static void put_run(tg_json *json, const tg_player *player, uint64_t hash) {
   tg_json_float(json, "speed", player->speed);
   tg_json_string(json, "model", player->model->name);
   app_json_backend(json, sim);
+  tg_json_bool(json, "reports_resets", sim->device && sim->device->reset_status);
   tg_json_string(json, "view", player->view->decl->name);
   tg_json_string(json, "brush", player->brush < 0 ? NULL : player->model->brushes[player->brush].name);
   tg_json_object(json, "parameters");

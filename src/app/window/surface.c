@@ -11,7 +11,7 @@ static const char *glfw_complaint(void) {
   return text ? text : "no reason was given";
 }
 
-// ES through EGL is what headless runs use too. The best kind of window also reports resets.
+// ES through EGL is what headless runs use too. But a context that reports resets comes first.
 static GLFWwindow *create_window(app_size size, tg_api api) {
   const int creations[] = {api.desktop ? GLFW_NATIVE_CONTEXT_API : GLFW_EGL_CONTEXT_API,
                            api.desktop ? GLFW_EGL_CONTEXT_API : GLFW_NATIVE_CONTEXT_API};
@@ -20,13 +20,18 @@ static GLFWwindow *create_window(app_size size, tg_api api) {
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, api.minor);
   glfwWindowHint(GLFW_OPENGL_PROFILE, api.desktop ? GLFW_OPENGL_CORE_PROFILE : GLFW_OPENGL_ANY_PROFILE);
   glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, api.desktop); // macOS insists
-  GLFWwindow *window = NULL;
-  for (int i = 0; i < 2 * TG_COUNT(creations) && !window; i++) {
-    glfwWindowHint(GLFW_CONTEXT_CREATION_API, creations[i / 2]);
-    glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, i % 2 ? GLFW_NO_ROBUSTNESS : GLFW_LOSE_CONTEXT_ON_RESET);
-    window = glfwCreateWindow(size.width, size.height, "twingrid", NULL, NULL);
-  }
-  return window;
+  for (int robust = 1; robust >= 0; robust--)
+    for (int i = 0; i < TG_COUNT(creations); i++) {
+      glfwWindowHint(GLFW_CONTEXT_CREATION_API, creations[i]);
+      glfwWindowHint(GLFW_CONTEXT_ROBUSTNESS, robust ? GLFW_LOSE_CONTEXT_ON_RESET : GLFW_NO_ROBUSTNESS);
+      GLFWwindow *window = glfwCreateWindow(size.width, size.height, "twingrid", NULL, NULL);
+      if (!window) continue;
+      // GLFW drops that hint where the driver lacks the extension.
+      if (!robust || glfwGetWindowAttrib(window, GLFW_CONTEXT_ROBUSTNESS) == GLFW_LOSE_CONTEXT_ON_RESET)
+        return window;
+      glfwDestroyWindow(window);
+    }
+  return NULL;
 }
 
 // Wayland tells a hidden window of no new frames, so a swap that waited for one would stop the simulation.
