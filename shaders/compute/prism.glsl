@@ -66,7 +66,7 @@ void main() {
   int lane = int(gl_LocalInvocationIndex % uint(TG_LANES)), thread_row = int(gl_LocalInvocationIndex / uint(TG_LANES));
 #endif
   tg_thread = thread_row * TG_LANES + lane;
-  tg_place_columns(lane);
+  tg_place_columns(lane, tg_group().x, 0, tg_size.x);
 
   // Rows of groups run on through the bands.
   int kept = TG_THREAD_ROWS * TG_ROWS - 2 * tg_halo.y, down = (tg_sides.y + kept - 1) / kept;

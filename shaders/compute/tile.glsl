@@ -76,6 +76,19 @@ void tg_run_rounds(int done, bvec2 edges) {
 #endif
 }
 
+// A border's groups are numbered row by row, leaving out the hole that a stream fills.
+ivec2 tg_tile() {
+#ifdef TG_HOLE_START
+  int i = tg_group().x - TG_HOLE_START.y * TG_TILES_ACROSS, beside = TG_TILES_ACROSS - TG_HOLE_SIZE.x;
+  if (i >= beside * TG_HOLE_SIZE.y) i += TG_HOLE_SIZE.x * TG_HOLE_SIZE.y;
+  else if (i >= 0) i += TG_HOLE_SIZE.x * (i / max(beside, 1) + int(i % max(beside, 1) >= TG_HOLE_START.x));
+  i += TG_HOLE_START.y * TG_TILES_ACROSS;
+  return ivec2(i % TG_TILES_ACROSS, i / TG_TILES_ACROSS);
+#else
+  return tg_group();
+#endif
+}
+
 void main() {
 #if TG_SHUFFLES
   tg_lane = int(gl_SubgroupInvocationID);
@@ -84,9 +97,9 @@ void main() {
   tg_lane = int(gl_LocalInvocationIndex % uint(TG_LANES));
   tg_thread_row = int(gl_LocalInvocationIndex / uint(TG_LANES));
 #endif
-  int left = tg_place_columns(tg_lane);
+  int left = tg_place_columns(tg_lane, tg_tile().x, 0, tg_size.x);
   int kept = TG_THREAD_ROWS * TG_ROWS - 2 * tg_halo.y;
-  int group = tg_group().y;
+  int group = tg_tile().y;
 #if TG_LAYERED
   int in_layer = (tg_sides.y + kept - 1) / kept;
   tg_layer = min(group / in_layer, tg_sides.z - 1);

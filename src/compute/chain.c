@@ -68,6 +68,11 @@ static tg_value replace(tg_builder *builder, const tg_instruction *instruction, 
   return tg_ir_select(builder, instruction->operand[0], instruction->operand[1], otherwise.operand[2]);
 }
 
+static tg_value inside(tg_builder *builder, const tg_instruction *instruction, void *context) {
+  (void)context;
+  return instruction->op == TG_OP_BEYOND ? tg_ir_bool(builder, false) : -1;
+}
+
 /* ---- Finding the chain ---- */
 
 static int count_op(const tg_kernel *kernel, tg_op op) { return tg_kernel_count_ops(kernel).all[op]; }
@@ -101,6 +106,7 @@ int tg_kernel_operations(const tg_compute *compute, const tg_kernel *kernel) {
 static bool take_kernels(tg_chain *chain, const tg_compute *compute, int count) {
   *chain = (tg_chain){.stages = chain->stages,
                       .kernels = chain->kernels,
+                      .interior = chain->interior,
                       .count = count,
                       .grid = chain->grid,
                       .size = chain->size,
@@ -129,13 +135,16 @@ static bool may_join(const tg_compute *compute, const tg_chain *chain, const tg_
          tg_kernel_radius(kernel) <= TG_MAX_FUSED_REACH && count_op(kernel, TG_OP_LOAD) <= MAX_TAPS;
 }
 
-bool tg_chain_find(tg_chain *chain, tg_compute *compute, const tg_stage *stages, int count, tg_error *error) {
+bool tg_chain_find(tg_chain *chain, tg_compute *compute, const tg_work *work, tg_error *error) {
+  const tg_stage *stages = work->stages;
+  const int count = work->count;
   *chain = (tg_chain){.stages = stages,
                       .kernels = TG_NEW(&compute->arena, tg_kernel, MAX_STAGES),
+                      .interior = TG_NEW(&compute->arena, tg_kernel, MAX_STAGES),
                       .grid = stages->grid,
                       .size = compute->sizes[stages->grid],
                       .fusion = {.grid = stages->grid}};
-  if (!chain->kernels) return tg_fail_memory(error);
+  if (!chain->kernels || !chain->interior) return tg_fail_memory(error);
   rewrite how = {compute->model, compute->sizes, chain->size};
   for (int k = 0, length = 0; k < count && k < MAX_STAGES && may_join(compute, chain, &stages[k]); k++) {
     const tg_kernel *kernel = tg_stage_kernel(compute, &stages[k]);
@@ -146,10 +155,14 @@ bool tg_chain_find(tg_chain *chain, tg_compute *compute, const tg_stage *stages,
     take_kernels(chain, compute, k);
     break;
   }
+  chain->rounds_are_steps = work->rounds_are_steps;
   chain->loops = chain->count == count && tg_fusion_may_repeat(&chain->fusion);
   for (int k = 0; k < chain->count; k++) {
     const tg_kernel *kernel = &chain->kernels[k];
+    if (!tg_kernel_rewrite(kernel, inside, NULL, &compute->arena, &chain->interior[k], error)) return false;
     chain->has_edges |= count_op(kernel, TG_OP_BEYOND) > 0;
+    TG_EACH_OP (beyond, kernel, TG_OP_BEYOND)
+      for (int axis = 0; axis < TG_AXES; axis++) chain->walled[axis] |= beyond->offset[axis] != 0;
     for (int axis = 0; axis < TG_AXES; axis++)
       chain->reach[axis] = tg_larger(chain->reach[axis], kernel->reach[axis]);
     chain->operations += tg_kernel_operations(compute, kernel);

@@ -17,13 +17,16 @@ enum { TG_MAX_FUSED_REACH = 8 }; // cells
 
 typedef struct tg_chain {
   const tg_stage *stages;
-  tg_kernel *kernels; // the stages', rewritten
-  int count;          // 0 if not even the first stage qualifies
+  tg_kernel *kernels;  // the stages', rewritten
+  tg_kernel *interior; // the same, for cells far from any wall
+  int count;           // 0 if not even the first stage qualifies
   int grid;
   tg_size size;
   bool loops;                     // a round can follow another within the dispatch
+  bool rounds_are_steps;          // as in tg_work
   bool layered;                   // a volume whose layers do not read each other, so that a tile can take one
   bool has_edges;                 // some kernel tests for the grid's edge
+  bool walled[TG_AXES];           // along this axis
   tg_fusion fusion;               // what the kernels read and write
   tg_field_set stored;            // written, and wanted after the chain; the rest never leave the registers
   int loaded_count, stored_count; // of fusion.inputs and of `stored`
@@ -37,8 +40,8 @@ typedef struct tg_chain {
 // A heavy rule is limited by arithmetic and registers, so it does better with many threads of few cells each.
 static inline bool tg_chain_is_heavy(const tg_chain *chain) { return chain->operations > 48; }
 
-// Finds the longest chain at the start of `stages`. Fails only if memory runs out.
-bool tg_chain_find(tg_chain *chain, tg_compute *compute, const tg_stage *stages, int count, tg_error *error);
+// Finds the longest chain at the start of the work's stages. Fails only if memory runs out.
+bool tg_chain_find(tg_chain *chain, tg_compute *compute, const tg_work *work, tg_error *error);
 
 // Machine instructions for one cell, roughly.
 int tg_machine_instructions(tg_glsl_style style, tg_op op);

@@ -10,6 +10,7 @@
 void tg_compute_forget_plans(tg_compute *compute) {
   for (tg_plan *plan = compute->plans; plan; plan = plan->next) {
     tg_program_free(compute->device, &plan->stream.program.gl);
+    tg_program_free(compute->device, &plan->border.program.gl);
     tg_program_free(compute->device, &plan->tile.program.gl);
     compute->device->gl.DeleteBuffers(1, &plan->tile.halos.buffer);
   }
@@ -60,7 +61,7 @@ static tg_plan *find_plan(tg_compute *compute, const tg_work *work, tg_error *er
     const bool open_ended = repeated && work->rounds_are_steps && work->count == compute->model->step.count;
     const int rounds =
         open_ended || work->rounds > TG_MAX_FUSED_ROUNDS ? TG_MAX_FUSED_ROUNDS : (int)work->rounds;
-    if (!tg_chain_find(&plan->chain, compute, work->stages, work->count, error)) return NULL;
+    if (!tg_chain_find(&plan->chain, compute, work, error)) return NULL;
     if (plan->chain.count && !tg_plan_choose(compute, plan, plan->chain.loops ? rounds : 1, error))
       return NULL;
   }
@@ -73,12 +74,16 @@ static bool build(tg_compute *compute, const tg_chain *chain, tg_fused_shader *f
   if (shape->supersteps > 1 &&
       !tg_halo_buffer_prepare(compute->device, &fused->halos, tg_exchange_bytes(chain, shape), error))
     return false;
-  tg_shader_builder builder =
-      tg_build_start(compute, &fused->program, chain->kernels, chain->count, chain->grid, shape->columns);
-  (shape->method == TG_METHOD_STREAM  ? tg_stream_write
-   : shape->method == TG_METHOD_PRISM ? tg_prism_write
-                                      : tg_tile_write)(&builder, chain, shape);
-  if (tg_build_link(&builder, tg_most_rounds(shape), error)) return true;
+  tg_shader_builder builder;
+  const bool stream = shape->method == TG_METHOD_STREAM;
+  if (!stream) {
+    builder =
+        tg_build_start(compute, &fused->program, chain->kernels, chain->count, chain->grid, shape->columns);
+    (shape->method == TG_METHOD_PRISM ? tg_prism_write : tg_tile_write)(&builder, chain, shape);
+  } else if (!tg_stream_write(&builder, compute, &fused->program, chain, shape)) {
+    return tg_fail_memory(error);
+  }
+  if (tg_build_link(&builder, stream ? 1 : tg_most_rounds(shape), error)) return true;
   tg_error_prefix(error, "fusing from '%s': ", chain->stages->name);
   return false;
 }
@@ -86,7 +91,7 @@ static bool build(tg_compute *compute, const tg_chain *chain, tg_fused_shader *f
 static uint64_t dispatch_fused(tg_compute *compute, const tg_chain *chain, tg_fused_shader *fused,
                                tg_work work, int rounds, tg_error *error) {
   const tg_shape *shape = &fused->shape;
-  work.rounds = (uint64_t)rounds;
+  work.rounds = shape->method == TG_METHOD_STREAM ? 1 : (uint64_t)rounds; // a stream's counters look ahead
   if (!fused->program.gl.id && !build(compute, chain, fused, error)) return 0;
   const int supersteps = tg_divide_up(rounds, shape->rounds),
             superstep_rounds = supersteps > 1 ? shape->rounds : rounds;
@@ -109,12 +114,13 @@ static uint64_t dispatch_fused(tg_compute *compute, const tg_chain *chain, tg_fu
                                           shape->layers, chain->size.height, halo.depth}
                              : (tg_bands){chain->grid, groups.width, 1, shape->rows, 1, halo.height};
   if (shape->method == TG_METHOD_TILE)
-    tg_compute_launch(compute, &fused->program, &launch, groups.width, tg_size_rows(groups));
+    (shape->border ? tg_compute_launch_beside : tg_compute_launch)(compute, &fused->program, &launch,
+                                                                   groups.width, tg_size_rows(groups));
   else
     tg_compute_launch_bands(compute, &fused->program, &launch, &bands);
-  tg_compute_end(compute, &fused->program);
+  if (!shape->border) tg_compute_end(compute, &fused->program);
   fused->halos.exchanges = (fused->halos.exchanges + (uint32_t)supersteps - 1) % 4;
-  return work.rounds * (uint64_t)chain->count;
+  return (uint64_t)rounds * (uint64_t)chain->count;
 }
 
 static uint64_t follow_plan(tg_compute *compute, const tg_work *work, tg_error *error) {
@@ -124,8 +130,13 @@ static uint64_t follow_plan(tg_compute *compute, const tg_work *work, tg_error *
     return 0;
   const uint64_t offered = plan->chain.loops ? work->rounds : 1;
   const tg_shape *stream = &plan->stream.shape, *tile = &plan->tile.shape;
-  if (stream->method != TG_METHOD_PLAIN && offered >= (uint64_t)stream->rounds)
+  if (stream->method != TG_METHOD_PLAIN && offered >= (uint64_t)stream->rounds) {
+    // Where the two overlap, they write the same bits.
+    if (plan->border.shape.border &&
+        !dispatch_fused(compute, &plan->chain, &plan->border, *work, stream->rounds, error))
+      return 0;
     return dispatch_fused(compute, &plan->chain, &plan->stream, *work, stream->rounds, error);
+  }
   if (tile->method != TG_METHOD_PLAIN) {
     const int rounds = offered < (uint64_t)tg_most_rounds(tile) ? (int)offered : tg_most_rounds(tile);
     return dispatch_fused(compute, &plan->chain, &plan->tile, *work, rounds, error);

@@ -1,5 +1,7 @@
 #include "compute/fused.h"
 
+enum { WIDEST_VECTOR = 4 };
+
 tg_size tg_fused_halo(const tg_chain *chain, const tg_shape *shape, int rounds) {
   tg_size halo =
       tg_flat_size(tg_round_up(chain->halo[TG_X] * rounds, shape->columns), chain->halo[TG_Y] * rounds);
@@ -17,15 +19,57 @@ tg_size tg_fused_halo(const tg_chain *chain, const tg_shape *shape, int rounds) 
   return halo;
 }
 
-tg_size tg_fused_groups(const tg_chain *chain, const tg_shape *shape, int rounds) {
+tg_size tg_fused_margin(const tg_chain *chain, int rounds) {
+  tg_size margin = tg_flat_size(0, 0);
+  for (int axis = 0; axis < TG_FLAT_AXES; axis++)
+    if (chain->walled[axis]) margin.along[axis] = chain->halo[axis] * rounds + chain->reach[axis];
+  if (chain->size.width % WIDEST_VECTOR)
+    margin.width = tg_larger(margin.width, chain->halo[TG_X] * rounds + 1);
+  margin.width = tg_round_up(margin.width, WIDEST_VECTOR);
+  return margin;
+}
+
+// Where a stream's part of the grid ends.
+static tg_size interior_end(const tg_chain *chain, tg_size margin) {
+  return tg_flat_size((chain->size.width - margin.width) / WIDEST_VECTOR * WIDEST_VECTOR,
+                      chain->size.height - margin.height);
+}
+
+static tg_size kept_cells(const tg_chain *chain, const tg_shape *shape, int rounds) {
   const tg_size span = tg_fused_span(shape), halo = tg_fused_halo(chain, shape, rounds);
-  const tg_size kept =
-      tg_flat_size(span.width - 2 * halo.width,
-                   shape->method == TG_METHOD_STREAM ? shape->rows : span.height - 2 * halo.height);
-  if (kept.width <= 0 || kept.height <= 0) return (tg_size){0};
+  return tg_flat_size(span.width - 2 * halo.width,
+                      shape->method == TG_METHOD_STREAM ? shape->rows : span.height - 2 * halo.height);
+}
+
+tg_border tg_fused_border(const tg_chain *chain, const tg_shape *shape) {
+  const tg_size kept = kept_cells(chain, shape, shape->rounds),
+                margin = tg_fused_margin(chain, shape->rounds), end = interior_end(chain, margin);
+  tg_border border = {tg_flat_size(0, 0), tg_flat_size(0, 0), tg_flat_size(0, 0)};
+  for (int axis = 0; axis < TG_FLAT_AXES; axis++) {
+    const int each = kept.along[axis], tiles = tg_divide_up(chain->size.along[axis], each);
+    const int start = tg_divide_up(margin.along[axis], each);
+    border.tiles.along[axis] = tiles;
+    border.hole_start.along[axis] = start;
+    border.hole.along[axis] = margin.along[axis] ? tg_larger(0, end.along[axis] / each - start) : tiles;
+  }
+  return border;
+}
+
+tg_size tg_fused_groups(const tg_chain *chain, const tg_shape *shape, int rounds) {
+  const tg_size kept = kept_cells(chain, shape, rounds);
+  tg_size covered = chain->size;
+  if (shape->method == TG_METHOD_STREAM) {
+    const tg_size margin = tg_fused_margin(chain, rounds), end = interior_end(chain, margin);
+    covered = tg_flat_size(end.width - margin.width, end.height > margin.height ? covered.height : 0);
+  }
+  if (kept.width <= 0 || kept.height <= 0 || covered.width <= 0 || covered.height <= 0) return (tg_size){0};
+  if (shape->border) {
+    const tg_border border = tg_fused_border(chain, shape);
+    return tg_flat_size((int)(tg_size_cells(border.tiles) - tg_size_cells(border.hole)), 1);
+  }
   const int layers = shape->method == TG_METHOD_PRISM ? shape->layers : 1;
-  return (tg_size){{tg_divide_up(chain->size.width, kept.width),
-                    tg_divide_up(chain->size.height, kept.height), tg_divide_up(chain->size.depth, layers)}};
+  return (tg_size){{tg_divide_up(covered.width, kept.width), tg_divide_up(covered.height, kept.height),
+                    tg_divide_up(covered.depth, layers)}};
 }
 
 const char *tg_fused_component(const tg_shader_builder *builder, int column) {
@@ -98,13 +142,14 @@ static void write_fetch(tg_shader_builder *builder, int field, bool aligned) {
 }
 
 void tg_fused_write_start(tg_shader_builder *builder, const tg_chain *chain, const tg_shape *shape) {
-  const bool aligned = chain->size.width % shape->columns == 0;
+  const bool stream = shape->method == TG_METHOD_STREAM;
+  const bool aligned = stream || chain->size.width % shape->columns == 0;
   builder->shuffles = shape->shuffles;
   tg_text_printf(&builder->code, "#define TG_LANES %d\n#define TG_ALIGNED %d\n#define TG_UNROLL %d\n",
                  shape->lanes, aligned, shape->unroll);
   tg_fused_write_sides(builder);
   tg_shader_include(&builder->code, "compute/fused.glsl");
-  for (int k = 0; k < chain->count; k++) tg_fused_write_stage(builder, k);
+  for (int k = 0; k < chain->count && !stream; k++) tg_fused_write_stage(builder, k);
   TG_EACH_FIELD (field, &chain->fusion.inputs) write_fetch(builder, field, aligned);
 }
 

@@ -1,6 +1,7 @@
 // What the writers of fused shaders share: tile.c, stream.c and prism.c.
 //
-// Each stage becomes a GLSL function whose arguments are its *taps*, the cells that it loads. `u' = u[-1, 0]
+// In a tile or a prism, each stage becomes a GLSL function whose arguments are its *taps*, the cells that it
+// loads. `u' = u[-1, 0]
 // + u` becomes, in outline,
 //
 //   void tg_stage0(int round, ivec3 cell, float left, float here, out float u_new) { u_new = left + here; }
@@ -17,7 +18,9 @@ typedef struct tg_needs {
   int registers; // that hold cells, in one thread
   int transfers; // instructions that move cells between threads, for one thread in a round
   int barriers;  // in a round
-  int lag;       // of a stream or a prism: rows or layers from its first load to its last stage
+  int lag;       // of a prism: layers from its first load to its last stage
+  // A stream's `transfers` are those of a turn, and its `lag` is the turns that a band takes beyond its rows.
+  int operations, ramp_operations; // of a stream: in a whole turn, and in all its ramps
 } tg_needs;
 
 // Cells on each side of a tile or a strip that are computed but not kept.
@@ -25,6 +28,16 @@ tg_size tg_fused_halo(const tg_chain *chain, const tg_shape *shape, int rounds);
 
 // Workgroups along each axis, or zeros if the halo leaves nothing to keep.
 tg_size tg_fused_groups(const tg_chain *chain, const tg_shape *shape, int rounds);
+
+// The cells on each side that a stream leaves to a *border* of tiles: those that a wall can reach in so many
+// rounds. A width that splits a vector counts as a wall. On the right, the margin grows to a whole vector.
+tg_size tg_fused_margin(const tg_chain *chain, int rounds);
+
+// In tiles.
+typedef struct tg_border {
+  tg_size tiles, hole_start, hole;
+} tg_border;
+tg_border tg_fused_border(const tg_chain *chain, const tg_shape *shape);
 
 // Cells that a workgroup holds, halo and all.
 static inline tg_size tg_fused_span(const tg_shape *shape) {
@@ -35,12 +48,16 @@ static inline tg_size tg_fused_span(const tg_shape *shape) {
 
 // False if the shape is too large to consider.
 bool tg_tile_needs(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape, tg_needs *needs);
-bool tg_stream_needs(const tg_chain *chain, const tg_shape *shape, tg_needs *needs);
+bool tg_stream_needs(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape,
+                     tg_needs *needs);
 bool tg_prism_needs(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape, tg_needs *needs);
 
 void tg_tile_write(tg_shader_builder *builder, const tg_chain *chain, const tg_shape *shape);
-void tg_stream_write(tg_shader_builder *builder, const tg_chain *chain, const tg_shape *shape);
 void tg_prism_write(tg_shader_builder *builder, const tg_chain *chain, const tg_shape *shape);
+
+// This one starts the builder too, with kernels of its own. False if memory ran out.
+bool tg_stream_write(tg_shader_builder *builder, tg_compute *compute, tg_compute_program *program,
+                     const tg_chain *chain, const tg_shape *shape);
 
 /* ---- fused.c ---- */
 
@@ -50,8 +67,8 @@ void tg_fused_write_sides(tg_shader_builder *builder);
 // Appends tg_stageN for the builder's kernel number N.
 void tg_fused_write_stage(tg_shader_builder *builder, int kernel);
 
-// Appends the shape's macros, shaders/compute/fused.glsl, tg_stageN for each kernel, and tg_fetchN(y) for
-// each loaded field.
+// Appends the shape's macros, shaders/compute/fused.glsl, tg_fetchN(y) for each loaded field and, but for
+// a stream, tg_stageN for each kernel.
 void tg_fused_write_start(tg_shader_builder *builder, const tg_chain *chain, const tg_shape *shape);
 
 // A call site: the cell of a thread for which a stage's function is called.

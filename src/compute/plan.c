@@ -35,7 +35,8 @@ enum { SHORT_ROUND = 128 };
 typedef struct search {
   const tg_compute *compute;
   const tg_chain *chain;
-  int rounds; // to be done in all
+  int rounds;  // to be done in all
+  bool border; // of a stream that runs them
   tg_shape best;
   double cost; // of all of them, in that shape
 } search;
@@ -46,7 +47,7 @@ static bool threads_fit(const tg_compute *compute, const tg_chain *chain, const 
   const int64_t threads = (int64_t)shape->lanes * shape->thread_rows;
   return threads <= limits->invocations && threads <= limits->group_size[0] &&
          (!shape->shuffles || shape->lanes == compute->machine.subgroup) &&
-         (shape->method == TG_METHOD_STREAM  ? tg_stream_needs(chain, shape, needs)
+         (shape->method == TG_METHOD_STREAM  ? tg_stream_needs(compute, chain, shape, needs)
           : shape->method == TG_METHOD_PRISM ? tg_prism_needs(compute, chain, shape, needs)
                                              : tg_tile_needs(compute, chain, shape, needs)) &&
          needs->shared_bytes <= limits->shared_bytes;
@@ -107,8 +108,13 @@ static void try_tile(search *s, tg_shape shape) {
   tg_needs needs;
   const int64_t cells = (int64_t)shape.lanes * shape.thread_rows * shape.columns * shape.rows;
   if (s->compute->machine.subgroup && tg_chain_is_heavy(s->chain) && cells > MOST_HEAVY_CELLS) return;
-  shape.rounds = 1;
+  shape.border = s->border;
+  shape.rounds = s->border ? s->rounds : 1;
   if (!rounds_fit(s->chain, &shape) || !threads_fit(s->compute, s->chain, &shape, &needs)) return;
+  if (s->border) {
+    consider(s, &shape, tg_cost_tile(s->compute, s->chain, &shape, &needs, s->rounds));
+    return;
+  }
   // A software renderer fuses whenever it can, so that it runs and checks what a GPU would.
   const int first = s->compute->device->software ? 1 : 0;
   for (int i = first; i < TG_COUNT(round_counts) && shape.rounds <= s->rounds; i++) {
@@ -141,8 +147,8 @@ static void try_tiles_of(search *s, int columns, int rows) {
       shape.thread_rows = thread_rows[j];
       try_tile(s, shape);
     }
-    for (int j = 0;
-         s->compute->machine.measured && round_counts[j] <= LONGEST_SUPERSTEP && round_counts[j] < s->rounds;
+    for (int j = 0; s->compute->machine.measured && !s->border && round_counts[j] <= LONGEST_SUPERSTEP &&
+                    round_counts[j] < s->rounds;
          j++) {
       shape.rounds = round_counts[j];
       try_persistent(s, shape);
@@ -150,14 +156,26 @@ static void try_tiles_of(search *s, int columns, int rows) {
   }
 }
 
-// The best tile, or TG_METHOD_PLAIN if none pays.
-static search best_tile(const tg_compute *compute, const tg_chain *chain, int rounds) {
+static void try_tiles(search *s) {
   static const tg_size blocks[] = {{1, 1, 1}, {1, 2, 1}, {2, 1, 1}, {2, 2, 1}, {2, 4, 1},
                                    {4, 1, 1}, {4, 2, 1}, {4, 4, 1}, {4, 8, 1}};
+  for (int i = 0; i < TG_COUNT(blocks); i++) try_tiles_of(s, blocks[i].width, blocks[i].height);
+}
+
+// The best tile, or TG_METHOD_PLAIN if none pays.
+static search best_tile(const tg_compute *compute, const tg_chain *chain, int rounds) {
   search s = {compute, chain, rounds, .cost = rounds * tg_cost_plain(compute, chain)};
   if (rounds == 1 && (chain->count == 1 || compute->device->software)) return s;
   if (compute->device->software) s.cost = HUGE_VAL;
-  for (int i = 0; i < TG_COUNT(blocks); i++) try_tiles_of(&s, blocks[i].width, blocks[i].height);
+  try_tiles(&s);
+  return s;
+}
+
+// It costs nothing if a stream of so many rounds needs none, and HUGE_VAL if no tile fits.
+static search best_border(const tg_compute *compute, const tg_chain *chain, int rounds) {
+  const tg_size margin = tg_fused_margin(chain, rounds);
+  search s = {compute, chain, rounds, .border = true, .cost = margin.width || margin.height ? HUGE_VAL : 0};
+  if (s.cost > 0) try_tiles(&s);
   return s;
 }
 
@@ -208,7 +226,10 @@ static bool take_forced(const tg_compute *compute, tg_plan *plan, int rounds, tg
   tg_needs needs;
   if (shape.method == TG_METHOD_PLAIN || shape.method == TG_METHOD_PENCIL) return true;
   if (shape.rounds > rounds) shape.rounds = rounds;
-  if (!tg_shape_fits(compute, &plan->chain, &shape, &needs))
+  const search border =
+      shape.method == TG_METHOD_STREAM ? best_border(compute, &plan->chain, shape.rounds) : (search){0};
+  plan->border.shape = border.best;
+  if (border.cost == HUGE_VAL || !tg_shape_fits(compute, &plan->chain, &shape, &needs))
     return tg_fail(error, TG_ERROR_DEVICE, "the forced shape does not fit the stages from '%s'",
                    plan->stages->name);
   (shape.method == TG_METHOD_TILE ? &plan->tile : &plan->stream)->shape = shape;
@@ -230,6 +251,7 @@ bool tg_plan_choose(const tg_compute *compute, tg_plan *plan, int rounds, tg_err
     return true;
   }
   plan->stream.shape = s.best;
+  plan->border.shape = best_border(compute, &plan->chain, s.best.rounds).best;
   if (s.best.rounds > 1) plan->tile.shape = best_tile(compute, &plan->chain, s.best.rounds - 1).best;
   return true;
 }

@@ -20,6 +20,7 @@ typedef struct tg_plan {
   bool repeated; // it was offered for several rounds
   tg_chain chain;
   tg_fused_shader stream; // or a prism, for as long as enough rounds are left
+  tg_fused_shader border; // tiles for the margin that the stream leaves, if any
   tg_fused_shader tile;   // or a prism of one round, for the rest
 } tg_plan;
 

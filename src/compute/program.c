@@ -87,14 +87,19 @@ bool tg_compute_begin(tg_compute *compute, tg_compute_program *program, const tg
   return true;
 }
 
-void tg_compute_launch(tg_compute *compute, const tg_compute_program *program, const tg_launch *launch,
-                       int across, int down) {
+void tg_compute_launch_beside(tg_compute *compute, const tg_compute_program *program, const tg_launch *launch,
+                              int across, int down) {
   const GladGLES2Context *gl = &compute->device->gl;
   if (launch) gl->Uniform4iv(program->launch_location, 1, launch->words);
   // Rows of groups beyond the limit of one dimension go into layers; see tg_group().
   const int layers = tg_divide_up(down, UINT16_MAX);
   gl->DispatchCompute((GLuint)across, (GLuint)tg_divide_up(down, layers), (GLuint)layers);
-  gl->MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+}
+
+void tg_compute_launch(tg_compute *compute, const tg_compute_program *program, const tg_launch *launch,
+                       int across, int down) {
+  tg_compute_launch_beside(compute, program, launch, across, down);
+  compute->device->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
 }
 
 void tg_compute_end(tg_compute *compute, const tg_compute_program *program) {

@@ -74,5 +74,9 @@ typedef union tg_launch {
 void tg_compute_launch(tg_compute *compute, const tg_compute_program *program, const tg_launch *launch,
                        int across, int down);
 
+// The same, but the next launch may start before this one ends. It must not read what this one writes.
+void tg_compute_launch_beside(tg_compute *compute, const tg_compute_program *program, const tg_launch *launch,
+                              int across, int down);
+
 // Makes what the program wrote the fields' values.
 void tg_compute_end(tg_compute *compute, const tg_compute_program *program);

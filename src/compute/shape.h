@@ -30,7 +30,9 @@ typedef struct tg_shape {
   // If above 1, the tile is *persistent*. It runs up to so many *supersteps* of `rounds` rounds each, and
   // exchanges halos with its neighbours between them; see halo_exchange.h.
   int supersteps;
-  int layers; // in one band of a prism or a pencil
+  int layers;  // in one band of a prism or a pencil
+  int ramps;   // shorter loops in which a stream fills its windows; see row_kernel.h
+  bool border; // the tiles cover only the margin that a stream of as many rounds leaves
 } tg_shape;
 
 // The most rounds that one dispatch can run.

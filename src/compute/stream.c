@@ -1,161 +1,174 @@
 // Writes a streaming shader: time skewing down the rows. shaders/compute/stream.glsl has the main function.
 //
 // A tile wastes work on a halo along both axes. A stream needs almost none along y. One row of threads spans
-// a *strip* of columns, and moves down a *band* of that strip, loading one row at a time into the pipeline of
-// pipeline.h. Its windows are in registers. With shuffles, the shader needs no shared memory and no barrier.
+// a *strip* of columns, and moves down a *band* of that strip. In each turn it loads one row, takes every
+// round on by one row, and stores one row (row_kernel.h). The latest few rows of a value are its *window*,
+// and are in registers. With shuffles, the shader needs no shared memory and no barrier.
+//
+// A stream knows nothing of walls. It leaves a margin beside them to tiles: see tg_fused_margin.
 #include "compute/fused.h"
-#include "compute/pipeline.h"
-
-enum { MAX_REMOTE = 256 };
-
-// A cell of a window, counted from the thread's first column and from the newest row.
-typedef struct cell {
-  int window, column, age;
-} cell;
+#include "compute/row_kernel.h"
 
 typedef struct stream {
   tg_shader_builder *builder;
-  const tg_chain *chain;
   const tg_shape *shape;
-  tg_pipeline pipeline;
-  int level;
-  cell remote[MAX_REMOTE]; // from other lanes, by this level
-  int remote_count;
+  const tg_row_kernels *rows;
+  int kernel;
 } stream;
 
-static cell cell_for(const tg_pipeline *p, int level, int column, const tg_instruction *load) {
-  return (cell){tg_pipeline_window(p, (int)load->index, level), column + load->offset[TG_X],
-                tg_pipeline_age(p, level, load)};
+#define EACH_LIVE_NODE(node, rows)                                                                           \
+  for (const tg_node *node = (rows)->graph.nodes; node < (rows)->graph.nodes + (rows)->graph.count; node++)  \
+    if (node->live)
+
+static int number_of(const tg_row_kernels *rows, const tg_node *node) {
+  return (int)(node - rows->graph.nodes);
 }
 
-static bool plan_pipeline(tg_pipeline *p, const tg_chain *chain, int rounds) {
-  return tg_pipeline_plan(p, chain, rounds, TG_Y, (const bool[TG_AXES]){false});
-}
-
-static int find_remote(const stream *self, cell c) {
-  for (int i = 0; i < self->remote_count; i++) {
-    const cell *b = &self->remote[i];
-    if (b->window == c.window && b->column == c.column && b->age == c.age) return i;
+static bool measure(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape,
+                    const tg_row_kernels *rows, tg_needs *needs) {
+  const tg_kernel *whole = &rows->kernels[rows->ramp_count];
+  *needs = (tg_needs){.shared_bytes = shape->shuffles ? 0 : 4 * shape->lanes,
+                      .transfers = tg_kernel_count_ops(whole).all[TG_OP_SHIFT],
+                      .operations = tg_kernel_operations(compute, whole)};
+  double extra_turns = rows->lag - rows->first;
+  for (int k = 0; k < rows->ramp_count; k++) {
+    const int operations = tg_kernel_operations(compute, &rows->kernels[k]);
+    needs->ramp_operations += operations;
+    extra_turns -= rows->turns[k] * (1 - operations / (needs->operations + 1.0));
   }
-  return -1;
-}
-
-static bool plan_level(stream *self, int level) {
-  const tg_kernel *kernel = &self->chain->kernels[level % self->chain->count];
-  self->level = level;
-  self->remote_count = 0;
-  TG_EACH_OP (load, kernel, TG_OP_LOAD)
-    for (int column = 0; column < self->shape->columns; column++) {
-      const cell c = cell_for(&self->pipeline, level, column, load);
-      if (!tg_owning_thread(c.column, self->shape->columns) || find_remote(self, c) >= 0) continue;
-      if (self->remote_count == MAX_REMOTE) return false;
-      self->remote[self->remote_count++] = c;
-    }
-  return true;
-}
-
-bool tg_stream_needs(const tg_chain *chain, const tg_shape *shape, tg_needs *needs) {
-  stream self = {.chain = chain, .shape = shape};
-  const tg_pipeline *p = &self.pipeline;
-  if (!plan_pipeline(&self.pipeline, chain, shape->rounds)) return false;
-  *needs = (tg_needs){.lag = p->lag, .shared_bytes = shape->shuffles ? 0 : 4 * shape->lanes};
-  for (int w = 0; w < p->window_count; w++)
-    needs->registers +=
-        shape->columns * (p->windows[w].depth + (p->windows[w].level < 0 ? 1 + shape->ahead : 0));
-  for (int level = 0; level < chain->count; level++) {
-    if (!plan_level(&self, level)) return false;
-    needs->transfers += self.remote_count;
+  needs->lag = (int)(extra_turns + 0.5);
+  int farthest = whole->reach[TG_Y];
+  EACH_LIVE_NODE (node, rows) {
+    needs->registers += shape->columns * (node->depth + (node->role == TG_NODE_LOAD ? shape->ahead : 0));
+    farthest = tg_larger(farthest, node->lag);
   }
-  // A row's position wraps round at most once.
-  return p->lag + chain->reach[TG_Y] + shape->ahead <= chain->size.height;
+  // A position wraps round at most once.
+  return farthest + shape->ahead <= chain->size.height && whole->reach[TG_X] <= chain->size.width &&
+         tg_uniform_round_limit(compute, rows->kernels, rows->ramp_count + 1) > 0;
 }
 
-static void write_tap(void *context, tg_text *out, const tg_site *site, const tg_instruction *load) {
+bool tg_stream_needs(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape,
+                     tg_needs *needs) {
+  tg_arena arena = {0};
+  tg_row_kernels rows;
+  const bool fits = tg_row_kernels_build(&rows, compute, chain, shape, &arena) &&
+                    measure(compute, chain, shape, &rows, needs);
+  tg_arena_free(&arena);
+  return fits;
+}
+
+static void write_leaf(void *context, tg_text *out, const tg_instruction *in, tg_value value, const char *a,
+                       const char *b) {
   const stream *self = context;
-  const cell c = cell_for(&self->pipeline, self->level, site->column, load);
-  if (tg_owning_thread(c.column, self->shape->columns))
-    tg_text_printf(out, "tg_remote%d", find_remote(self, c));
+  if (in->op == TG_OP_LOAD)
+    tg_text_printf(out, "tg_window%u_%d%s", in->index, in->offset[TG_Y],
+                   tg_fused_component(self->builder, in->offset[TG_X]));
+  else if (in->op == TG_OP_SHIFT)
+    tg_text_printf(out, "tg_from_lane(%s, %d)", a, in->offset[TG_X]);
+  else if (in->op == TG_OP_CELL && in->axis == TG_Z)
+    tg_text_printf(out, "0u");
+  else if (in->op == TG_OP_CELL)
+    tg_text_printf(out, "uint(tg_%s(%d))", in->axis == TG_X ? "column" : "row", in->offset[in->axis]);
   else
-    tg_text_printf(out, "tg_window%d_%d%s", c.window, c.age, tg_fused_component(self->builder, c.column));
+    tg_build_leaf(self->builder, out, self->kernel, value, a, b);
 }
 
-// Rows outside the band are halo and may hold anything, so a NaN that is seen there is forgotten.
-static void write_level(stream *self, int level) {
-  const tg_pipeline *p = &self->pipeline;
-  const int k = level % self->chain->count, columns = self->shape->columns;
-  const tg_kernel *kernel = &self->chain->kernels[k];
-  tg_text *out = &self->builder->code;
-  plan_level(self, level);
-  tg_text_printf(out, "  {\n    int tg_y = tg_row(%d);\n    float tg_before = tg_nonfinite_seen;\n",
-                 p->lags[level]);
-  for (int i = 0; i < self->remote_count; i++) {
-    const cell c = self->remote[i];
-    const int across = tg_owning_thread(c.column, columns);
-    tg_text_printf(out, "    float tg_remote%d = tg_from_lane(tg_window%d_%d%s, %d);\n", i, c.window, c.age,
-                   tg_fused_component(self->builder, c.column - across * columns), across);
-  }
-  for (int i = 0; i < kernel->output_count; i++) tg_text_printf(out, "    tg_floats tg_new%d_0;\n", i);
-  char round[16];
-  tg_format(round, sizeof round, "%d", level / self->chain->count);
-  tg_site site = {.round = round, .y = "tg_y", .edges = "tg_edges", .write_tap = write_tap, .context = self};
-  for (; site.column < columns; site.column++) tg_fused_write_call(self->builder, self->chain, k, &site);
-  for (int i = 0; i < kernel->output_count; i++)
-    tg_text_printf(out, "    tg_window%d_0 = tg_new%d_0;\n",
-                   tg_pipeline_window(p, kernel->outputs[i].target, level + 1), i);
-  tg_text_printf(out, "    tg_nonfinite_seen = tg_in_band(%d) ? tg_nonfinite_seen : tg_before;\n  }\n",
-                 p->lags[level]);
-}
-
-// Rows shift along by assignment. Once the loop is unrolled, that is mostly a renaming of registers.
-static void write_shifts(const stream *self, int w) {
-  const tg_window *shifted = &self->pipeline.windows[w];
-  const int ahead = self->shape->ahead;
-  tg_text *out = &self->builder->code;
-  for (int age = shifted->depth; age > 0; age--)
-    tg_text_printf(out, "  tg_window%d_%d = tg_window%d_%d;\n", w, age, w, age - 1);
-  if (shifted->level >= 0) return;
-  tg_text_printf(out, "  tg_window%d_0 = ", w);
-  for (int i = 0; i < ahead; i++) tg_text_printf(out, "tg_queue%d_%d;\n  tg_queue%d_%d = ", w, i, w, i);
-  tg_text_printf(out, "tg_fetch%d(tg_row(%d));\n", shifted->field, shifted->lag - ahead);
+static void write_output(void *context, tg_text *out, int output, const char *expression) {
+  const stream *self = context;
+  const int target = self->rows->kernels[self->kernel].outputs[output].target, columns = self->shape->columns;
+  tg_text_printf(out, "tg_window%d_0%s = %s;", target / columns,
+                 tg_fused_component(self->builder, target % columns), expression);
 }
 
 static void write_windows(const stream *self) {
-  const tg_pipeline *p = &self->pipeline;
   tg_text *out = &self->builder->code;
-  for (int w = 0; w < p->window_count; w++) {
-    for (int age = 0; age <= p->windows[w].depth; age++)
-      tg_text_printf(out, "tg_floats tg_window%d_%d = tg_floats(0.0);\n", w, age);
-    for (int i = 0; p->windows[w].level < 0 && i < self->shape->ahead; i++)
-      tg_text_printf(out, "tg_floats tg_queue%d_%d;\n", w, i);
+  EACH_LIVE_NODE (node, self->rows) {
+    const int n = number_of(self->rows, node);
+    for (int age = 0; (node->depth || node->role != TG_NODE_HELD) && age <= node->depth; age++)
+      tg_text_printf(out, "tg_floats tg_window%d_%d = tg_floats(0.0);\n", n, age);
+    for (int i = 0; node->role == TG_NODE_LOAD && i < self->shape->ahead; i++)
+      tg_text_printf(out, "tg_floats tg_queue%d_%d;\n", n, i);
   }
   tg_text_printf(out, "void tg_prime() {\n");
-  for (int w = 0; w < p->window_count; w++)
-    for (int i = 0; p->windows[w].level < 0 && i < self->shape->ahead; i++)
-      tg_text_printf(out, "  tg_queue%d_%d = tg_fetch%d(tg_row(%d));\n", w, i, p->windows[w].field,
-                     p->windows[w].lag - i);
+  EACH_LIVE_NODE (node, self->rows)
+    for (int i = 0; node->role == TG_NODE_LOAD && i < self->shape->ahead; i++)
+      tg_text_printf(out, "  tg_queue%d_%d = tg_fetch%u(tg_row(%d));\n", number_of(self->rows, node), i,
+                     node->instruction.index, node->lag - i);
   tg_text_printf(out, "}\n");
 }
 
-void tg_stream_write(tg_shader_builder *builder, const tg_chain *chain, const tg_shape *shape) {
-  stream self = {.builder = builder, .chain = chain, .shape = shape};
-  const tg_pipeline *p = &self.pipeline;
-  plan_pipeline(&self.pipeline, chain, shape->rounds);
-  tg_text *out = &builder->code;
-  tg_text_printf(out, "#define TG_LAG %d\n#define TG_EDGES %d\n#define TG_REACH ivec2(%d, %d)\n", p->lag,
-                 chain->has_edges, chain->reach[TG_X], chain->reach[TG_Y]);
-  tg_fused_write_start(builder, chain, shape);
-  tg_shader_include(out, "compute/stream.glsl");
-  write_windows(&self);
-  tg_text_printf(out, "void tg_compute_row(bvec2 tg_edges) {\n");
-  for (int w = 0; w < p->window_count; w++) write_shifts(&self, w);
-  for (int level = 0; level < p->level_count; level++) write_level(&self, level);
-  TG_EACH_FIELD (field, &chain->stored) {
-    const int w = tg_pipeline_window(p, field, p->level_count);
-    char y[32], name[32];
-    tg_format(y, sizeof y, "tg_front - %d", p->windows[w].lag);
-    tg_format(name, sizeof name, "tg_window%d_0", w);
-    tg_text_printf(out, "  if (tg_keeps(%d)) ", p->windows[w].lag);
-    tg_fused_write_store(builder, field, y, name);
+// Rows shift along by assignment. Once the loop is unrolled, that is mostly a renaming of registers.
+static void write_shifts(const stream *self) {
+  const int ahead = self->shape->ahead;
+  tg_text *out = &self->builder->code;
+  tg_text_printf(out, "void tg_shift_windows() {\n");
+  EACH_LIVE_NODE (node, self->rows) {
+    const int n = number_of(self->rows, node);
+    for (int age = node->depth; age > 0; age--)
+      tg_text_printf(out, "  tg_window%d_%d = tg_window%d_%d;\n", n, age, n, age - 1);
+    if (node->role != TG_NODE_LOAD) continue;
+    tg_text_printf(out, "  tg_window%d_0 = ", n);
+    for (int i = 0; i < ahead; i++) tg_text_printf(out, "tg_queue%d_%d;\n  tg_queue%d_%d = ", n, i, n, i);
+    tg_text_printf(out, "tg_fetch%u(tg_row(%d));\n", node->instruction.index, node->lag - ahead);
   }
   tg_text_printf(out, "}\n");
+}
+
+static void write_result(const stream *self, const tg_node *node) {
+  tg_text *out = &self->builder->code;
+  const int field = (int)node->instruction.index;
+  char y[32], name[32];
+  tg_format(y, sizeof y, "tg_front - %d", node->lag);
+  tg_format(name, sizeof name, "tg_window%d_0", number_of(self->rows, node));
+  if (node->role == TG_NODE_STORE) {
+    tg_text_printf(out, "  if (tg_keeps(%d)) ", node->lag);
+    tg_fused_write_store(self->builder, field, y, name);
+    return;
+  }
+  self->builder->watches = self->builder->uses_scratch = true;
+  tg_text_printf(out, "  tg_watch_row(%s, %d);\n", name, node->lag);
+}
+
+static void write_turn(stream *self, int k) {
+  const tg_kernel *kernel = &self->rows->kernels[k];
+  tg_text *out = &self->builder->code;
+  self->kernel = k;
+  tg_text_printf(out, "void tg_turn%d() {\n  const int tg_round = 0;\n  tg_shift_windows();\n", k);
+  tg_build_kernel(self->builder, kernel, write_leaf, write_output, self);
+  for (int i = 0; i < kernel->output_count; i += self->shape->columns) {
+    const tg_node *node = &self->rows->graph.nodes[kernel->outputs[i].target / self->shape->columns];
+    if (tg_node_is_result(node)) write_result(self, node);
+  }
+  tg_text_printf(out, "  tg_move_front();\n}\n");
+}
+
+static void write_loops(const stream *self) {
+  const tg_row_kernels *rows = self->rows;
+  tg_text *out = &self->builder->code;
+  tg_text_printf(out, "void tg_ramp() {\n");
+  for (int k = 0; k < rows->ramp_count; k++) // tg_zero stops a compiler from unrolling these
+    tg_text_printf(out, "  for (uint i = tg_zero; i < %du; i++) tg_turn%d();\n", rows->turns[k], k);
+  // Written out, since a compiler may decline to unroll so large a loop.
+  tg_text_printf(out, "}\nvoid tg_turns() {\n");
+  for (int i = 0; i < self->shape->unroll; i++) tg_text_printf(out, "  tg_turn%d();\n", rows->ramp_count);
+  tg_text_printf(out, "}\n");
+}
+
+bool tg_stream_write(tg_shader_builder *builder, tg_compute *compute, tg_compute_program *program,
+                     const tg_chain *chain, const tg_shape *shape) {
+  tg_row_kernels *rows = TG_NEW(&compute->arena, tg_row_kernels, 1);
+  if (!rows || !tg_row_kernels_build(rows, compute, chain, shape, &compute->arena)) return false;
+  *builder =
+      tg_build_start(compute, program, rows->kernels, rows->ramp_count + 1, chain->grid, shape->columns);
+  stream self = {.builder = builder, .shape = shape, .rows = rows};
+  const tg_size margin = tg_fused_margin(chain, shape->rounds);
+  tg_text_printf(&builder->code, "#define TG_FIRST %d\n#define TG_LAG %d\n#define TG_MARGIN ivec2(%d, %d)\n",
+                 rows->first, rows->lag, margin.width, margin.height);
+  tg_fused_write_start(builder, chain, shape);
+  tg_shader_include(&builder->code, "compute/stream.glsl");
+  write_windows(&self);
+  write_shifts(&self);
+  for (int k = 0; k <= rows->ramp_count; k++) write_turn(&self, k);
+  write_loops(&self);
+  return true;
 }

@@ -258,6 +258,12 @@ void tg_tile_write(tg_shader_builder *builder, const tg_chain *chain, const tg_s
                  chain->layered);
   if (has_interior(builder->compute, chain, shape))
     tg_text_printf(out, "#define TG_INTERIOR_MARGIN ivec2(%d, %d)\n", chain->reach[TG_X], chain->reach[TG_Y]);
+  if (shape->border) {
+    const tg_border border = tg_fused_border(chain, shape);
+    tg_text_printf(out, "#define TG_TILES_ACROSS %d\n#define TG_HOLE_START ivec2(%d, %d)\n",
+                   border.tiles.width, border.hole_start.width, border.hole_start.height);
+    tg_text_printf(out, "#define TG_HOLE_SIZE ivec2(%d, %d)\n", border.hole.width, border.hole.height);
+  }
   builder->exchanges_halos = builder->uses_scratch = shape->supersteps > 1;
   tg_fused_write_start(builder, chain, shape);
   tg_shader_include(out, "compute/tile.glsl");

@@ -45,8 +45,8 @@ static void find_arms(finder *f) {
   for (int i = 0; i < kernel->output_count; i++) f->within[kernel->outputs[i].value] = 0;
   for (int i = kernel->length - 1; i >= 0; i--) {
     const tg_instruction *instruction = &kernel->code[i];
-    // A skipped value is zero, and no address may be made from one.
-    if (instruction->op == TG_OP_GATHER) f->within[i] = 0;
+    // A skipped value is zero, and no address may be made from one. A SHIFT needs every thread.
+    if (instruction->op == TG_OP_GATHER || instruction->op == TG_OP_SHIFT) f->within[i] = 0;
     for (int k = 0; k < tg_op_operands(instruction->op); k++) {
       const bool is_arm = instruction->op == TG_OP_SELECT && k > 0;
       f->within[instruction->operand[k]] &=

@@ -8,7 +8,10 @@
 
 #include <string.h>
 
-enum { LONGEST_NESTED = 72 }; // characters
+enum {
+  LONGEST_NESTED = 72, // characters
+  MOST_COMPARISONS = 64,
+};
 
 typedef struct value {
   int uses;
@@ -65,18 +68,22 @@ static const char *keep(writer *w) {
   return text ? text : "";
 }
 
-// Whether a compiler could find two values to be one, as it can a + b and b + a.
-static bool may_be_same(const tg_instruction *code, tg_value a, tg_value b, int depth) {
+// Whether a compiler could find two values to be one, as it can a + b and b + a. When `tries` run out, the
+// answer is yes.
+static bool may_be_same(const tg_instruction *code, tg_value a, tg_value b, int *tries) {
   const tg_instruction *first = &code[a], *second = &code[b];
   if (a == b) return true;
   if (first->op == TG_OP_GET || second->op == TG_OP_GET) return first->varies && second->varies;
   if (first->op != second->op || tg_op_operands(first->op) == 0 || first->index != second->index)
     return false;
-  if (depth == 0 || first->op == TG_OP_SELECT) return true;
+  if (--*tries < 0) return true;
   const tg_value *p = first->operand, *q = second->operand;
-  if (tg_op_operands(first->op) == 1) return may_be_same(code, p[0], q[0], depth - 1);
-  return (may_be_same(code, p[0], q[0], depth - 1) && may_be_same(code, p[1], q[1], depth - 1)) ||
-         (may_be_same(code, p[0], q[1], depth - 1) && may_be_same(code, p[1], q[0], depth - 1));
+  if (tg_op_operands(first->op) == 1) return may_be_same(code, p[0], q[0], tries);
+  if (first->op == TG_OP_SELECT) // a compiler may know a condition that we do not, and so drop an arm
+    return may_be_same(code, p[1], q[1], tries) || may_be_same(code, p[2], q[2], tries) ||
+           may_be_same(code, p[1], q[2], tries) || may_be_same(code, p[2], q[1], tries);
+  return (may_be_same(code, p[0], q[0], tries) && may_be_same(code, p[1], q[1], tries)) ||
+         (may_be_same(code, p[0], q[1], tries) && may_be_same(code, p[1], q[0], tries));
 }
 
 static bool folds_equal_operands(tg_op op) {
@@ -109,7 +116,7 @@ static const char *operand_text(writer *w, const tg_instruction *instruction, in
   else if (must_hide(w, instruction->op, &w->code[index]))
     tg_glsl_float(w->glsl, &w->scratch, tg_from_bits(w->code[index].index));
   else if (k == 1 && folds_equal_operands(instruction->op) &&
-           may_be_same(w->code, instruction->operand[0], index, 3))
+           may_be_same(w->code, instruction->operand[0], index, &(int){MOST_COMPARISONS}))
     tg_glsl_apart(w->glsl, &w->scratch, operand->text);
   else if (operand->infix)
     tg_text_printf(&w->scratch, "(%s)", operand->text);
@@ -143,7 +150,7 @@ static bool write_expression(writer *w, tg_value index) {
   const char *a = operand_text(w, instruction, 0);
   const char *b = operand_text(w, instruction, 1);
   const char *c = operand_text(w, instruction, 2);
-  if (tg_op_is(op, TG_INPUT)) {
+  if (tg_op_is(op, TG_INPUT) || op == TG_OP_SHIFT) {
     desc->leaf(desc->context, &w->scratch, instruction, index, a, b);
     return false;
   }

@@ -26,6 +26,7 @@ typedef struct tg_glsl {
 // Appends an expression of the instruction's type that has no side effect and binds as tightly as a call.
 // It is asked once for each TG_INPUT but a constant, and for each hoisted value. `value` is the
 // instruction's index. `a` and `b` are GATHER's operands, as uint expressions, and otherwise NULL.
+// It is also asked for each SHIFT, with its operand as `a`: see compute/row_kernel.h.
 // A float that the compiler could know at compile time, such as a literal, must go through tg_glsl_float.
 typedef void tg_glsl_leaf(void *context, tg_text *out, const tg_instruction *instruction, tg_value value,
                           const char *a, const char *b);

@@ -1,7 +1,7 @@
 // Times the compute back end in the shapes given on standard input, to calibrate src/compute/cost.c.
 //
 // Each line is: MODEL WIDTH HEIGHT METHOD ROUNDS LANES THREAD_ROWS COLUMNS ROWS SHUFFLES UNROLL AHEAD
-// SUPERSTEPS. A volume has HEIGHTxDEPTH, and LAYERS in place of SUPERSTEPS.
+// SUPERSTEPS. A volume has HEIGHTxDEPTH, and LAYERS in place of SUPERSTEPS. A stream has RAMPS there.
 // METHOD is auto, inexact (auto, without `precise`), plain, tile, stream, prism or pencil;
 // src/compute/shape.h explains the rest, which only the last four take. The output repeats the line with the
 // shape that ran, 10^9 cell-steps a second, and a digest that must be the same for every shape.
@@ -99,6 +99,7 @@ static bool prepare(trial *t, tg_device *device, const char *line, tg_error *err
   t->forced = index < AUTO;
   s.method = t->forced ? (tg_method)index : TG_METHOD_PLAIN;
   s.shuffles = shuffles;
+  if (s.method == TG_METHOD_STREAM) s.ramps = s.supersteps, s.supersteps = 0;
   if (desc.depth) s.layers = s.supersteps, s.supersteps = 0;
   desc.model = t->model = tg_model_open(path, error);
   t->sim = t->model ? tg_sim_create(&desc, error) : NULL;
@@ -131,8 +132,8 @@ static bool measure(const trial *t, tg_error *error) {
   printf("%s %d %d", t->model->name, size.width, size.height);
   if (size.depth > 1) printf("x%d", size.depth);
   printf(" %s %d %d %d %d %d %d %d %d %d rate %.4g digest %08x%s\n", methods[s.method], s.rounds, s.lanes,
-         s.thread_rows, s.columns, s.rows, s.shuffles, s.unroll, s.ahead, s.supersteps + s.layers, rate,
-         t->digest, t->forced ? "" : " auto");
+         s.thread_rows, s.columns, s.rows, s.shuffles, s.unroll, s.ahead, s.supersteps + s.layers + s.ramps,
+         rate, t->digest, t->forced ? "" : " auto");
   fflush(stdout);
   return true;
 }
