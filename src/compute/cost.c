@@ -205,17 +205,14 @@ double tg_cost_tile(const tg_compute *compute, const tg_chain *chain, const tg_s
 
 double tg_cost_stream(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape,
                       const tg_needs *needs) {
-  const double row =
-      shape->rounds * (shape->columns * chain->operations + STREAM_TRANSFER * needs->transfers) +
-      STREAM_OVERHEAD;
-  const int copies = (chain->has_edges ? 3 : 1) * shape->unroll * shape->rounds * shape->columns;
+  const double row = needs->operations + STREAM_TRANSFER * needs->transfers + STREAM_OVERHEAD;
   if (thread_registers(chain, needs) > MOST_THREAD_REGISTERS || row * shape->unroll > STREAM_INSTRUCTIONS ||
-      copies * chain->operations > MOST_INLINED)
+      needs->operations * shape->unroll + needs->ramp_operations > MOST_INLINED)
     return HUGE_VAL;
   const tg_size halo = tg_fused_halo(chain, shape, shape->rounds);
   const double groups =
       ceil(cells_of(tg_fused_groups(chain, shape, shape->rounds)) / compute->machine.processors);
-  const double rows = shape->rows + halo.height + needs->lag, span = shape->lanes * shape->columns;
+  const double rows = shape->rows + needs->lag, span = shape->lanes * shape->columns;
   // The first and last rows run with no others to hide their waits, which costs about one more turn.
   const double computing = (ceil(groups / SCHEDULERS) + 1) * rows * row;
   const double words =
