@@ -84,6 +84,7 @@ int tg_machine_instructions(tg_glsl_style style, tg_op op) {
   case TG_OP_CELL:
   case TG_OP_BEYOND:
   case TG_OP_LOAD:
+  case TG_OP_SHIFT:
   case TG_OP_NEG:
   case TG_OP_ABS: return 0;
   case TG_OP_GATHER: return 8;
