@@ -1,18 +1,4 @@
 #include "exact/test.glsl"
-#include "exact/quotient.glsl"
-#ifdef TG_OLD
-// Markstein's division: refine the reciprocal, then correct the quotient by its exact residual. It holds
-// while nothing on the way can underflow or overflow.
-float tg_divide(float a, float b) {
-  precise float estimate = 1.0 / b;
-  precise float reciprocal = fma(fma(-b, estimate, 1.0), estimate, estimate);
-  precise float rough = a * reciprocal;
-  precise float quotient = fma(fma(-b, rough, a), reciprocal, rough);
-  const float low = 1e-18, high = 1e18;
-  if (abs(b) > low && abs(b) < high && abs(a) < high && (abs(a) > low || a == 0.0)) return quotient;
-  return tg_quotient(a, b);
-}
-#else
 // Markstein's division: refine the reciprocal, then correct the quotient by its exact residual. That holds
 // while nothing on the way can underflow or overflow. So the top two bits of each exponent choose a power of
 // two that brings the operand within 2^-31 .. 2^33, and the quotient is scaled back once it is rounded. There
@@ -31,4 +17,3 @@ float tg_divide(float a, float b) {
   precise float quotient = (tg_test(abs(rounded) < 1e30) ? rounded : special) * half_back * half_back;
   return quotient;
 }
-#endif
