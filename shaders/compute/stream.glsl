@@ -1,14 +1,15 @@
 // The main function of a streaming shader. src/compute/stream.c explains streams, and writes the three
 // functions declared here: they start the prefetching, fill the windows, and take some whole turns.
-layout(local_size_x = TG_LANES) in;
+layout(local_size_x = TG_LANES * TG_STREAMS) in;
 
+#define tg_strips tg_launch.z
 #define tg_band_rows tg_launch.w
 
 void tg_prime();
 void tg_ramp();
 void tg_turns();
 
-int tg_top, tg_rows; // the band that this group stores
+int tg_top, tg_rows; // the band that this stream stores
 int tg_front;        // the position of the row being loaded
 int tg_front_row;    // the same, wrapped onto the grid
 
@@ -55,14 +56,15 @@ void tg_move_front() {
 
 void main() {
 #if TG_SHUFFLES
-  int lane = int(gl_SubgroupInvocationID);
+  int lane = int(gl_SubgroupInvocationID), stream = tg_group().y * TG_STREAMS + int(gl_SubgroupID);
 #else
-  int lane = int(gl_LocalInvocationIndex);
+  int lane = int(gl_LocalInvocationIndex), stream = tg_group().y;
 #endif
-  tg_place_columns(lane, tg_group().x, TG_MARGIN.x, (tg_size.x - TG_MARGIN.x) & ~3);
-  int band = tg_first_line + tg_group().y * tg_band_rows;
+  tg_place_columns(lane, stream % tg_strips, TG_MARGIN.x, (tg_size.x - TG_MARGIN.x) & ~3);
+  int band = tg_first_line + stream / tg_strips * tg_band_rows;
   tg_top = max(band, TG_MARGIN.y);
   tg_rows = max(min(band + tg_band_rows, tg_size.y - TG_MARGIN.y) - tg_top, 0);
+  if (tg_rows == 0) return;
   tg_front = tg_top + TG_FIRST;
   tg_front_row = tg_wrap_far(tg_front, tg_size.y);
 

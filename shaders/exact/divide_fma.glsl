@@ -1,4 +1,3 @@
-#include "exact/test.glsl"
 // Markstein's division: refine the reciprocal, then correct the quotient by its exact residual. That holds
 // while nothing on the way can underflow or overflow. So the top two bits of each exponent choose a power of
 // two that brings the operand within 2^-31 .. 2^33, and the quotient is scaled back once it is rounded. There
@@ -14,6 +13,7 @@ float tg_divide(float a, float b) {
   precise float rounded = fma(fma(-bottom, rough, top), reciprocal, rough);
   precise float special = top * estimate; // right where a zero or an infinity has made that a NaN
   float half_back = intBitsToFloat((int(scale_b - scale_a) >> 1) + 0x3f800000);
-  precise float quotient = (tg_test(abs(rounded) < 1e30) ? rounded : special) * half_back * half_back;
+  precise float scaled = abs(rounded) < 1e30 ? rounded : special;
+  precise float quotient = scaled * half_back * half_back;
   return quotient;
 }

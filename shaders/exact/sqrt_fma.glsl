@@ -1,11 +1,12 @@
-#include "exact/test.glsl"
-// One Newton step from the reciprocal root, with an exact residual. That must not underflow, so the operand is
-// first scaled by 2^64 or 2^-64.
+// One Newton step from the reciprocal root, with an exact residual. That must not underflow, so the top bit
+// of the exponent first chooses to scale the operand by 2^64 or 2^-64.
 float tg_sqrt(float x) {
-  bool large = x >= 2.0;
-  precise float square = x * uintBitsToFloat(large ? 0x1f800000u : 0x5f800000u);
+  uint large = floatBitsToUint(x) & 0x40000000u;
+  precise float square = x * uintBitsToFloat(0x5f800000u - large);
   precise float inverse = inversesqrt(square);
   precise float rough = square * inverse;
-  precise float root = fma(fma(-rough, rough, square), 0.5 * inverse, rough) * uintBitsToFloat(large ? 0x4f800000u : 0x2f800000u);
-  return tg_test(abs(x) == square) ? square : root; // only zero and infinity equal their scaled selves
+  precise float scaled = fma(fma(-rough, rough, square), 0.5 * inverse, rough);
+  precise float root = scaled * uintBitsToFloat(0x2f800000u + (large >> 1));
+  precise float result = abs(x) == square ? square : root; // only zero and infinity equal their scaled selves
+  return result;
 }

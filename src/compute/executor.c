@@ -102,17 +102,23 @@ static uint64_t dispatch_fused(tg_compute *compute, const tg_chain *chain, tg_fu
                 groups = tg_fused_groups(chain, shape, superstep_rounds);
   const tg_launch launch =
       shape->method == TG_METHOD_STREAM
-          ? (tg_launch){.stream = {halo.width, halo.height, rounds, shape->rows}}
+          ? (tg_launch){.stream = {halo.width, halo.height, groups.width, shape->rows}}
       : shape->method == TG_METHOD_PRISM
           ? (tg_launch){.prism = {halo.width, halo.height, rounds, shape->layers}}
           : (tg_launch){.tile = {halo.width, halo.height, rounds, (int)fused->halos.exchanges}};
   if (shape->supersteps > 1)
     compute->device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, (GLuint)fused->program.scratch_binding + 1,
                                        fused->halos.buffer);
-  const tg_bands bands = shape->method == TG_METHOD_PRISM
-                             ? (tg_bands){chain->grid,   groups.width,       groups.height,
-                                          shape->layers, chain->size.height, halo.depth}
-                             : (tg_bands){chain->grid, groups.width, 1, shape->rows, 1, halo.height};
+  const tg_bands bands =
+      shape->method == TG_METHOD_PRISM
+          ? (tg_bands){chain->grid,
+                       groups.width,
+                       groups.height,
+                       shape->layers,
+                       chain->size.height,
+                       halo.depth,
+                       0}
+          : (tg_bands){chain->grid, groups.width, 1, shape->rows, 1, halo.height, shape->thread_rows};
   if (shape->method == TG_METHOD_TILE)
     (shape->border ? tg_compute_launch_beside : tg_compute_launch)(compute, &fused->program, &launch,
                                                                    groups.width, tg_size_rows(groups));

@@ -60,7 +60,7 @@ typedef union tg_launch {
     GLint halo_x, halo_y, rounds, earlier_exchanges;
   } tile;
   struct {
-    GLint halo_x, halo_y, rounds, band_rows;
+    GLint halo_x, halo_y, strips, band_rows;
   } stream;
   struct {
     GLint halo_x, halo_y, rounds, band_layers;

@@ -104,6 +104,14 @@ uint64_t tg_compute_dispatch_trading(tg_executor *self, const tg_work *work, tg_
   return stages && tg_device_check(compute->device, "exchanging halos", error) ? stages : 0;
 }
 
+static void launch_some(tg_compute *compute, const tg_compute_program *program, const tg_launch *launch,
+                        const tg_bands *bands, int count) {
+  if (bands->packed)
+    tg_compute_launch(compute, program, launch, 1, tg_divide_up(bands->across * count, bands->packed));
+  else
+    tg_compute_launch(compute, program, launch, bands->across, bands->down * count);
+}
+
 // The last band may run past `end`. That does no harm, since the rims are launched after the interior.
 static void launch_lines(tg_compute *compute, const tg_compute_program *program, const tg_launch *launch,
                          const tg_bands *bands, int first, int end) {
@@ -112,7 +120,7 @@ static void launch_lines(tg_compute *compute, const tg_compute_program *program,
   tg_launch evened = launch ? *launch : (tg_launch){0};
   evened.prism.band_layers = tg_divide_up(end - first, count); // and a stream's band_rows
   compute->device->gl.Uniform1i(program->first_line_location, first);
-  tg_compute_launch(compute, program, launch ? &evened : NULL, bands->across, bands->down * count);
+  launch_some(compute, program, launch ? &evened : NULL, bands, count);
 }
 
 void tg_compute_launch_bands(tg_compute *compute, const tg_compute_program *program, const tg_launch *launch,
@@ -131,8 +139,7 @@ void tg_compute_launch_bands(tg_compute *compute, const tg_compute_program *prog
   }
   if (first >= end || end - first == lines) {
     tg_trade_complete(compute);
-    tg_compute_launch(compute, program, launch, bands->across,
-                      bands->down * tg_divide_up(lines, bands->lines));
+    launch_some(compute, program, launch, bands, tg_divide_up(lines, bands->lines));
     return;
   }
   launch_lines(compute, program, launch, bands, first, end);

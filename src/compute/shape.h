@@ -21,7 +21,7 @@ typedef struct tg_shape {
   tg_method method;
   int rounds;      // a tile does any number up to this, and the others exactly this many
   int lanes;       // threads across
-  int thread_rows; // threads down; 1 for a stream
+  int thread_rows; // threads down; or the streams in a workgroup
   int columns;     // cells across one thread: 1, 2 or 4
   int rows;        // cells down one thread, or down one band of a stream
   bool shuffles;   // the lanes are one subgroup, and pass cells by shuffles, not through shared memory

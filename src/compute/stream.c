@@ -5,6 +5,9 @@
 // round on by one row, and stores one row (row_kernel.h). The latest few rows of a value are its *window*,
 // and are in registers. With shuffles, the shader needs no shared memory and no barrier.
 //
+// The streams of one workgroup have nothing to do with each other. Their number tells the compiler how many
+// registers each may take, and puts just so many on each processor.
+//
 // A stream knows nothing of walls. It leaves a margin beside them to tiles: see tg_fused_margin.
 #include "compute/fused.h"
 #include "compute/row_kernel.h"
@@ -43,7 +46,8 @@ static bool measure(const tg_compute *compute, const tg_chain *chain, const tg_s
     farthest = tg_larger(farthest, node->lag);
   }
   // A position wraps round at most once.
-  return farthest + shape->ahead <= chain->size.height && whole->reach[TG_X] <= chain->size.width &&
+  return (shape->shuffles || shape->thread_rows == 1) && farthest + shape->ahead <= chain->size.height &&
+         whole->reach[TG_X] <= chain->size.width &&
          tg_uniform_round_limit(compute, rows->kernels, rows->ramp_count + 1) > 0;
 }
 
@@ -109,24 +113,34 @@ static void write_shifts(const stream *self) {
     if (node->role != TG_NODE_LOAD) continue;
     tg_text_printf(out, "  tg_window%d_0 = ", n);
     for (int i = 0; i < ahead; i++) tg_text_printf(out, "tg_queue%d_%d;\n  tg_queue%d_%d = ", n, i, n, i);
-    tg_text_printf(out, "tg_fetch%u(tg_row(%d));\n", node->instruction.index, node->lag - ahead);
+    tg_text_printf(out, "tg_floats(0.0);\n");
   }
-  tg_text_printf(out, "}\n");
+  // The branch is always taken. Without it, a compiler saves registers by loading just before the first use.
+  tg_text_printf(out, "  if (tg_zero == 0u) {\n");
+  EACH_LIVE_NODE (node, self->rows)
+    if (node->role == TG_NODE_LOAD)
+      tg_text_printf(out, "    tg_%s%d_%d = tg_fetch%u(tg_row(%d));\n", ahead ? "queue" : "window",
+                     number_of(self->rows, node), ahead ? ahead - 1 : 0, node->instruction.index,
+                     node->lag - ahead);
+  tg_text_printf(out, "  }\n}\n");
 }
 
-static void write_result(const stream *self, const tg_node *node) {
+// `open` is the lag of the stores whose branch is still open, if any.
+static void write_result(const stream *self, const tg_node *node, const int **open) {
   tg_text *out = &self->builder->code;
-  const int field = (int)node->instruction.index;
   char y[32], name[32];
   tg_format(y, sizeof y, "tg_front - %d", node->lag);
   tg_format(name, sizeof name, "tg_window%d_0", number_of(self->rows, node));
-  if (node->role == TG_NODE_STORE) {
-    tg_text_printf(out, "  if (tg_keeps(%d)) ", node->lag);
-    tg_fused_write_store(self->builder, field, y, name);
+  if (node->role == TG_NODE_WATCH) {
+    self->builder->watches = self->builder->uses_scratch = true;
+    tg_text_printf(out, "  tg_watch_row(%s, %d);\n", name, node->lag);
     return;
   }
-  self->builder->watches = self->builder->uses_scratch = true;
-  tg_text_printf(out, "  tg_watch_row(%s, %d);\n", name, node->lag);
+  if (!*open || **open != node->lag)
+    tg_text_printf(out, "%s  if (tg_keeps(%d)) {\n", *open ? "  }\n" : "", node->lag);
+  *open = &node->lag;
+  tg_text_printf(out, "    ");
+  tg_fused_write_store(self->builder, (int)node->instruction.index, y, name);
 }
 
 static void write_turn(stream *self, int k) {
@@ -135,11 +149,12 @@ static void write_turn(stream *self, int k) {
   self->kernel = k;
   tg_text_printf(out, "void tg_turn%d() {\n  const int tg_round = 0;\n  tg_shift_windows();\n", k);
   tg_build_kernel(self->builder, kernel, write_leaf, write_output, self);
+  const int *open = NULL;
   for (int i = 0; i < kernel->output_count; i += self->shape->columns) {
     const tg_node *node = &self->rows->graph.nodes[kernel->outputs[i].target / self->shape->columns];
-    if (tg_node_is_result(node)) write_result(self, node);
+    if (tg_node_is_result(node)) write_result(self, node, &open);
   }
-  tg_text_printf(out, "  tg_move_front();\n}\n");
+  tg_text_printf(out, "%s  tg_move_front();\n}\n", open ? "  }\n" : "");
 }
 
 static void write_loops(const stream *self) {
@@ -164,6 +179,7 @@ bool tg_stream_write(tg_shader_builder *builder, tg_compute *compute, tg_compute
   const tg_size margin = tg_fused_margin(chain, shape->rounds);
   tg_text_printf(&builder->code, "#define TG_FIRST %d\n#define TG_LAG %d\n#define TG_MARGIN ivec2(%d, %d)\n",
                  rows->first, rows->lag, margin.width, margin.height);
+  tg_text_printf(&builder->code, "#define TG_STREAMS %d\n", shape->thread_rows);
   tg_fused_write_start(builder, chain, shape);
   tg_shader_include(&builder->code, "compute/stream.glsl");
   write_windows(&self);

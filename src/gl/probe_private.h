@@ -26,7 +26,7 @@ bool tg_probe_arithmetic(tg_device *device, tg_shader_kind kind, int batches, tg
 
 /* ---- The cases, and running them ---- */
 
-enum { TG_PROBE_CASES = 2048, TG_PROBE_RESULTS = 20 };
+enum { TG_PROBE_CASES = 2048, TG_PROBE_RESULTS = 24 };
 
 // What a result tests.
 typedef enum tg_probe_topic {

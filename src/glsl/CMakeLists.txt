@@ -1,1 +1,1 @@
-target_sources(twingrid_core PRIVATE branches.c names.c operation.c source.c tables.c uniforms.c writer.c)
+target_sources(twingrid_core PRIVATE branches.c folding.c names.c operation.c source.c tables.c uniforms.c writer.c)

@@ -24,6 +24,7 @@ enum {
   SQRT = 1 << 10,
   TO_SIGNED = 1 << 11,
   FROM_SIGNED = 1 << 12,
+  CHOOSE = 1 << 13,
 };
 
 // In `text`, A, B and C stand for the operands. A `fenced` result goes through f32() unless `precise` holds
@@ -79,7 +80,16 @@ static const spelling spellings[TG_OP_COUNT] = {
     [TG_OP_FROM_INT] = {"float(int(A))", 0, FENCED},
 };
 
+// A device that honours `precise` also converts as the IR does: to nearest, saturating, and a NaN to zero.
+// tg_zero keeps float(int(a)) from becoming trunc(a).
+static const spelling precise_spellings[TG_OP_COUNT] = {
+    [TG_OP_TO_SIGNED] = {"uint(int(A)) + tg_zero", 0, INFIX},
+    [TG_OP_TO_INT] = {"uint(clamp(int(A), -0x40000000, 0x40000000))", 0, CALL},
+    [TG_OP_FROM_SIGNED] = {"float(int(A))", 0, CALL},
+};
+
 static spelling spelling_of(tg_glsl_style style, tg_op op) {
+  if (style.precise && precise_spellings[op].text) return precise_spellings[op];
   if (style.flush && op == TG_OP_ADD) return (spelling){"tg_flush(A + B)", FLUSH, CALL};
   if (style.flush && op == TG_OP_SUB) return (spelling){"tg_flush(A - B)", FLUSH, CALL};
   if (style.flush && op == TG_OP_MUL) return (spelling){"tg_multiply(A, B)", MULTIPLY, CALL};
@@ -104,13 +114,18 @@ void tg_glsl_operation(tg_glsl *glsl, tg_text *out, tg_op op, const char *a, con
   write(glsl, out, spelling_of(glsl->style, op), (const char *const[]){a, b, c});
 }
 
-bool tg_glsl_is_infix(const tg_glsl *glsl, tg_op op) {
-  const spelling how = spelling_of(glsl->style, op);
+static bool is_infix(const tg_glsl *glsl, spelling how) {
   return how.form == INFIX || (how.form == FENCED && glsl->style.precise);
 }
 
-void tg_glsl_select_float(tg_glsl *glsl, tg_text *out, const char *condition, const char *a, const char *b) {
-  write(glsl, out, (spelling){"A ? B : C", 0, FENCED}, (const char *const[]){condition, a, b});
+bool tg_glsl_is_infix(const tg_glsl *glsl, tg_op op) { return is_infix(glsl, spelling_of(glsl->style, op)); }
+
+bool tg_glsl_select(tg_glsl *glsl, tg_text *out, tg_type type, bool bare, const char *const operands[3]) {
+  const spelling how = glsl->style.precise && type != TG_BOOL && !bare
+                           ? (spelling){"tg_choose(A, B, C)", CHOOSE, CALL}
+                           : (spelling){"A ? B : C", 0, type == TG_FLOAT ? FENCED : INFIX};
+  write(glsl, out, how, operands);
+  return is_infix(glsl, how);
 }
 
 void tg_glsl_apart(tg_glsl *glsl, tg_text *out, const char *operand) {
@@ -159,6 +174,7 @@ void tg_glsl_helpers(const tg_glsl *glsl, tg_text *out) {
   } files[] = {
       {APART, "exact/apart.glsl"},
       {TEST, "exact/test.glsl"},
+      {CHOOSE, "exact/choose.glsl"},
       {MINIMUM, "exact/min.glsl"},
       {MAXIMUM, "exact/max.glsl"},
       {TO_BITS, "exact/to_bits.glsl"},

@@ -8,14 +8,12 @@
 
 #include <string.h>
 
-enum {
-  LONGEST_NESTED = 72, // characters
-  MOST_COMPARISONS = 64,
-};
+enum { LONGEST_NESTED = 72 }; // characters
 
 typedef struct value {
   int uses;
   bool needs_local;
+  bool chooses;     // between two floats
   const char *text; // a local's name, a literal or an expression
   bool infix;
   bool is_table;
@@ -46,10 +44,14 @@ static void count_uses(writer *w) {
     output->uses++;
     output->needs_local = true;
   }
+  for (int i = 0; w->predicates && i < kernel->length; i++)
+    if (w->predicates[i].applies) w->values[w->predicates[i].condition].uses++;
   for (int i = kernel->length - 1; i >= 0; i--) {
     const tg_instruction *instruction = &w->code[i];
     if (tg_op_is(instruction->op, TG_STATEMENT)) w->values[i].uses++;
     if (!w->values[i].uses || tg_glsl_is_hoisted(instruction, w->desc->hoist)) continue;
+    if (instruction->op == TG_OP_SELECT && instruction->type == TG_FLOAT)
+      w->values[instruction->operand[0]].chooses = true;
     // What was moved out of a loop stays out.
     for (int k = 0; w->nesting && k < tg_op_operands(instruction->op); k++)
       w->values[instruction->operand[k]].uses +=
@@ -66,24 +68,6 @@ static const char *keep(writer *w) {
   w->scratch.size = 0;
   if (!text) w->out->failed = true;
   return text ? text : "";
-}
-
-// Whether a compiler could find two values to be one, as it can a + b and b + a. When `tries` run out, the
-// answer is yes.
-static bool may_be_same(const tg_instruction *code, tg_value a, tg_value b, int *tries) {
-  const tg_instruction *first = &code[a], *second = &code[b];
-  if (a == b) return true;
-  if (first->op == TG_OP_GET || second->op == TG_OP_GET) return first->varies && second->varies;
-  if (first->op != second->op || tg_op_operands(first->op) == 0 || first->index != second->index)
-    return false;
-  if (--*tries < 0) return true;
-  const tg_value *p = first->operand, *q = second->operand;
-  if (tg_op_operands(first->op) == 1) return may_be_same(code, p[0], q[0], tries);
-  if (first->op == TG_OP_SELECT) // a compiler may know a condition that we do not, and so drop an arm
-    return may_be_same(code, p[1], q[1], tries) || may_be_same(code, p[2], q[2], tries) ||
-           may_be_same(code, p[1], q[2], tries) || may_be_same(code, p[2], q[1], tries);
-  return (may_be_same(code, p[0], q[0], tries) && may_be_same(code, p[1], q[1], tries)) ||
-         (may_be_same(code, p[0], q[1], tries) && may_be_same(code, p[1], q[0], tries));
 }
 
 static bool folds_equal_operands(tg_op op) {
@@ -116,7 +100,7 @@ static const char *operand_text(writer *w, const tg_instruction *instruction, in
   else if (must_hide(w, instruction->op, &w->code[index]))
     tg_glsl_float(w->glsl, &w->scratch, tg_from_bits(w->code[index].index));
   else if (k == 1 && folds_equal_operands(instruction->op) &&
-           may_be_same(w->code, instruction->operand[0], index, &(int){MOST_COMPARISONS}))
+           tg_glsl_may_be_same(w->code, instruction->operand[0], index))
     tg_glsl_apart(w->glsl, &w->scratch, operand->text);
   else if (operand->infix)
     tg_text_printf(&w->scratch, "(%s)", operand->text);
@@ -132,6 +116,13 @@ static void write_constant(writer *w, const tg_instruction *constant) {
     tg_text_printf(&w->scratch, "%s", constant->index ? "true" : "false");
   else
     tg_text_printf(&w->scratch, constant->index < 100000 ? "%uu" : "0x%08xu", constant->index);
+}
+
+// Under `precise`, a comparison needs no guard if all it does is make one choice of floats: see test.glsl.
+static bool is_bare(const writer *w, tg_value index) {
+  const tg_instruction *in = &w->code[index];
+  return w->glsl->style.precise && w->values[index].uses == 1 && w->values[index].chooses &&
+         tg_op_is(in->op, TG_COMPARES) && in->op != TG_OP_NE && !tg_glsl_is_hoisted(in, w->desc->hoist);
 }
 
 // Writes a value's expression to the scratch text, and tells whether it needs brackets as an operand.
@@ -154,9 +145,16 @@ static bool write_expression(writer *w, tg_value index) {
     desc->leaf(desc->context, &w->scratch, instruction, index, a, b);
     return false;
   }
-  if (op == TG_OP_SELECT && instruction->type == TG_FLOAT) {
-    tg_glsl_select_float(w->glsl, &w->scratch, a, b, c);
-    return w->glsl->style.precise;
+  if (op == TG_OP_SELECT)
+    return tg_glsl_select(w->glsl, &w->scratch, instruction->type, is_bare(w, instruction->operand[0]),
+                          (const char *const[]){a, b, c});
+  if (is_bare(w, index)) {
+    tg_text_printf(&w->scratch, "%s %s %s", a, op == TG_OP_LT ? "<" : op == TG_OP_LE ? "<=" : "==", b);
+    return true;
+  }
+  if (op == TG_OP_TO_INT && tg_glsl_is_bounded(w->code, instruction->operand[0])) {
+    tg_text_printf(&w->scratch, "uint(int(%s))", a);
+    return false;
   }
   if ((op == TG_OP_SHL || op == TG_OP_SHR) && w->code[instruction->operand[1]].op == TG_OP_CONST)
     tg_text_printf(&w->scratch, "%s %s %u", a, op == TG_OP_SHL ? "<<" : ">>",
@@ -171,6 +169,7 @@ static bool needs_local(const writer *w, tg_value index) {
   const value *v = &w->values[index];
   if (instruction->op == TG_OP_CONST) return false;
   if (v->needs_local) return true;
+  if (is_bare(w, index)) return false;
   const bool is_leaf = tg_op_is(instruction->op, TG_INPUT) || tg_glsl_is_hoisted(instruction, w->desc->hoist);
   if (is_leaf && !strchr(v->text, '(')) return false;
   // `precise` binds only what flows into a variable that has it.

@@ -16,9 +16,9 @@ static rig open_stream(tg_device *device, const char *source, tg_size size, tg_s
   const rig r = rig_open(device, source, size, NULL);
   shape.method = TG_METHOD_STREAM;
   shape.lanes = 32;
-  shape.thread_rows = 1;
   shape.unroll += !shape.unroll;
   shape.shuffles = compute_of(&r)->machine.subgroup == shape.lanes;
+  shape.thread_rows = shape.shuffles ? 4 : 1;
   tg_compute_force(r.gpu->runner->executor, &shape);
   return r;
 }
@@ -91,7 +91,7 @@ TEST(tiles_take_only_the_border) {
   const tg_plan *plan = compute_of(&r)->plans;
   const tg_border border = tg_fused_border(&plan->chain, &plan->border.shape);
   assert_in_range(groups[0], 1, tg_size_cells(border.tiles) - 1);
-  assert_int_equal(groups[1], 13 * 4);
+  assert_int_equal(groups[1], 13 * 4 / plan->stream.shape.thread_rows);
   rig_close(&r);
 }
 
