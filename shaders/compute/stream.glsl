@@ -1,6 +1,6 @@
 // The main function of a streaming shader. src/compute/stream.c explains streams, and writes the three
 // functions declared here: they start the prefetching, fill the windows, and take some whole turns.
-layout(local_size_x = TG_LANES * TG_STREAMS) in;
+layout(local_size_x = TG_THREADS) in;
 
 #define tg_strips tg_launch.z
 #define tg_band_rows tg_launch.w
@@ -56,7 +56,7 @@ void tg_move_front() {
 
 void main() {
 #if TG_SHUFFLES
-  int lane = int(gl_SubgroupInvocationID), stream = tg_group().y * TG_STREAMS + int(gl_SubgroupID);
+  int lane = int(gl_SubgroupInvocationID), stream = tg_group().y * (TG_THREADS / TG_LANES) + int(gl_SubgroupID);
 #else
   int lane = int(gl_LocalInvocationIndex), stream = tg_group().y;
 #endif

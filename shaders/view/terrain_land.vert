@@ -4,7 +4,7 @@
 uniform ivec2 first_quad;
 uniform int stride, walls;
 
-out vec3 place;
+out float height;
 out vec2 cell;
 out float metres;
 
@@ -19,7 +19,8 @@ void main() {
   // The outermost vertices lie on the grid's edge, half a cell beyond the centres of its cells.
   cell = mix(min(vec2(at), grid_size - 0.5), vec2(-0.5), equal(at, ivec2(0)));
   metres = surface_at(at);
-  place = place_of(cell, metres);
+  vec3 place = place_of(cell, metres);
   if (walls != 0 && second == 1) place.y = FLOOR;
+  height = place.y;
   gl_Position = view_projection * vec4(place, 1.0);
 }

@@ -179,7 +179,7 @@ bool tg_stream_write(tg_shader_builder *builder, tg_compute *compute, tg_compute
   const tg_size margin = tg_fused_margin(chain, shape->rounds);
   tg_text_printf(&builder->code, "#define TG_FIRST %d\n#define TG_LAG %d\n#define TG_MARGIN ivec2(%d, %d)\n",
                  rows->first, rows->lag, margin.width, margin.height);
-  tg_text_printf(&builder->code, "#define TG_STREAMS %d\n", shape->thread_rows);
+  tg_text_printf(&builder->code, "#define TG_THREADS %d\n", shape->lanes * shape->thread_rows);
   tg_fused_write_start(builder, chain, shape);
   tg_shader_include(&builder->code, "compute/stream.glsl");
   write_windows(&self);

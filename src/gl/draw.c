@@ -170,7 +170,7 @@ bool tg_draw_texels(tg_device *device, const tg_draw_desc *desc, tg_error *error
   const tg_target *target = desc->target;
   if (device->version < 31) return tg_draw(device, desc, error);
   if (!set_inputs(device, desc, error)) return false;
-  gl->BindImageTexture(0, target->colours[0], 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA16F);
+  gl->BindImageTexture(0, target->colours[0], 0, GL_FALSE, 0, GL_WRITE_ONLY, target->formats[0]);
   gl->DispatchCompute((target->width + GROUP - 1) / GROUP, (target->height + GROUP - 1) / GROUP, 1);
   gl->MemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_FRAMEBUFFER_BARRIER_BIT);
   return true;

@@ -84,9 +84,9 @@ typedef struct tg_draw_desc {
 // not call tg_device_check.
 bool tg_draw(tg_device *device, const tg_draw_desc *desc, tg_error *error);
 
-// Fills all of an RGBA16F target, with a program from tg_program_load_texels. From ES 3.1 on, that is a
-// compute shader: cards that are made for computing, such as an H100, run fragment shaders on few of their
-// cores.
+// Fills all of a target, with a program from tg_program_load_texels. The target is RGBA16F, unless the shader
+// defines TEXEL_FORMAT. From ES 3.1 on, the program is a compute shader: cards that are made for computing,
+// such as an H100, run fragment shaders on few of their cores.
 bool tg_draw_texels(tg_device *device, const tg_draw_desc *desc, tg_error *error);
 
 // Fills `rect` of every attachment with `colour`, and sets the depth there to 1. Integer attachments take

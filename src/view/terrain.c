@@ -250,7 +250,6 @@ static void destroy_terrain(tg_view *view) {
 
 const tg_view_renderer tg_terrain_view = {.state_size = sizeof(tg_terrain),
                                           .orbits = true,
-                                          .needs_depth = true,
                                           .supersample = true,
                                           .create = tg_terrain_update,
                                           .destroy = destroy_terrain,

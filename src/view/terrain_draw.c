@@ -1,22 +1,22 @@
 // The terrain view's passes. Two textures the size of the grid hold what need not be found for each pixel:
 // the light, kept until the ground or the sun changes, and the water, made again after each step.
+// The land is rasterised first and shaded afterwards: deferred shading.
 #include "view/terrain.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { LIGHT, WET, BACKDROP, LAND, DROPLETS, PROGRAM_COUNT };
+enum { LIGHT, WET, LAND, DROPLETS, PICTURE, PROGRAM_COUNT };
 enum { MOST_QUADS = 1 << 21, MOST_QUADS_IN_SOFTWARE = 1 << 18, MOST_DROPLETS = 1 << 18 };
 
-static const tg_program_desc sources[PROGRAM_COUNT] = {
+static const tg_program_desc sources[PICTURE] = {
     [LIGHT] = {.fragment = "view/terrain_light.frag"},
     [WET] = {.fragment = "view/terrain_wet.frag"},
-    [BACKDROP] = {.vertex = "view/terrain_backdrop.vert", .fragment = "view/terrain_backdrop.frag"},
     [LAND] = {.vertex = "view/terrain_land.vert", .fragment = "view/terrain_land.frag"},
     [DROPLETS] = {.vertex = "view/terrain_droplets.vert", .fragment = "view/terrain_droplets.frag"},
 };
 
-// An RGBA8 texture with mipmaps, which can be drawn to.
+// An RGBA8 texture which can be drawn to.
 typedef struct map {
   tg_texture texture;
   tg_target target;
@@ -26,6 +26,8 @@ typedef struct tg_terrain_renderer {
   tg_program programs[PROGRAM_COUNT];
   tg_texture ground, zero;
   map light, wet;
+  tg_canvas seen; // the point of the land in each pixel, and its depth
+  map picture;    // its target has that depth too
   uint64_t ground_revision, wet_stamp;
   float lit_for[6]; // the scales and the sun that `light` shows
 } renderer;
@@ -57,7 +59,10 @@ void tg_terrain_free_renderer(tg_view *view) {
     for (int i = 0; i < PROGRAM_COUNT; i++) tg_program_free(view->device, &own->programs[i]);
     tg_target_free(view->device, &own->light.target);
     tg_target_free(view->device, &own->wet.target);
-    tg_texture *textures[] = {&own->ground, &own->zero, &own->light.texture, &own->wet.texture};
+    tg_target_free(view->device, &own->picture.target);
+    tg_canvas_free(view->device, &own->seen);
+    tg_texture *textures[] = {&own->ground, &own->zero, &own->light.texture, &own->wet.texture,
+                              &own->picture.texture};
     for (int i = 0; i < TG_COUNT(textures); i++) tg_texture_free(view->device, textures[i]);
   }
   free(own);
@@ -75,8 +80,8 @@ static renderer *create_renderer(tg_view *view, tg_error *error) {
   bool ok = tg_texture_create(device, &own->ground, NULL, error) &&
             tg_texture_create(device, &own->zero, (const uint32_t[4]){0}, error) &&
             create_map(device, &own->light, size, error) && create_map(device, &own->wet, size, error);
-  for (int i = 0; ok && i < PROGRAM_COUNT; i++)
-    ok = tg_program_load(device, &own->programs[i], &sources[i], error);
+  for (int i = 0; ok && i < PICTURE; i++) ok = tg_program_load(device, &own->programs[i], &sources[i], error);
+  ok = ok && tg_program_load_texels(device, &own->programs[PICTURE], "view/terrain_picture.glsl", "", error);
   if (!ok) tg_terrain_free_renderer(view);
   return terrain->renderer;
 }
@@ -87,7 +92,7 @@ static bool get_optional(const scene *s, const char *name, tg_view_texture *text
   return !tg_view_setting_find(s->view, name) || tg_view_get_texture(s->view, name, texture, error);
 }
 
-// Draws with everything that the passes share, and `extra`. No pass is given the texture that it draws to.
+// Draws with everything that the passes share, and `extra`.
 static bool run_pass(const scene *s, int program, tg_draw_desc draw, const tg_uniform *extra, int extra_count,
                      tg_error *error) {
   const tg_terrain *terrain = s->terrain;
@@ -99,6 +104,7 @@ static bool run_pass(const scene *s, int program, tg_draw_desc draw, const tg_un
       {"flow", s->flow.texture, TG_FILTER_NEAREST, TG_WRAP_CLAMP},
       {"trails", s->trails.texture, TG_FILTER_NEAREST, TG_WRAP_CLAMP},
       {"droplets", s->droplets.texture, TG_FILTER_NEAREST, TG_WRAP_CLAMP},
+      {"seen", s->own->seen.colour.id, TG_FILTER_NEAREST, TG_WRAP_CLAMP},
       {"palette", s->palette, TG_FILTER_LINEAR, TG_WRAP_CLAMP},
       {"light", s->own->light.texture.id, TG_FILTER_MIPMAP, TG_WRAP_CLAMP},
       {"wet", s->own->wet.texture.id, TG_FILTER_MIPMAP, TG_WRAP_CLAMP},
@@ -126,11 +132,10 @@ static bool run_pass(const scene *s, int program, tg_draw_desc draw, const tg_un
   for (int i = 0; i < extra_count; i++) uniforms[SHARED + i] = extra[i];
   draw.program = &s->own->programs[program];
   draw.textures = textures;
-  draw.texture_count = TG_COUNT(textures) - (draw.target ? 2 : 0);
+  draw.texture_count = TG_COUNT(textures);
   draw.uniforms = uniforms;
   draw.uniform_count = SHARED + extra_count;
-  if (!draw.target) draw.target = s->frame->target;
-  return tg_draw(s->view->device, &draw, error);
+  return (program == PICTURE ? tg_draw_texels : tg_draw)(s->view->device, &draw, error);
 }
 
 static bool fill_map(const scene *s, int program, const map *filled, tg_error *error) {
@@ -181,7 +186,8 @@ static bool draw_land(const scene *s, tg_error *error) {
   }
   tg_uniform mesh[] = {TG_INTS("first_quad", first[0], first[1]), TG_INTS("stride", stride),
                        TG_INTS("walls", 0)};
-  tg_draw_desc draw = {.primitive = TG_TRIANGLE_STRIP,
+  tg_draw_desc draw = {.target = &s->own->seen.target,
+                       .primitive = TG_TRIANGLE_STRIP,
                        .vertex_count = 2 * quads[0] + 2,
                        .instance_count = quads[1],
                        .depth = TG_DEPTH_TEST_AND_WRITE,
@@ -205,9 +211,24 @@ static bool draw_droplets(const scene *s, tg_error *error) {
                    s->view->decl->name);
   const int64_t all = (int64_t)s->droplets.width * s->droplets.height;
   const int count = all < MOST_DROPLETS ? (int)all : MOST_DROPLETS;
-  const tg_draw_desc draw = {
-      .vertex_count = 3 * count, .depth = TG_DEPTH_TEST, .blend = TG_BLEND_PREMULTIPLIED};
+  const tg_draw_desc draw = {.target = &s->own->picture.target,
+                             .vertex_count = 3 * count,
+                             .depth = TG_DEPTH_TEST,
+                             .blend = TG_BLEND_PREMULTIPLIED};
   return run_pass(s, DROPLETS, draw, &(tg_uniform)TG_FLOATS("count", (float)count), 1, error);
+}
+
+static bool fit_frame(tg_device *device, renderer *own, const tg_frame *frame, tg_error *error) {
+  map *picture = &own->picture;
+  if (picture->target.framebuffer && picture->target.width == frame->width &&
+      picture->target.height == frame->height)
+    return true;
+  tg_target_free(device, &picture->target);
+  tg_texture_free(device, &picture->texture);
+  *picture = (map){.texture = {.format = GL_RGBA8, .width = frame->width, .height = frame->height}};
+  return tg_canvas_ensure(device, &own->seen, GL_RGBA32UI, frame->width, frame->height, true, error) &&
+         tg_texture_create(device, &picture->texture, NULL, error) &&
+         tg_target_create(device, &picture->target, &picture->texture, 1, &own->seen.depth, error);
 }
 
 bool tg_terrain_draw(tg_view *view, const tg_frame *frame, tg_error *error) {
@@ -224,10 +245,12 @@ bool tg_terrain_draw(tg_view *view, const tg_frame *frame, tg_error *error) {
   if (!get_optional(&s, "water", &s.water, error) || !get_optional(&s, "flow", &s.flow, error) ||
       !get_optional(&s, "trails", &s.trails, error) || !get_optional(&s, "droplets", &s.droplets, error) ||
       !tg_view_numbers(view, "water_range", s.water_range, 2, error) ||
-      !tg_view_get_palette(view, &s.palette, error) || !refresh_maps(&s, error))
+      !tg_view_get_palette(view, &s.palette, error) || !refresh_maps(&s, error) ||
+      !fit_frame(view->device, own, frame, error))
     return false;
-  tg_clear(view->device, frame->target, (tg_rect){0}, (const float[4]){0, 0, 0, 1});
+  tg_clear(view->device, &own->seen.target, (tg_rect){0}, (const float[4]){0});
   return draw_land(&s, error) &&
-         run_pass(&s, BACKDROP, (tg_draw_desc){.depth = TG_DEPTH_TEST}, NULL, 0, error) &&
-         draw_droplets(&s, error);
+         run_pass(&s, PICTURE, (tg_draw_desc){.target = &own->picture.target}, NULL, 0, error) &&
+         draw_droplets(&s, error) &&
+         tg_view_present(view, own->picture.texture.id, false, frame->target, error);
 }

@@ -1,4 +1,4 @@
-// The water view: a pool, traced in one fragment shader over a map of caustics and a generated sky.
+// The water view: a pool, traced in one shader over a map of caustics and a generated sky.
 // The still surface is y = 0, the grid's columns run along x and its rows along z, and the longer side is 2.
 #pragma once
 
@@ -19,7 +19,7 @@ typedef struct tg_water {
   int drag_brush, lift_brush; // or -1
 
   tg_program surface_program, caustics_program, soften_program, picture_program;
-  tg_canvas surface, sharp, soft;
+  tg_canvas surface, sharp, soft, picture;
   uint64_t caustics_revision; // of the simulation, plus one
   tg_sky sky;
 } tg_water;

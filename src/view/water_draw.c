@@ -9,11 +9,14 @@ static const float CAUSTIC_MARGIN = 0.06f; // as in water.glsl
       TG_FLOATS("rim", (scene)->rim), TG_FLOATS("index", (scene)->index),                                    \
       TG_FLOAT_ARRAY("sun", (scene)->sun, 3), TG_FLOAT_ARRAY("sunbeam", (scene)->sunbeam, 3)
 
+static const char *defines_for(const tg_device *device) {
+  return device->half_targets ? "#define FILTERED 1" : "#define FILTERED 0";
+}
+
 static bool load(tg_device *device, tg_program *program, const char *vertex, const char *fragment,
                  tg_error *error) {
-  const tg_program_desc desc = {vertex, fragment,
-                                device->half_targets ? "#define FILTERED 1" : "#define FILTERED 0"};
-  return program->id || tg_program_load(device, program, &desc, error);
+  return program->id ||
+         tg_program_load(device, program, &(tg_program_desc){vertex, fragment, defines_for(device)}, error);
 }
 
 static bool bind_surface(tg_device *device, tg_water *water, tg_view_texture cells, tg_binding *surface,
@@ -100,7 +103,7 @@ static bool optional_texture(tg_view *view, const char *name, tg_view_texture *t
 
 static bool draw_picture(tg_view *view, const tg_frame *frame, tg_view_texture cells, tg_binding surface,
                          tg_error *error) {
-  const tg_water *water = view->state;
+  tg_water *water = view->state;
   const tg_water_scene *s = &water->scene;
   tg_view_texture body = cells, tilt = cells;
   if (!optional_texture(view, "body", &body, error) || !optional_texture(view, "tilt", &tilt, error))
@@ -118,6 +121,7 @@ static bool draw_picture(tg_view *view, const tg_frame *frame, tg_view_texture c
                                  TG_FLOAT_ARRAY("forward", e.forward, 3),
                                  TG_FLOATS("right", wide * e.right[0], wide * e.right[1], wide * e.right[2]),
                                  TG_FLOATS("up", tall * e.up[0], tall * e.up[1], tall * e.up[2]),
+                                 TG_FLOATS("pixels", (float)frame->width, (float)frame->height),
                                  TG_FLOATS("pixel_angle", 2 * tall / (float)frame->height),
                                  TG_FLOATS("sky_levels", TG_SKY_LEVELS - 3),
                                  TG_INTS("tilts", tilt.texture != cells.texture),
@@ -129,14 +133,18 @@ static bool draw_picture(tg_view *view, const tg_frame *frame, tg_view_texture c
                                  TG_FLOAT_ARRAY("glow", s->glow, 3),
                                  TG_FLOAT_ARRAY("plain_sky", s->plain_sky, 4),
                                  TG_FLOAT_ARRAY("plain_tiles", s->plain_tiles, 4)};
-  return tg_draw(view->device,
-                 &(tg_draw_desc){.program = &water->picture_program,
-                                 .target = frame->target,
-                                 .textures = textures,
-                                 .texture_count = TG_COUNT(textures),
-                                 .uniforms = uniforms,
-                                 .uniform_count = TG_COUNT(uniforms)},
-                 error);
+  tg_draw_desc draw = {.program = &water->picture_program,
+                       .target = frame->target,
+                       .textures = textures,
+                       .texture_count = TG_COUNT(textures),
+                       .uniforms = uniforms,
+                       .uniform_count = TG_COUNT(uniforms)};
+  if (view->device->version < 31) return tg_draw(view->device, &draw, error);
+  draw.target = &water->picture.target; // a compute shader cannot write to a window
+  return tg_canvas_ensure(view->device, &water->picture, GL_RGBA8, frame->width, frame->height, false,
+                          error) &&
+         tg_draw_texels(view->device, &draw, error) &&
+         tg_view_present(view, water->picture.colour.id, false, frame->target, error);
 }
 
 bool tg_water_draw(tg_view *view, const tg_frame *frame, tg_error *error) {
@@ -148,7 +156,9 @@ bool tg_water_draw(tg_view *view, const tg_frame *frame, tg_error *error) {
          load(device, &water->caustics_program, "view/water_caustics.vert", "view/water_caustics.frag",
               error) &&
          load(device, &water->soften_program, NULL, "view/water_soften.frag", error) &&
-         load(device, &water->picture_program, "view/water.vert", "view/water.frag", error) &&
+         (water->picture_program.id ||
+          tg_program_load_texels(device, &water->picture_program, "view/water_picture.glsl",
+                                 defines_for(device), error)) &&
          tg_sky_draw(device, &water->sky, water->scene.sun, error) &&
          tg_view_get_texture(view, "surface", &cells, error) &&
          bind_surface(device, water, cells, &surface, error) && draw_caustics(view, frame, surface, error) &&
@@ -166,5 +176,6 @@ void tg_water_free_renderer(tg_view *view) {
   tg_canvas_free(device, &water->surface);
   tg_canvas_free(device, &water->sharp);
   tg_canvas_free(device, &water->soft);
+  tg_canvas_free(device, &water->picture);
   tg_sky_free(device, &water->sky);
 }

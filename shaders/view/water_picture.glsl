@@ -1,5 +1,6 @@
 // The pool, by ray tracing. A ray that meets the surface splits into a reflected and a refracted one, and
 // each of those ends on the basin, the deck, the body or the sky.
+#define TEXEL_FORMAT rgba8
 #include "view/daylight.glsl"
 #include "view/water.glsl"
 #include "view/water_paint.glsl"
@@ -12,15 +13,24 @@ uniform vec2 hull, cabin;
 uniform float reflectance, roughness;
 uniform vec3 extinction, glow;
 uniform vec4 plain_sky, plain_tiles; // in place of the generated ones, if alpha is 1
+uniform vec2 pixels;
+uniform usampler2D body_texture, tilt_texture; // 1 x 1, so that no read-back holds up a frame
+uniform bool tilts;
 
-in vec2 uv;
-flat in vec3 centre;
-flat in mat3 to_body;
-out vec4 colour;
+vec2 uv;
+vec3 centre;
+mat3 to_body;
 
 const float NEVER = 1e9, HIGHEST_WAVE = 0.1;
 
 /* ---- The body ---- */
+
+void place_body() {
+  centre = cell_at(body_texture, ivec2(0)).xyz;
+  vec2 tilt = tilts ? cell_at(tilt_texture, ivec2(0)).xy : vec2(0.0);
+  vec3 axis = normalize(vec3(tilt.x, 1.0, tilt.y)), across = normalize(cross(axis, vec3(0, 0, 1)));
+  to_body = transpose(mat3(across, axis, cross(across, axis)));
+}
 
 // Most rays pass far from it, and need look no closer.
 bool passes_near(vec3 from, vec3 direction, float margin) {
@@ -225,7 +235,9 @@ vec3 trace(vec3 from, vec3 direction) {
   return through(light + foam, wet, travelled);
 }
 
-void main() {
+vec4 texel(ivec2 pixel) {
+  place_body();
+  uv = (vec2(pixel) + 0.5) / pixels;
   vec2 p = 2.0 * uv - 1.0;
-  colour = vec4(to_display(max(trace(eye, normalize(forward + p.x * right + p.y * up)), 0.0)), 1.0);
+  return vec4(to_display(max(trace(eye, normalize(forward + p.x * right + p.y * up)), 0.0)), 1.0);
 }
