@@ -16,7 +16,7 @@ void tg_exchange_halos(uint exchange);
 int tg_lane, tg_thread_row;
 int tg_y[TG_ROWS]; // this thread's rows on the grid
 int tg_outside; // rows from this thread's block to the nearest that the tile keeps
-int tg_half = 0; // of the shared memory, in use for this stage
+int tg_half = 0; // of each slot of the shared memory, in use for this stage: 0 or TG_THREADS
 int tg_rounds; // done by the end of this superstep
 
 // In a volume whose layers do not read each other, a tile lies in one layer.
@@ -28,27 +28,32 @@ const int tg_layer = 0;
 #define tg_row(i) (tg_layer * tg_sides.y + tg_y[i]) // in memory
 
 // Neighbours wrap round the tile, so that one which spans an axis of the grid closes on itself.
+int tg_lane_at(int across) { return int(uint(tg_lane + across + 8 * TG_LANES) % uint(TG_LANES)); }
+int tg_row_at(int down) { return int(uint(tg_thread_row + down + 8 * TG_THREAD_ROWS) % uint(TG_THREAD_ROWS)) * TG_LANES; }
+
+// The nearest are found once. Otherwise every round would wait for a remainder, just after its barrier.
+ivec2 tg_near_lanes, tg_near_rows;
+
 int tg_neighbour(int across, int down) {
-  int lane = across == 0 ? tg_lane : int(uint(tg_lane + across + 8 * TG_LANES) % uint(TG_LANES));
-  int thread_row = down == 0 ? tg_thread_row : int(uint(tg_thread_row + down + 8 * TG_THREAD_ROWS) % uint(TG_THREAD_ROWS));
-  return thread_row * TG_LANES + lane;
+  return (across == 0 ? tg_lane : across == -1 ? tg_near_lanes.x : across == 1 ? tg_near_lanes.y : tg_lane_at(across)) +
+         (down == 0 ? tg_thread_row * TG_LANES : down == -1 ? tg_near_rows.x : down == 1 ? tg_near_rows.y : tg_row_at(down));
 }
 
 #if TG_SHARED_ROWS
 shared tg_floats tg_rows[TG_HALVES * TG_SHARED_ROWS * TG_THREADS];
 #define tg_shared_row(slot, across, down) \
-  tg_rows[(tg_half * TG_SHARED_ROWS + slot) * TG_THREADS + tg_neighbour(across, down)]
+  tg_rows[slot * TG_HALVES * TG_THREADS + tg_half + tg_neighbour(across, down)]
 #endif
 #if TG_SHARED_CELLS
 shared float tg_cells[TG_HALVES * TG_SHARED_CELLS * TG_THREADS];
 #define tg_shared_cell(slot, across, down) \
-  tg_cells[(tg_half * TG_SHARED_CELLS + slot) * TG_THREADS + tg_neighbour(across, down)]
+  tg_cells[slot * TG_HALVES * TG_THREADS + tg_half + tg_neighbour(across, down)]
 #endif
 
 // Slower threads may still be reading what was shared for the last stage.
 void tg_begin_sharing() {
 #if TG_HALVES == 2
-  tg_half ^= 1;
+  tg_half ^= TG_THREADS;
 #else
   barrier();
 #endif
@@ -97,6 +102,8 @@ void main() {
   tg_lane = int(gl_LocalInvocationIndex % uint(TG_LANES));
   tg_thread_row = int(gl_LocalInvocationIndex / uint(TG_LANES));
 #endif
+  tg_near_lanes = ivec2(tg_lane_at(-1), tg_lane_at(1));
+  tg_near_rows = ivec2(tg_row_at(-1), tg_row_at(1));
   int left = tg_place_columns(tg_lane, tg_tile().x, 0, tg_size.x);
   int kept = TG_THREAD_ROWS * TG_ROWS - 2 * tg_halo.y;
   int group = tg_tile().y;
