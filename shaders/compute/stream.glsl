@@ -2,13 +2,11 @@
 // functions declared here: they start the prefetching, fill the windows, and take some whole turns.
 layout(local_size_x = TG_THREADS) in;
 
-#define tg_strips tg_launch.z
-#define tg_band_rows tg_launch.w
-
 void tg_prime();
 void tg_ramp();
 void tg_turns();
 
+bool tg_backwards; // a queued stream is reading the back arrays
 int tg_top, tg_rows; // the band that this stream stores
 int tg_front;        // the position of the row being loaded
 int tg_front_row;    // the same, wrapped onto the grid
@@ -54,22 +52,33 @@ void tg_move_front() {
   tg_front_row = tg_next(tg_front_row, tg_size.y);
 }
 
-void main() {
-#if TG_SHUFFLES
-  int lane = int(gl_SubgroupInvocationID), stream = tg_group().y * (TG_THREADS / TG_LANES) + int(gl_SubgroupID);
-#else
-  int lane = int(gl_LocalInvocationIndex), stream = tg_group().y;
-#endif
-  tg_place_columns(lane, stream % tg_strips, TG_MARGIN.x, (tg_size.x - TG_MARGIN.x) & ~3);
-  int band = tg_first_line + stream / tg_strips * tg_band_rows;
-  tg_top = max(band, TG_MARGIN.y);
-  tg_rows = max(min(band + tg_band_rows, tg_size.y - TG_MARGIN.y) - tg_top, 0);
-  if (tg_rows == 0) return;
+void tg_run_band(int lane, int strip, int top, int rows) {
+  tg_place_columns(lane, strip, TG_MARGIN.x, (tg_size.x - TG_MARGIN.x) & ~3);
+  tg_top = max(top, TG_MARGIN.y);
+  tg_rows = min(top + rows, tg_size.y - TG_MARGIN.y) - tg_top;
+  if (tg_rows <= 0) return;
   tg_front = tg_top + TG_FIRST;
   tg_front_row = tg_wrap_far(tg_front, tg_size.y);
+  tg_nonfinite_seen = 0.0;
 
   tg_prime();
   tg_ramp();
   while (tg_front < tg_top + tg_rows + TG_LAG) tg_turns();
   if (tg_owns) tg_report();
 }
+
+#if TG_SHUFFLES
+#define tg_lane() int(gl_SubgroupInvocationID)
+#define tg_stream() (tg_group().y * (TG_THREADS / TG_LANES) + int(gl_SubgroupID))
+#else
+#define tg_lane() int(gl_LocalInvocationIndex)
+#define tg_stream() tg_group().y
+#endif
+
+#ifndef TG_BANDS
+#define tg_band_rows tg_launch.w
+
+void main() {
+  tg_run_band(tg_lane(), tg_stream() % TG_STRIPS, tg_first_line + tg_stream() / TG_STRIPS * tg_band_rows, tg_band_rows);
+}
+#endif

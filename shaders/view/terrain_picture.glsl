@@ -3,7 +3,7 @@
 #include "view/terrain.glsl"
 
 uniform usampler2D seen;
-uniform sampler2D light, wet, palette;
+uniform sampler2D seen_depth, light, wet, palette;
 uniform vec2 tint_range;
 
 vec3 place;
@@ -111,8 +111,8 @@ vec3 shade_backdrop(vec2 clip) {
 
 vec4 texel(ivec2 pixel) {
   vec2 centre = vec2(pixel) + 0.5;
+  if (texelFetch(seen_depth, pixel, 0).x == 1.0) return develop(shade_backdrop(2.0 * centre / picture_size - 1.0), centre);
   vec4 point = uintBitsToFloat(texelFetch(seen, pixel, 0));
-  if (point.w == 0.0) return develop(shade_backdrop(2.0 * centre / picture_size - 1.0), centre);
   cell = point.xy;
   metres = point.z;
   place = place_of(cell, metres);

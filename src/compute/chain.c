@@ -2,6 +2,7 @@
 
 #include "compute/shader_builder.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 // Past these, a fused shader would be slow to compile, and bound by arithmetic in any case. A *tap* is one
@@ -68,9 +69,24 @@ static tg_value replace(tg_builder *builder, const tg_instruction *instruction, 
   return tg_ir_select(builder, instruction->operand[0], instruction->operand[1], otherwise.operand[2]);
 }
 
-static tg_value inside(tg_builder *builder, const tg_instruction *instruction, void *context) {
-  (void)context;
-  return instruction->op == TG_OP_BEYOND ? tg_ir_bool(builder, false) : -1;
+// Away from the walls, no neighbour is beyond them, and a test such as x == 0 or x < width - 2 is settled.
+static tg_value inside(tg_builder *builder, const tg_instruction *in, void *context) {
+  enum { NEAR = 4 }; // cells
+  tg_chain *chain = context;
+  if (in->op == TG_OP_BEYOND) return tg_ir_bool(builder, false);
+  for (int k = 0; tg_op_is(in->op, TG_COMPARES) && k < 2; k++) {
+    const tg_instruction *place = &builder->code[in->operand[k]], *limit = &builder->code[in->operand[!k]];
+    if (place->op != TG_OP_FROM_INT || limit->op != TG_OP_CONST) continue;
+    const tg_instruction *cell = &builder->code[place->operand[0]];
+    if (cell->op != TG_OP_CELL || !chain->walled[cell->axis]) continue;
+    const float last = (float)(chain->size.along[cell->axis] - 1), at = tg_from_bits(limit->index);
+    const float from_wall = fminf(at, last - at);
+    if (!(from_wall < NEAR)) continue;
+    chain->clearance[cell->axis] = tg_larger(chain->clearance[cell->axis], (int)fmaxf(from_wall, 0) + 1);
+    const uint32_t middle = tg_bits(last / 2);
+    return tg_ir_bool(builder, tg_evaluate(in->op, k ? limit->index : middle, k ? middle : limit->index, 0));
+  }
+  return -1;
 }
 
 /* ---- Finding the chain ---- */
@@ -160,7 +176,6 @@ bool tg_chain_find(tg_chain *chain, tg_compute *compute, const tg_work *work, tg
   chain->loops = chain->count == count && tg_fusion_may_repeat(&chain->fusion);
   for (int k = 0; k < chain->count; k++) {
     const tg_kernel *kernel = &chain->kernels[k];
-    if (!tg_kernel_rewrite(kernel, inside, NULL, &compute->arena, &chain->interior[k], error)) return false;
     chain->has_edges |= count_op(kernel, TG_OP_BEYOND) > 0;
     TG_EACH_OP (beyond, kernel, TG_OP_BEYOND)
       for (int axis = 0; axis < TG_AXES; axis++) chain->walled[axis] |= beyond->offset[axis] != 0;
@@ -168,6 +183,10 @@ bool tg_chain_find(tg_chain *chain, tg_compute *compute, const tg_work *work, tg
       chain->reach[axis] = tg_larger(chain->reach[axis], kernel->reach[axis]);
     chain->operations += tg_kernel_operations(compute, kernel);
   }
+  memcpy(chain->clearance, chain->reach, sizeof chain->clearance);
+  for (int k = 0; k < chain->count; k++)
+    if (!tg_kernel_rewrite(&chain->kernels[k], inside, chain, &compute->arena, &chain->interior[k], error))
+      return false;
   chain->layered = tg_grid_axes(compute->model, chain->grid) == TG_AXES && !chain->reach[TG_Z];
   return tg_fusion_halo(chain->kernels, chain->count, chain->halo) || tg_fail_memory(error);
 }

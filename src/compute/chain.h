@@ -32,6 +32,7 @@ typedef struct tg_chain {
   int loaded_count, stored_count; // of fusion.inputs and of `stored`
   int halo[TG_AXES];              // the cells of halo that each round uses up
   int reach[TG_AXES];             // the farthest that any one kernel looks
+  int clearance[TG_AXES];         // the cells beside a wall for which `interior` does not hold
   int operations;                 // machine instructions for a cell in a round, roughly
   int fewest_blocks; // storage blocks that a shader needs for the fields, if it binds whole pools
   int round_limit;   // the most rounds whose uniforms fit in one shader

@@ -12,6 +12,7 @@ void tg_compute_forget_plans(tg_compute *compute) {
     tg_program_free(compute->device, &plan->stream.program.gl);
     tg_program_free(compute->device, &plan->border.program.gl);
     tg_program_free(compute->device, &plan->tile.program.gl);
+    compute->device->gl.DeleteBuffers(1, &plan->stream.halos.buffer);
     compute->device->gl.DeleteBuffers(1, &plan->tile.halos.buffer);
   }
   compute->plans = NULL;
@@ -69,66 +70,6 @@ static tg_plan *find_plan(tg_compute *compute, const tg_work *work, tg_error *er
   return plan;
 }
 
-static bool build(tg_compute *compute, const tg_chain *chain, tg_fused_shader *fused, tg_error *error) {
-  const tg_shape *shape = &fused->shape;
-  if (shape->supersteps > 1 &&
-      !tg_halo_buffer_prepare(compute->device, &fused->halos, tg_exchange_bytes(chain, shape), error))
-    return false;
-  tg_shader_builder builder;
-  const bool stream = shape->method == TG_METHOD_STREAM;
-  if (!stream) {
-    builder =
-        tg_build_start(compute, &fused->program, chain->kernels, chain->count, chain->grid, shape->columns);
-    (shape->method == TG_METHOD_PRISM ? tg_prism_write : tg_tile_write)(&builder, chain, shape);
-  } else if (!tg_stream_write(&builder, compute, &fused->program, chain, shape)) {
-    return tg_fail_memory(error);
-  }
-  if (tg_build_link(&builder, stream ? 1 : tg_most_rounds(shape), error)) return true;
-  tg_error_prefix(error, "fusing from '%s': ", chain->stages->name);
-  return false;
-}
-
-static uint64_t dispatch_fused(tg_compute *compute, const tg_chain *chain, tg_fused_shader *fused,
-                               tg_work work, int rounds, tg_error *error) {
-  const tg_shape *shape = &fused->shape;
-  work.rounds = shape->method == TG_METHOD_STREAM ? 1 : (uint64_t)rounds; // a stream's counters look ahead
-  if (!fused->program.gl.id && !build(compute, chain, fused, error)) return 0;
-  const int supersteps = tg_divide_up(rounds, shape->rounds),
-            superstep_rounds = supersteps > 1 ? shape->rounds : rounds;
-  if (shape->method == TG_METHOD_TILE) tg_trade_complete(compute);
-  if (supersteps > 1 && !tg_journal_open(compute, error)) return 0;
-  if (!tg_compute_begin(compute, &fused->program, &work, error)) return 0;
-  const tg_size halo = tg_fused_halo(chain, shape, superstep_rounds),
-                groups = tg_fused_groups(chain, shape, superstep_rounds);
-  const tg_launch launch =
-      shape->method == TG_METHOD_STREAM
-          ? (tg_launch){.stream = {halo.width, halo.height, groups.width, shape->rows}}
-      : shape->method == TG_METHOD_PRISM
-          ? (tg_launch){.prism = {halo.width, halo.height, rounds, shape->layers}}
-          : (tg_launch){.tile = {halo.width, halo.height, rounds, (int)fused->halos.exchanges}};
-  if (shape->supersteps > 1)
-    compute->device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, (GLuint)fused->program.scratch_binding + 1,
-                                       fused->halos.buffer);
-  const tg_bands bands =
-      shape->method == TG_METHOD_PRISM
-          ? (tg_bands){chain->grid,
-                       groups.width,
-                       groups.height,
-                       shape->layers,
-                       chain->size.height,
-                       halo.depth,
-                       0}
-          : (tg_bands){chain->grid, groups.width, 1, shape->rows, 1, halo.height, shape->thread_rows};
-  if (shape->method == TG_METHOD_TILE)
-    (shape->border ? tg_compute_launch_beside : tg_compute_launch)(compute, &fused->program, &launch,
-                                                                   groups.width, tg_size_rows(groups));
-  else
-    tg_compute_launch_bands(compute, &fused->program, &launch, &bands);
-  if (!shape->border) tg_compute_end(compute, &fused->program);
-  fused->halos.exchanges = (fused->halos.exchanges + (uint32_t)supersteps - 1) % 4;
-  return (uint64_t)rounds * (uint64_t)chain->count;
-}
-
 static uint64_t follow_plan(tg_compute *compute, const tg_work *work, tg_error *error) {
   tg_plan *plan = find_plan(compute, work, error);
   if (!plan ||
@@ -136,16 +77,19 @@ static uint64_t follow_plan(tg_compute *compute, const tg_work *work, tg_error *
     return 0;
   const uint64_t offered = plan->chain.loops ? work->rounds : 1;
   const tg_shape *stream = &plan->stream.shape, *tile = &plan->tile.shape;
-  if (stream->method != TG_METHOD_PLAIN && offered >= (uint64_t)stream->rounds) {
-    // Where the two overlap, they write the same bits.
-    if (plan->border.shape.border &&
-        !dispatch_fused(compute, &plan->chain, &plan->border, *work, stream->rounds, error))
-      return 0;
-    return dispatch_fused(compute, &plan->chain, &plan->stream, *work, stream->rounds, error);
-  }
-  if (tile->method != TG_METHOD_PLAIN) {
-    const int rounds = offered < (uint64_t)tg_most_rounds(tile) ? (int)offered : tg_most_rounds(tile);
-    return dispatch_fused(compute, &plan->chain, &plan->tile, *work, rounds, error);
+  const tg_chain *chain = &plan->chain;
+  const bool streams = stream->method != TG_METHOD_PLAIN && offered >= (uint64_t)stream->rounds;
+  if (streams || tile->method != TG_METHOD_PLAIN) {
+    const int most = tg_most_rounds(streams ? stream : tile);
+    int rounds = offered < (uint64_t)most ? (int)offered : most;
+    // An odd number of a stream's supersteps ends in the back arrays.
+    if (streams) rounds = ((rounds / stream->rounds - 1) / 2 * 2 + 1) * stream->rounds;
+    // Where a border and its stream overlap, they write the same bits.
+    const bool ok =
+        (!streams || !plan->border.shape.border ||
+         tg_fused_launch(compute, chain, &plan->border, *work, rounds, error)) &&
+        tg_fused_launch(compute, chain, streams ? &plan->stream : &plan->tile, *work, rounds, error);
+    return ok ? (uint64_t)rounds * (uint64_t)chain->count : 0;
   }
   const tg_schedule *pieces = &compute->split.pieces[work->stages->id];
   for (int i = 0; i < pieces->count; i++)

@@ -22,7 +22,7 @@ tg_size tg_fused_halo(const tg_chain *chain, const tg_shape *shape, int rounds) 
 tg_size tg_fused_margin(const tg_chain *chain, int rounds) {
   tg_size margin = tg_flat_size(0, 0);
   for (int axis = 0; axis < TG_FLAT_AXES; axis++)
-    if (chain->walled[axis]) margin.along[axis] = chain->halo[axis] * rounds + chain->reach[axis];
+    if (chain->walled[axis]) margin.along[axis] = chain->halo[axis] * rounds + chain->clearance[axis];
   if (chain->size.width % WIDEST_VECTOR)
     margin.width = tg_larger(margin.width, chain->halo[TG_X] * rounds + 1);
   margin.width = tg_round_up(margin.width, WIDEST_VECTOR);
@@ -149,7 +149,8 @@ void tg_fused_write_start(tg_shader_builder *builder, const tg_chain *chain, con
                  shape->lanes, aligned, shape->unroll);
   tg_fused_write_sides(builder);
   tg_shader_include(&builder->code, "compute/fused.glsl");
-  for (int k = 0; k < chain->count && !stream; k++) tg_fused_write_stage(builder, k);
+  if (stream) return;
+  for (int k = 0; k < chain->count; k++) tg_fused_write_stage(builder, k);
   TG_EACH_FIELD (field, &chain->fusion.inputs) write_fetch(builder, field, aligned);
 }
 

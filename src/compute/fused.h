@@ -67,8 +67,8 @@ void tg_fused_write_sides(tg_shader_builder *builder);
 // Appends tg_stageN for the builder's kernel number N.
 void tg_fused_write_stage(tg_shader_builder *builder, int kernel);
 
-// Appends the shape's macros, shaders/compute/fused.glsl, tg_fetchN(y) for each loaded field and, but for
-// a stream, tg_stageN for each kernel.
+// Appends the shape's macros, shaders/compute/fused.glsl, and, but for a stream, tg_stageN for each
+// kernel and tg_fetchN(y) for each loaded field.
 void tg_fused_write_start(tg_shader_builder *builder, const tg_chain *chain, const tg_shape *shape);
 
 // A call site: the cell of a thread for which a stage's function is called.

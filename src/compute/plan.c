@@ -60,10 +60,20 @@ static bool rounds_fit(const tg_chain *chain, const tg_shape *shape) {
          (tg_most_rounds(shape) == 1 || operations <= MOST_OPERATIONS);
 }
 
+// A queued stream has no border, and binds each array twice. A job looks two bands and two strips away.
+static bool queue_fits(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape) {
+  const tg_size margin = tg_fused_margin(chain, shape->rounds),
+                halo = tg_fused_halo(chain, shape, shape->rounds);
+  return compute->machine.measured && chain->loops && !margin.width && !margin.height &&
+         shape->rows >= halo.height && shape->lanes * shape->columns >= 3 * halo.width &&
+         2 * chain->fewest_blocks + 2 <= compute->storage.block_limit;
+}
+
 // A persistent tile needs a processor for every group, and storage blocks for the halos and the scratch
 // buffer. Threads exchange their cells whole, so none may lie across the grid's edge.
 static bool supersteps_fit(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape) {
   const tg_size groups = tg_fused_groups(chain, shape, shape->rounds);
+  if (shape->method == TG_METHOD_STREAM) return queue_fits(compute, chain, shape);
   return compute->machine.measured && !chain->layered &&
          tg_size_cells(groups) <= (size_t)compute->machine.processors &&
          chain->fewest_blocks + 2 <= compute->storage.block_limit &&

@@ -9,7 +9,8 @@ enum { TG_MAX_FUSED_ROUNDS = 960 }; // a multiple of every count that plan.c tri
 typedef struct tg_fused_shader {
   tg_shape shape; // TG_METHOD_PLAIN if there is none
   tg_compute_program program;
-  tg_halo_buffer halos; // of a persistent tile
+  tg_halo_buffer halos;         // of a persistent tile; or a queued stream's counters
+  uint32_t tickets, supersteps; // what those have reached
 } tg_fused_shader;
 
 // For one sequence of stages, offered either once or for several rounds.
@@ -27,6 +28,10 @@ typedef struct tg_plan {
 // Fills in the shapes of a plan whose chain is found, for about `rounds` rounds. It fails only for a forced
 // shape that does not fit.
 bool tg_plan_choose(const tg_compute *compute, tg_plan *plan, int rounds, tg_error *error);
+
+// Runs so many rounds. A border must be followed by its stream, which completes the dispatch.
+bool tg_fused_launch(tg_compute *compute, const tg_chain *chain, tg_fused_shader *fused, tg_work work,
+                     int rounds, tg_error *error);
 
 // Whether the device can run a chain in this shape.
 bool tg_shape_fits(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape, tg_needs *needs);

@@ -29,12 +29,12 @@ static bool bind_buffers(tg_compute *compute, const tg_compute_program *program,
   GLint offsets[2 * TG_MAX_FIELDS + 4];
   for (int i = 0; i < program->buffer_count; i++) {
     const tg_field_buffer *buffer = &program->buffers[i];
-    const bool reads = buffer->use == TG_BUFFER_READ;
-    if (reads ? !tg_storage_prepare_front(storage, buffer->field, error)
+    const bool front = buffer->use == TG_BUFFER_READ || buffer->use == TG_BUFFER_WRITE_FRONT;
+    if (front ? !tg_storage_prepare_front(storage, buffer->field, error)
               : !tg_compute_prepare_write(compute, buffer->field, error))
       return false;
     const tg_buffer_place array =
-        reads ? storage->fields[buffer->field].front : storage->fields[buffer->field].back;
+        front ? storage->fields[buffer->field].front : storage->fields[buffer->field].back;
     offsets[i] = (GLint)(array.offset / 4 / (size_t)program->vector);
     if (buffer->pooled)
       gl->BindBufferBase(GL_SHADER_STORAGE_BUFFER, (GLuint)buffer->binding,
@@ -104,6 +104,6 @@ void tg_compute_launch(tg_compute *compute, const tg_compute_program *program, c
 
 void tg_compute_end(tg_compute *compute, const tg_compute_program *program) {
   for (int i = 0; i < program->buffer_count; i++)
-    if (program->buffers[i].use != TG_BUFFER_READ)
+    if (program->buffers[i].use == TG_BUFFER_WRITE || program->buffers[i].use == TG_BUFFER_ATOMIC)
       tg_storage_flip(&compute->storage, program->buffers[i].field);
 }

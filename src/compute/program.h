@@ -6,9 +6,16 @@
 
 typedef struct tg_compute tg_compute;
 
-typedef enum tg_buffer_use { TG_BUFFER_READ, TG_BUFFER_WRITE, TG_BUFFER_ATOMIC } tg_buffer_use;
+// The last two are for the odd supersteps of a queued stream.
+typedef enum tg_buffer_use {
+  TG_BUFFER_READ,
+  TG_BUFFER_WRITE,
+  TG_BUFFER_ATOMIC,
+  TG_BUFFER_READ_BACK,
+  TG_BUFFER_WRITE_FRONT
+} tg_buffer_use;
 
-// One of the shader's buffer arguments: a field's front array if it reads it, and otherwise the back one.
+// One of the shader's buffer arguments. It reads a field's front array and writes the back one.
 typedef struct tg_field_buffer {
   int field;
   tg_buffer_use use;
@@ -60,8 +67,11 @@ typedef union tg_launch {
     GLint halo_x, halo_y, rounds, earlier_exchanges;
   } tile;
   struct {
-    GLint halo_x, halo_y, strips, band_rows;
+    GLint halo_x, unused[2], band_rows;
   } stream;
+  struct {
+    GLint halo_x, supersteps, first_ticket, earlier_supersteps;
+  } queue;
   struct {
     GLint halo_x, halo_y, rounds, band_layers;
   } prism;

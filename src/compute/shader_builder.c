@@ -106,7 +106,8 @@ static void declare_access(const tg_shader_builder *builder, tg_text *out, int i
   const tg_field_buffer *buffer = &builder->program->buffers[i];
   const tg_stored *stored = &builder->compute->storage.fields[buffer->field];
   const int part_elements = stored->part_rows * (tg_pitch(stored->size.width) / vector);
-  const bool reads = buffer->use == TG_BUFFER_READ, adds = buffer->use == TG_BUFFER_ATOMIC;
+  const bool reads = buffer->use == TG_BUFFER_READ || buffer->use == TG_BUFFER_READ_BACK,
+             adds = buffer->use == TG_BUFFER_ATOMIC;
   tg_text_printf(out,
                  reads ? "tg_words tg_buffer%d(int i) {\n" : "void tg_write%d(int i, tg_words value) {\n", i);
   for (int part = 0; part < stored->parts; part++) {
@@ -132,17 +133,21 @@ static void declare_access(const tg_shader_builder *builder, tg_text *out, int i
 }
 
 static void declare_buffers(const tg_shader_builder *builder, tg_text *out) {
-  static const char *const qualifiers[] = {
-      [TG_BUFFER_READ] = "readonly ", [TG_BUFFER_WRITE] = "writeonly ", [TG_BUFFER_ATOMIC] = ""};
+  static const char *const qualifiers[] = {[TG_BUFFER_READ] = "restrict readonly",
+                                           [TG_BUFFER_WRITE] = "restrict writeonly",
+                                           [TG_BUFFER_ATOMIC] = "restrict"};
   const tg_compute_program *program = builder->program;
   int declared = 0;
   tg_text_printf(out, "uniform ivec4 tg_offsets[%d];\n", tg_divide_up(program->buffer_count, 4) + 1);
   for (int i = 0; i < program->buffer_count; i++) {
     const tg_field_buffer *buffer = &program->buffers[i];
     for (; declared < buffer->binding + builder->compute->storage.fields[buffer->field].parts; declared++)
-      tg_text_printf(out,
-                     "layout(std430, binding = %d) restrict %sbuffer tg_block%d { tg_words tg_data%d[]; };\n",
-                     declared, buffer->pooled ? "" : qualifiers[buffer->use], declared, declared);
+      tg_text_printf(out, "layout(std430, binding = %d) %s buffer tg_block%d { tg_words tg_data%d[]; };\n",
+                     declared,
+                     builder->is_queued ? "coherent"
+                     : buffer->pooled   ? "restrict"
+                                        : qualifiers[buffer->use],
+                     declared, declared);
     declare_access(builder, out, i);
   }
 }

@@ -19,6 +19,7 @@ typedef struct tg_shader_builder {
   int grid;
   int hoist; // as in tg_glsl_desc
   bool uses_scratch, watches, shuffles;
+  bool is_queued;       // its groups read what others wrote
   bool exchanges_halos; // it also binds a tg_halo_buffer, after the scratch buffer
 } tg_shader_builder;
 

@@ -28,7 +28,8 @@ typedef struct tg_shape {
   int unroll;      // rounds of a tile, or else rows or layers, in the body of its loop
   int ahead;       // rows or layers that are prefetched
   // If above 1, the tile is *persistent*. It runs up to so many *supersteps* of `rounds` rounds each, and
-  // exchanges halos with its neighbours between them; see halo_exchange.h.
+  // exchanges halos with its neighbours between them; see halo_exchange.h. A stream is then
+  // *queued*; see shaders/compute/stream_queue.glsl.
   int supersteps;
   int layers;  // in one band of a prism or a pencil
   int ramps;   // shorter loops in which a stream fills its windows; see row_kernel.h

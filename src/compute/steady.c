@@ -111,7 +111,8 @@ static tg_value load_term(tg_builder *b, const tg_instruction *in, void *context
     return tg_ir_load(b, f->number_fields[place_of(f->numbers, f->number_count, self->copy)], TG_HERE);
   const tg_value bits = tg_ir_unary(b, TG_OP_BITS_OF, tg_ir_load(b, f->condition_field, TG_HERE));
   const tg_value bit = tg_ir_uint(b, 1u << place_of(f->conditions, f->condition_count, self->copy));
-  return tg_ir_binary(b, TG_OP_ILT, tg_ir_uint(b, 0), tg_ir_binary(b, TG_OP_IAND, bits, bit));
+  return tg_ir_unary(b, TG_OP_NOT,
+                     tg_ir_binary(b, TG_OP_IEQ, tg_ir_binary(b, TG_OP_IAND, bits, bit), tg_ir_uint(b, 0)));
 }
 
 static bool rewrite_stage(finder *f, tg_schedule *pieces, tg_arena *scratch, tg_error *error) {

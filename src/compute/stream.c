@@ -14,6 +14,7 @@
 
 typedef struct stream {
   tg_shader_builder *builder;
+  const tg_chain *chain;
   const tg_shape *shape;
   const tg_row_kernels *rows;
   int kernel;
@@ -45,6 +46,7 @@ static bool measure(const tg_compute *compute, const tg_chain *chain, const tg_s
     needs->registers += shape->columns * (node->depth + (node->role == TG_NODE_LOAD ? shape->ahead : 0));
     farthest = tg_larger(farthest, node->lag);
   }
+  if (shape->supersteps > 1 && tg_glsl_count_uniforms(whole, 1, true).per_round) return false;
   // A position wraps round at most once.
   return (shape->shuffles || shape->thread_rows == 1) && farthest + shape->ahead <= chain->size.height &&
          whole->reach[TG_X] <= chain->size.width &&
@@ -84,6 +86,37 @@ static void write_output(void *context, tg_text *out, int output, const char *ex
                  tg_fused_component(self->builder, target % columns), expression);
 }
 
+// Whether a queued stream's supersteps take the field to and fro.
+static bool alternates(const stream *self, int field) {
+  return self->shape->supersteps > 1 && tg_set_has(&self->chain->stored, field) &&
+         tg_set_has(&self->chain->fusion.inputs, field);
+}
+
+// Loads a row into a place in the queue of prefetched ones, or with -1 straight into the window.
+static void write_load(const stream *self, const tg_node *node, int place, int lag, bool backwards) {
+  const int field = (int)node->instruction.index;
+  const tg_buffer_use use = backwards && alternates(self, field) ? TG_BUFFER_READ_BACK : TG_BUFFER_READ;
+  tg_text_printf(&self->builder->code,
+                 "    tg_%s%d_%d = uintBitsToFloat(tg_buffer%d(tg_element(tg_row(%d))));\n",
+                 place < 0 ? "window" : "queue", number_of(self->rows, node), tg_larger(place, 0),
+                 tg_build_buffer(self->builder, field, use), node->lag + lag);
+}
+
+// These are in a branch even if it is always taken. Without one, a compiler saves registers by loading each
+// row just before its first use.
+static void write_loads(const stream *self, int place, int lag) {
+  tg_text *out = &self->builder->code;
+  const bool queued = self->shape->supersteps > 1;
+  for (int backwards = 0; backwards <= queued; backwards++) {
+    tg_text_printf(out, backwards ? "  else {\n"
+                        : queued  ? "  if (!tg_backwards) {\n"
+                                  : "  if (tg_zero == 0u) {\n");
+    EACH_LIVE_NODE (node, self->rows)
+      if (node->role == TG_NODE_LOAD) write_load(self, node, place, lag, backwards);
+    tg_text_printf(out, "  }\n");
+  }
+}
+
 static void write_windows(const stream *self) {
   tg_text *out = &self->builder->code;
   EACH_LIVE_NODE (node, self->rows) {
@@ -91,13 +124,10 @@ static void write_windows(const stream *self) {
     for (int age = 0; (node->depth || node->role != TG_NODE_HELD) && age <= node->depth; age++)
       tg_text_printf(out, "tg_floats tg_window%d_%d = tg_floats(0.0);\n", n, age);
     for (int i = 0; node->role == TG_NODE_LOAD && i < self->shape->ahead; i++)
-      tg_text_printf(out, "tg_floats tg_queue%d_%d;\n", n, i);
+      tg_text_printf(out, "tg_floats tg_queue%d_%d = tg_floats(0.0);\n", n, i);
   }
   tg_text_printf(out, "void tg_prime() {\n");
-  EACH_LIVE_NODE (node, self->rows)
-    for (int i = 0; node->role == TG_NODE_LOAD && i < self->shape->ahead; i++)
-      tg_text_printf(out, "  tg_queue%d_%d = tg_fetch%u(tg_row(%d));\n", number_of(self->rows, node), i,
-                     node->instruction.index, node->lag - i);
+  for (int i = 0; i < self->shape->ahead; i++) write_loads(self, i, -i);
   tg_text_printf(out, "}\n");
 }
 
@@ -115,14 +145,8 @@ static void write_shifts(const stream *self) {
     for (int i = 0; i < ahead; i++) tg_text_printf(out, "tg_queue%d_%d;\n  tg_queue%d_%d = ", n, i, n, i);
     tg_text_printf(out, "tg_floats(0.0);\n");
   }
-  // The branch is always taken. Without it, a compiler saves registers by loading just before the first use.
-  tg_text_printf(out, "  if (tg_zero == 0u) {\n");
-  EACH_LIVE_NODE (node, self->rows)
-    if (node->role == TG_NODE_LOAD)
-      tg_text_printf(out, "    tg_%s%d_%d = tg_fetch%u(tg_row(%d));\n", ahead ? "queue" : "window",
-                     number_of(self->rows, node), ahead ? ahead - 1 : 0, node->instruction.index,
-                     node->lag - ahead);
-  tg_text_printf(out, "  }\n}\n");
+  write_loads(self, ahead - 1, -ahead);
+  tg_text_printf(out, "}\n");
 }
 
 // `open` is the lag of the stores whose branch is still open, if any.
@@ -139,8 +163,12 @@ static void write_result(const stream *self, const tg_node *node, const int **op
   if (!*open || **open != node->lag)
     tg_text_printf(out, "%s  if (tg_keeps(%d)) {\n", *open ? "  }\n" : "", node->lag);
   *open = &node->lag;
+  const int field = (int)node->instruction.index;
+  if (alternates(self, field))
+    tg_text_printf(out, "    if (tg_backwards) tg_write%d(tg_element(%s), floatBitsToUint(%s));\n    else",
+                   tg_build_buffer(self->builder, field, TG_BUFFER_WRITE_FRONT), y, name);
   tg_text_printf(out, "    ");
-  tg_fused_write_store(self->builder, (int)node->instruction.index, y, name);
+  tg_fused_write_store(self->builder, field, y, name);
 }
 
 static void write_turn(stream *self, int k) {
@@ -175,13 +203,20 @@ bool tg_stream_write(tg_shader_builder *builder, tg_compute *compute, tg_compute
   if (!rows || !tg_row_kernels_build(rows, compute, chain, shape, &compute->arena)) return false;
   *builder =
       tg_build_start(compute, program, rows->kernels, rows->ramp_count + 1, chain->grid, shape->columns);
-  stream self = {.builder = builder, .shape = shape, .rows = rows};
+  stream self = {.builder = builder, .chain = chain, .shape = shape, .rows = rows};
   const tg_size margin = tg_fused_margin(chain, shape->rounds);
   tg_text_printf(&builder->code, "#define TG_FIRST %d\n#define TG_LAG %d\n#define TG_MARGIN ivec2(%d, %d)\n",
                  rows->first, rows->lag, margin.width, margin.height);
   tg_text_printf(&builder->code, "#define TG_THREADS %d\n", shape->lanes * shape->thread_rows);
+  const tg_size jobs = tg_fused_groups(chain, shape, shape->rounds);
+  tg_text_printf(&builder->code, "#define TG_STRIPS %d\n", jobs.width);
+  builder->is_queued = builder->exchanges_halos = builder->uses_scratch = shape->supersteps > 1;
+  if (builder->is_queued)
+    tg_text_printf(&builder->code, "#define TG_BANDS %d\n#define TG_BAND_ROWS %d\n", jobs.height,
+                   shape->rows);
   tg_fused_write_start(builder, chain, shape);
   tg_shader_include(&builder->code, "compute/stream.glsl");
+  if (builder->is_queued) tg_shader_include(&builder->code, "compute/stream_queue.glsl");
   write_windows(&self);
   write_shifts(&self);
   for (int k = 0; k <= rows->ramp_count; k++) write_turn(&self, k);

@@ -6,7 +6,7 @@
 enum { MOST_COMPARISONS = 64, DEEPEST = 4 };
 
 // When `tries` run out, the answer is yes.
-static bool may_be_same(const tg_instruction *code, tg_value a, tg_value b, int *tries) {
+static bool may_be_same(const tg_instruction *code, tg_value a, tg_value b, bool precise, int *tries) {
   const tg_instruction *first = &code[a], *second = &code[b];
   if (a == b) return true;
   if (first->op == TG_OP_GET || second->op == TG_OP_GET) return first->varies && second->varies;
@@ -14,16 +14,18 @@ static bool may_be_same(const tg_instruction *code, tg_value a, tg_value b, int 
     return false;
   if (--*tries < 0) return true;
   const tg_value *p = first->operand, *q = second->operand;
-  if (tg_op_operands(first->op) == 1) return may_be_same(code, p[0], q[0], tries);
-  if (first->op == TG_OP_SELECT) // a compiler may know a condition that we do not, and so drop an arm
-    return may_be_same(code, p[1], q[1], tries) || may_be_same(code, p[2], q[2], tries) ||
-           may_be_same(code, p[1], q[2], tries) || may_be_same(code, p[2], q[1], tries);
-  return (may_be_same(code, p[0], q[0], tries) && may_be_same(code, p[1], q[1], tries)) ||
-         (may_be_same(code, p[0], q[1], tries) && may_be_same(code, p[1], q[0], tries));
+  if (tg_op_operands(first->op) == 1) return may_be_same(code, p[0], q[0], precise, tries);
+  if (first->op == TG_OP_SELECT && precise) // it keeps each arm, so the arms must pair off
+    p++, q++;
+  else if (first->op == TG_OP_SELECT) // a compiler may know a condition that we do not, and so drop an arm
+    return may_be_same(code, p[1], q[1], precise, tries) || may_be_same(code, p[2], q[2], precise, tries) ||
+           may_be_same(code, p[1], q[2], precise, tries) || may_be_same(code, p[2], q[1], precise, tries);
+  return (may_be_same(code, p[0], q[0], precise, tries) && may_be_same(code, p[1], q[1], precise, tries)) ||
+         (may_be_same(code, p[0], q[1], precise, tries) && may_be_same(code, p[1], q[0], precise, tries));
 }
 
-bool tg_glsl_may_be_same(const tg_instruction *code, tg_value a, tg_value b) {
-  return may_be_same(code, a, b, &(int){MOST_COMPARISONS});
+bool tg_glsl_may_be_same(const tg_instruction *code, tg_value a, tg_value b, bool precise) {
+  return may_be_same(code, a, b, precise, &(int){MOST_COMPARISONS});
 }
 
 // Either one also means that the value is no NaN.

@@ -120,8 +120,9 @@ static bool is_infix(const tg_glsl *glsl, spelling how) {
 
 bool tg_glsl_is_infix(const tg_glsl *glsl, tg_op op) { return is_infix(glsl, spelling_of(glsl->style, op)); }
 
-bool tg_glsl_select(tg_glsl *glsl, tg_text *out, tg_type type, bool bare, const char *const operands[3]) {
-  const spelling how = glsl->style.precise && type != TG_BOOL && !bare
+bool tg_glsl_select(tg_glsl *glsl, tg_text *out, tg_type type, bool of_floats,
+                    const char *const operands[3]) {
+  const spelling how = glsl->style.precise && type != TG_BOOL && !of_floats
                            ? (spelling){"tg_choose(A, B, C)", CHOOSE, CALL}
                            : (spelling){"A ? B : C", 0, type == TG_FLOAT ? FENCED : INFIX};
   write(glsl, out, how, operands);

@@ -17,7 +17,7 @@ const tg_glsl_predicate *tg_glsl_find_branches(const tg_kernel *kernel, tg_arena
 /* ---- folding.c ---- */
 
 // Whether a compiler could find two values to be one, as it can a + b and b + a.
-bool tg_glsl_may_be_same(const tg_instruction *code, tg_value a, tg_value b);
+bool tg_glsl_may_be_same(const tg_instruction *code, tg_value a, tg_value b, bool precise);
 
 // Whether a float is sure to be a number within 2^30 of zero, as a clamped coordinate is.
 bool tg_glsl_is_bounded(const tg_instruction *code, tg_value value);
@@ -36,8 +36,8 @@ bool tg_glsl_is_hoisted(const tg_instruction *instruction, int hoist);
 // Whether tg_glsl_operation's text needs brackets to be an operand.
 bool tg_glsl_is_infix(const tg_glsl *glsl, tg_op op);
 
-// Appends a SELECT, and tells whether it needs brackets. A `bare` condition is an unguarded comparison.
-bool tg_glsl_select(tg_glsl *glsl, tg_text *out, tg_type type, bool bare, const char *const operands[3]);
+// Appends a SELECT, and tells whether it needs brackets. The condition may come `of_floats`.
+bool tg_glsl_select(tg_glsl *glsl, tg_text *out, tg_type type, bool of_floats, const char *const operands[3]);
 
 // Appends a float that equals `operand`, though the compiler cannot tell.
 void tg_glsl_apart(tg_glsl *glsl, tg_text *out, const char *operand);

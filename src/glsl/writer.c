@@ -13,6 +13,7 @@ enum { LONGEST_NESTED = 72 }; // characters
 typedef struct value {
   int uses;
   bool needs_local;
+  bool of_floats;   // a truth value that may come from comparing them
   bool chooses;     // between two floats
   const char *text; // a local's name, a literal or an expression
   bool infix;
@@ -100,7 +101,7 @@ static const char *operand_text(writer *w, const tg_instruction *instruction, in
   else if (must_hide(w, instruction->op, &w->code[index]))
     tg_glsl_float(w->glsl, &w->scratch, tg_from_bits(w->code[index].index));
   else if (k == 1 && folds_equal_operands(instruction->op) &&
-           tg_glsl_may_be_same(w->code, instruction->operand[0], index))
+           tg_glsl_may_be_same(w->code, instruction->operand[0], index, w->glsl->style.precise))
     tg_glsl_apart(w->glsl, &w->scratch, operand->text);
   else if (operand->infix)
     tg_text_printf(&w->scratch, "(%s)", operand->text);
@@ -146,8 +147,8 @@ static bool write_expression(writer *w, tg_value index) {
     return false;
   }
   if (op == TG_OP_SELECT)
-    return tg_glsl_select(w->glsl, &w->scratch, instruction->type, is_bare(w, instruction->operand[0]),
-                          (const char *const[]){a, b, c});
+    return tg_glsl_select(w->glsl, &w->scratch, instruction->type,
+                          w->values[instruction->operand[0]].of_floats, (const char *const[]){a, b, c});
   if (is_bare(w, index)) {
     tg_text_printf(&w->scratch, "%s %s %s", a, op == TG_OP_LT ? "<" : op == TG_OP_LE ? "<=" : "==", b);
     return true;
@@ -282,6 +283,7 @@ static void write_statement(writer *w, tg_value index) {
     write_variable(w, index);
   } else if (instruction->op == TG_OP_GET) {
     const char *element = element_text(w, instruction);
+    w->values[index].of_floats = instruction->type == TG_BOOL;
     w->values[index].text = declare(w, instruction);
     tg_text_printf(w->out, " = %s;\n", element);
   } else if (instruction->op == TG_OP_SET) {
@@ -298,6 +300,9 @@ static void write_value(writer *w, tg_value index) {
   const tg_instruction *instruction = &w->code[index];
   value *v = &w->values[index];
   const bool predicated = joins_branch(w, index);
+  v->of_floats = tg_op_is(instruction->op, TG_COMPARES) && !tg_glsl_is_hoisted(instruction, w->desc->hoist);
+  for (int k = 0; instruction->type == TG_BOOL && k < tg_op_operands(instruction->op); k++)
+    v->of_floats |= w->values[instruction->operand[k]].of_floats;
   v->infix = write_expression(w, index);
   v->text = keep(w);
   if (!predicated && !needs_local(w, index)) return;

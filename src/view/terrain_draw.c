@@ -8,6 +8,7 @@
 
 enum { LIGHT, WET, LAND, DROPLETS, PICTURE, PROGRAM_COUNT };
 enum { MOST_QUADS = 1 << 21, MOST_QUADS_IN_SOFTWARE = 1 << 18, MOST_DROPLETS = 1 << 18 };
+static const float QUAD_PIXELS = 2.5f; // a side, at the focus; smaller triangles add only time
 
 static const tg_program_desc sources[PICTURE] = {
     [LIGHT] = {.fragment = "view/terrain_light.frag"},
@@ -27,7 +28,8 @@ typedef struct tg_terrain_renderer {
   tg_texture ground, zero;
   map light, wet;
   tg_canvas seen; // the point of the land in each pixel, and its depth
-  map picture;    // its target has that depth too
+  tg_canvas picture;
+  tg_target with_depth; // the picture's colour, and that depth
   uint64_t ground_revision, wet_stamp;
   float lit_for[6]; // the scales and the sun that `light` shows
 } renderer;
@@ -59,10 +61,10 @@ void tg_terrain_free_renderer(tg_view *view) {
     for (int i = 0; i < PROGRAM_COUNT; i++) tg_program_free(view->device, &own->programs[i]);
     tg_target_free(view->device, &own->light.target);
     tg_target_free(view->device, &own->wet.target);
-    tg_target_free(view->device, &own->picture.target);
+    tg_target_free(view->device, &own->with_depth);
+    tg_canvas_free(view->device, &own->picture);
     tg_canvas_free(view->device, &own->seen);
-    tg_texture *textures[] = {&own->ground, &own->zero, &own->light.texture, &own->wet.texture,
-                              &own->picture.texture};
+    tg_texture *textures[] = {&own->ground, &own->zero, &own->light.texture, &own->wet.texture};
     for (int i = 0; i < TG_COUNT(textures); i++) tg_texture_free(view->device, textures[i]);
   }
   free(own);
@@ -105,6 +107,7 @@ static bool run_pass(const scene *s, int program, tg_draw_desc draw, const tg_un
       {"trails", s->trails.texture, TG_FILTER_NEAREST, TG_WRAP_CLAMP},
       {"droplets", s->droplets.texture, TG_FILTER_NEAREST, TG_WRAP_CLAMP},
       {"seen", s->own->seen.colour.id, TG_FILTER_NEAREST, TG_WRAP_CLAMP},
+      {"seen_depth", s->own->seen.depth.id, TG_FILTER_NEAREST, TG_WRAP_CLAMP},
       {"palette", s->palette, TG_FILTER_LINEAR, TG_WRAP_CLAMP},
       {"light", s->own->light.texture.id, TG_FILTER_MIPMAP, TG_WRAP_CLAMP},
       {"wet", s->own->wet.texture.id, TG_FILTER_MIPMAP, TG_WRAP_CLAMP},
@@ -171,7 +174,7 @@ static int mesh_stride(const scene *s) {
       (float)(shot->last[0] - shot->first[0] + 1) * (float)(shot->last[1] - shot->first[1] + 1);
   const float most = s->view->device->software ? MOST_QUADS_IN_SOFTWARE : MOST_QUADS;
   if (shot->lift == 0) return TG_MAX_SIDE; // flat land needs one quad
-  return (int)fminf(fmaxf(fmaxf(floorf(1.5f / pixels), ceilf(sqrtf(cells / most))), 1), TG_MAX_SIDE);
+  return (int)fminf(fmaxf(fmaxf(roundf(QUAD_PIXELS / pixels), ceilf(sqrtf(cells / most))), 1), TG_MAX_SIDE);
 }
 
 static bool draw_land(const scene *s, tg_error *error) {
@@ -211,7 +214,7 @@ static bool draw_droplets(const scene *s, tg_error *error) {
                    s->view->decl->name);
   const int64_t all = (int64_t)s->droplets.width * s->droplets.height;
   const int count = all < MOST_DROPLETS ? (int)all : MOST_DROPLETS;
-  const tg_draw_desc draw = {.target = &s->own->picture.target,
+  const tg_draw_desc draw = {.target = &s->own->with_depth,
                              .vertex_count = 3 * count,
                              .depth = TG_DEPTH_TEST,
                              .blend = TG_BLEND_PREMULTIPLIED};
@@ -219,16 +222,12 @@ static bool draw_droplets(const scene *s, tg_error *error) {
 }
 
 static bool fit_frame(tg_device *device, renderer *own, const tg_frame *frame, tg_error *error) {
-  map *picture = &own->picture;
-  if (picture->target.framebuffer && picture->target.width == frame->width &&
-      picture->target.height == frame->height)
-    return true;
-  tg_target_free(device, &picture->target);
-  tg_texture_free(device, &picture->texture);
-  *picture = (map){.texture = {.format = GL_RGBA8, .width = frame->width, .height = frame->height}};
+  const tg_target *target = &own->with_depth;
+  if (target->framebuffer && target->width == frame->width && target->height == frame->height) return true;
+  tg_target_free(device, &own->with_depth);
   return tg_canvas_ensure(device, &own->seen, GL_RGBA32UI, frame->width, frame->height, true, error) &&
-         tg_texture_create(device, &picture->texture, NULL, error) &&
-         tg_target_create(device, &picture->target, &picture->texture, 1, &own->seen.depth, error);
+         tg_canvas_ensure(device, &own->picture, GL_RGBA8, frame->width, frame->height, false, error) &&
+         tg_target_create(device, &own->with_depth, &own->picture.colour, 1, &own->seen.depth, error);
 }
 
 bool tg_terrain_draw(tg_view *view, const tg_frame *frame, tg_error *error) {
@@ -248,9 +247,9 @@ bool tg_terrain_draw(tg_view *view, const tg_frame *frame, tg_error *error) {
       !tg_view_get_palette(view, &s.palette, error) || !refresh_maps(&s, error) ||
       !fit_frame(view->device, own, frame, error))
     return false;
-  tg_clear(view->device, &own->seen.target, (tg_rect){0}, (const float[4]){0});
+  tg_clear(view->device, &own->with_depth, (tg_rect){0}, (const float[4]){0}); // quicker than clearing `seen`
   return draw_land(&s, error) &&
          run_pass(&s, PICTURE, (tg_draw_desc){.target = &own->picture.target}, NULL, 0, error) &&
          draw_droplets(&s, error) &&
-         tg_view_present(view, own->picture.texture.id, false, frame->target, error);
+         tg_view_present(view, own->picture.colour.id, false, frame->target, error);
 }

@@ -70,6 +70,25 @@ TEST(values_that_are_not_floats_pass_between_cells) {
   rig_close(&r);
 }
 
+// The last band and the last strip are thinner than the halo. `w` is only written, and `k` only read.
+TEST(a_queue_runs_an_odd_number_of_supersteps) {
+  const char *source = "grid 8 x 8, edges wrap\nfield u = random()\nfield k = 0.2 * random()\nfield w = 0\n"
+                       "pass heat { u' = u + k * laplacian(u); w' = u[1, 1] }\n";
+  const rig r =
+      open_stream(*state, source, tg_flat_size(76, 34),
+                  (tg_shape){.rounds = 3, .columns = 1, .rows = 11, .ahead = 1, .supersteps = 6, .ramps = 1});
+  compute_of(&r)->machine.measured = true;
+  for (uint64_t steps = 9; steps <= 36; steps += 9) rig_step_and_compare(&r, steps);
+  assert_int_equal(r.gpu->steps_per_dispatch, 15);
+  rig_close(&r);
+}
+
+TEST(tests_of_the_coordinates_near_a_wall_are_left_to_the_border) {
+  const char *source = NOISE "pass feed { u' = x <= 3 || 2.5 > y || x == width - 4 || y >= height - 4 ? 1 : "
+                             "0.5 * (u[1, 0] + u[0, 1]) }\n";
+  assert_int_equal(needs_of(*state, source, 1).operations, 2);
+}
+
 static GladGLES2Context real_gl;
 static GLuint groups[2];
 
@@ -136,6 +155,8 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_flux_is_worked_out_once_for_each_face),
       cmocka_unit_test(a_five_point_stencil_keeps_two_rows_a_round),
       cmocka_unit_test(values_that_are_not_floats_pass_between_cells),
+      cmocka_unit_test(a_queue_runs_an_odd_number_of_supersteps),
+      cmocka_unit_test(tests_of_the_coordinates_near_a_wall_are_left_to_the_border),
       cmocka_unit_test(tiles_take_only_the_border),
       cmocka_unit_test(random_models_stream),
   };

@@ -1,7 +1,7 @@
 // Times the compute back end in the shapes given on standard input, to calibrate src/compute/cost.c.
 //
 // Each line is: MODEL WIDTH HEIGHT METHOD ROUNDS LANES THREAD_ROWS COLUMNS ROWS SHUFFLES UNROLL AHEAD
-// SUPERSTEPS. A volume has HEIGHTxDEPTH, and LAYERS in place of SUPERSTEPS. A stream has RAMPS there.
+// SUPERSTEPS. A volume has HEIGHTxDEPTH, and LAYERS in place of SUPERSTEPS. A stream adds RAMPS.
 // METHOD is auto, inexact (auto, without `precise`), plain, tile, stream, prism or pencil;
 // src/compute/shape.h explains the rest, which only the last four take. The output repeats the line with the
 // shape that ran, 10^9 cell-steps a second, and a digest that must be the same for every shape.
@@ -88,18 +88,20 @@ static bool prepare(trial *t, tg_device *device, const char *line, tg_error *err
   tg_sim_desc desc = {.backend = TG_BACKEND_COMPUTE, .device = device};
   tg_shape s = {0};
   int shuffles = 0;
-  const int words = sscanf(line, "%255s %d %31s %15s %d %d %d %d %d %d %d %d %d", path, &desc.width, rows,
+  const int words = sscanf(line, "%255s %d %31s %15s %d %d %d %d %d %d %d %d %d %d", path, &desc.width, rows,
                            method, &s.rounds, &s.lanes, &s.thread_rows, &s.columns, &s.rows, &shuffles,
-                           &s.unroll, &s.ahead, &s.supersteps);
+                           &s.unroll, &s.ahead, &s.supersteps, &s.ramps);
   int index = 0;
   while (words >= 4 && index < METHODS && strcmp(method, methods[index]) != 0) index++;
-  if (index == METHODS || words != (index != TG_METHOD_PLAIN && index < AUTO ? 13 : 4) ||
+  if (index == METHODS ||
+      words != (index == TG_METHOD_STREAM                  ? 14
+                : index != TG_METHOD_PLAIN && index < AUTO ? 13
+                                                           : 4) ||
       sscanf(rows, "%dx%d", &desc.height, &desc.depth) < 1)
     return tg_fail(error, TG_ERROR_INPUT, "not a shape");
   t->forced = index < AUTO;
   s.method = t->forced ? (tg_method)index : TG_METHOD_PLAIN;
   s.shuffles = shuffles;
-  if (s.method == TG_METHOD_STREAM) s.ramps = s.supersteps, s.supersteps = 0;
   if (desc.depth) s.layers = s.supersteps, s.supersteps = 0;
   desc.model = t->model = tg_model_open(path, error);
   t->sim = t->model ? tg_sim_create(&desc, error) : NULL;
@@ -131,9 +133,10 @@ static bool measure(const trial *t, tg_error *error) {
   const tg_size size = t->sim->sizes[0];
   printf("%s %d %d", t->model->name, size.width, size.height);
   if (size.depth > 1) printf("x%d", size.depth);
-  printf(" %s %d %d %d %d %d %d %d %d %d rate %.4g digest %08x%s\n", methods[s.method], s.rounds, s.lanes,
-         s.thread_rows, s.columns, s.rows, s.shuffles, s.unroll, s.ahead, s.supersteps + s.layers + s.ramps,
-         rate, t->digest, t->forced ? "" : " auto");
+  printf(" %s %d %d %d %d %d %d %d %d %d", methods[s.method], s.rounds, s.lanes, s.thread_rows, s.columns,
+         s.rows, s.shuffles, s.unroll, s.ahead, s.supersteps + s.layers);
+  if (s.method == TG_METHOD_STREAM) printf(" %d", s.ramps);
+  printf(" rate %.4g digest %08x%s\n", rate, t->digest, t->forced ? "" : " auto");
   fflush(stdout);
   return true;
 }
