@@ -61,13 +61,13 @@ enum {
 enum {
   RESIDENT_SHARED_BYTES = 96 << 10, // that the groups on one processor can use between them
   CACHE_BYTES = 200 << 10,          // of the second level, for each processor: grow a plain dispatch's grid
-  STREAM_INSTRUCTIONS = 4200, // in a stream's loop, before it outgrows the instruction cache: add rounds
-  TILE_INSTRUCTIONS = 2400,   // the same for a tile: add cells to each thread
+  PRISM_INSTRUCTIONS = 4200,        // in a prism's loop, before it outgrows the instruction cache: add rounds
+  STREAM_INSTRUCTIONS = 2000,       // the same for a stream, which slows sooner: unroll it
+  TILE_INSTRUCTIONS = 2400,         // the same for a tile: add cells to each thread
 };
 
 // Operations in all of a shader's copies of a chain. NVIDIA's driver 580 compiled a stream of 6,120 into code
-// that was five times slower and not exact, which twingrid-tune shows as another digest:
-//   swift-hohenberg 4096 4096 stream 3 32 1 4 92 1 2 1 0
+// that was five times slower and not exact, which twingrid-tune shows as another digest.
 enum { MOST_INLINED = 5200 };
 
 // Fitted times.
@@ -92,14 +92,28 @@ static const double EXPOSED_SHARE = 0.25;
 // transfers (make each thread's block smaller), and to what is left.
 static const double PLAIN_ACCESS = 4, PLAIN_OVERHEAD = 20;
 static const double TILE_OPERATION = 1.15, TILE_TRANSFER = 1.7, TILE_OVERHEAD = 8;
-static const double STREAM_TRANSFER = 2, STREAM_OVERHEAD = 30;
+static const double STREAM_OPERATION = 1, STREAM_TRANSFER = 1.5, STREAM_OVERHEAD = 30, QUEUE_OVERHEAD = 60;
+// For each register of a stream's windows, in a loop that is not unrolled: compare it with one that is.
+static const double STREAM_MOVE = 0.8;
 
-// For a heavy chain on a large grid. Each of its plain loads works out an address past the walls. Its
-// stream, compared with its tile, takes this much longer than their instructions suggest.
-static const double HEAVY_PLAIN_ACCESS = 10, HEAVY_STREAM_FACTOR = 1.3;
+// The share of a scheduler's cycles in which it starts an instruction: vary the streams in a group. Each
+// stream adds the first, and more for each column and for a second field, whose work is independent. That
+// goes on up to the best, after which each adds little.
+static const double STREAM_ISSUE = 0.11, COLUMN_ISSUE = 0.055, FIELDS_ISSUE = 0.11;
+static const double BEST_ISSUE = 0.83, SPARE_ISSUE = 0.015;
+// A stream's own rate for memory, and its EXPOSED_SHARE: run few rounds of a light rule.
+static const double STREAM_RATE = 13, STREAM_EXPOSED = 0.1;
+// Cycles to fetch an instruction for the first time in a dispatch, and for a queued stream to start a job.
+// They are what is left of a superstep's time when its band is made shorter and shorter.
+static const double COLD_INSTRUCTION = 13, QUEUE_LATENCY = 8000;
+enum { STREAM_SPARE = 24, COLUMN_SPARE = 6 }; // registers for addresses, counters and temporaries
+
+// For a heavy chain on a large grid, each of whose plain loads works out an address past the walls.
+static const double HEAVY_PLAIN_ACCESS = 10;
 
 // A prism's tests for walls cost more than their count: compare a rule with its edges wrapped.
 static const double PRISM_EDGE_FACTOR = 1.5;
+static const double PRISM_TRANSFER = 2;
 
 // Cycles for which one warp's transfer holds the shared memory, and for one warp's word of a halo exchange.
 static const double TRANSFER_CYCLES = 1.4, EXCHANGE_WORD_CYCLES = 2;
@@ -203,23 +217,33 @@ double tg_cost_tile(const tg_compute *compute, const tg_chain *chain, const tg_s
   return LAUNCH_CYCLES + overlapped(wave * groups / together, memory) + (supersteps - 1) * exchange;
 }
 
+// Streams hold so many registers that few fit on a processor, and each then issues only now and then.
 double tg_cost_stream(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape,
-                      const tg_needs *needs) {
-  const double row = needs->operations + STREAM_TRANSFER * needs->transfers + STREAM_OVERHEAD;
-  if (thread_registers(chain, needs) > MOST_THREAD_REGISTERS || row * shape->unroll > STREAM_INSTRUCTIONS ||
+                      const tg_needs *needs, int rounds) {
+  const bool queued = shape->supersteps > 1;
+  const double turn = STREAM_OPERATION * needs->operations + STREAM_TRANSFER * needs->transfers +
+                      (queued ? QUEUE_OVERHEAD : STREAM_OVERHEAD) +
+                      STREAM_MOVE * needs->registers / (shape->unroll * shape->unroll);
+  const int registers = needs->registers + STREAM_SPARE + COLUMN_SPARE * shape->columns;
+  if (registers > tg_smaller(MOST_THREAD_REGISTERS, REGISTERS / (WARP * shape->thread_rows) / 8 * 8) ||
+      turn * shape->unroll > STREAM_INSTRUCTIONS ||
       needs->operations * shape->unroll + needs->ramp_operations > MOST_INLINED)
     return HUGE_VAL;
   const tg_size halo = tg_fused_halo(chain, shape, shape->rounds);
-  const double groups =
-      ceil(cells_of(tg_fused_groups(chain, shape, shape->rounds)) / compute->machine.processors);
-  const double rows = shape->rows + needs->lag, span = shape->lanes * shape->columns;
-  // The first and last rows run with no others to hide their waits, which costs about one more turn.
-  const double computing = (ceil(groups / SCHEDULERS) + 1) * rows * row;
-  const double words =
-      rows * span * chain->loaded_count + shape->rows * (span - 2 * halo.width) * chain->stored_count;
-  const double moving = groups * 4 * words / bytes_a_cycle(compute, chain);
-  return LAUNCH_CYCLES + MEMORY_LATENCY +
-         overlapped(computing, moving) * (tg_chain_is_heavy(chain) ? HEAVY_STREAM_FACTOR : 1);
+  const double streams = cells_of(tg_fused_groups(chain, shape, shape->rounds)) / compute->machine.processors;
+  const double waves = ceil(streams / shape->thread_rows), each = (double)shape->thread_rows / SCHEDULERS;
+  const double alone = STREAM_ISSUE + COLUMN_ISSUE * shape->columns +
+                       (chain->stored_count > 1 && !tg_chain_is_heavy(chain) ? FIELDS_ISSUE : 0);
+  const double issuing = fmin(each * alone, BEST_ISSUE + SPARE_ISSUE * each);
+  const double computing = waves * each * (shape->rows + needs->lag) * turn / issuing;
+  const double span = shape->lanes * shape->columns;
+  const double words = (shape->rows + 2 * halo.height) * span * chain->loaded_count +
+                       shape->rows * (span - 2 * halo.width) * chain->stored_count;
+  const double moving = streams * 4 * words / STREAM_RATE;
+  const double superstep =
+      fmax(computing, moving) + STREAM_EXPOSED * fmin(computing, moving) + (queued ? QUEUE_LATENCY : 0);
+  const double fetching = COLD_INSTRUCTION * (turn * shape->unroll + needs->ramp_operations);
+  return LAUNCH_CYCLES + MEMORY_LATENCY + fetching + superstep * rounds / shape->rounds;
 }
 
 double tg_cost_prism(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape,
@@ -231,10 +255,10 @@ double tg_cost_prism(const tg_compute *compute, const tg_chain *chain, const tg_
                                         (tg_chain_is_heavy(chain) ? block * chain->operations / 8 : 0),
                                     8);
   const int copies = (shape->unroll + chain->has_edges) * shape->rounds * block;
-  const double layer = shape->rounds * (block * chain->operations + STREAM_TRANSFER * needs->transfers) +
+  const double layer = shape->rounds * (block * chain->operations + PRISM_TRANSFER * needs->transfers) +
                        PLAIN_ACCESS * shape->rows * fields + STREAM_OVERHEAD;
   if (registers > MOST_THREAD_REGISTERS || registers * threads > REGISTERS ||
-      layer * shape->unroll > STREAM_INSTRUCTIONS || copies * chain->operations > MOST_INLINED)
+      layer * shape->unroll > PRISM_INSTRUCTIONS || copies * chain->operations > MOST_INLINED)
     return HUGE_VAL;
   const tg_size span = tg_fused_span(shape), halo = tg_fused_halo(chain, shape, shape->rounds);
   const double groups = cells_of(tg_fused_groups(chain, shape, shape->rounds)) / compute->machine.processors;

@@ -14,6 +14,6 @@ double tg_cost_plain(const tg_compute *compute, const tg_chain *chain);
 double tg_cost_tile(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape,
                     const tg_needs *needs, int rounds);
 double tg_cost_stream(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape,
-                      const tg_needs *needs);
+                      const tg_needs *needs, int rounds);
 double tg_cost_prism(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape,
                      const tg_needs *needs);

@@ -21,6 +21,7 @@ void tg_compute_forget_plans(tg_compute *compute) {
 }
 
 bool tg_compute_prepare_write(tg_compute *compute, int field, tg_error *error) {
+  tg_steady_note_write(&compute->steady, field);
   return tg_journal_save(compute, field, error) && tg_storage_prepare_back(&compute->storage, field, error);
 }
 
@@ -84,11 +85,8 @@ static uint64_t follow_plan(tg_compute *compute, const tg_work *work, tg_error *
     int rounds = offered < (uint64_t)most ? (int)offered : most;
     // An odd number of a stream's supersteps ends in the back arrays.
     if (streams) rounds = ((rounds / stream->rounds - 1) / 2 * 2 + 1) * stream->rounds;
-    // Where a border and its stream overlap, they write the same bits.
-    const bool ok =
-        (!streams || !plan->border.shape.border ||
-         tg_fused_launch(compute, chain, &plan->border, *work, rounds, error)) &&
-        tg_fused_launch(compute, chain, streams ? &plan->stream : &plan->tile, *work, rounds, error);
+    const bool ok = streams ? tg_stream_launch(compute, plan, *work, rounds, error)
+                            : tg_fused_launch(compute, chain, &plan->tile, *work, rounds, error);
     return ok ? (uint64_t)rounds * (uint64_t)chain->count : 0;
   }
   const tg_schedule *pieces = &compute->split.pieces[work->stages->id];
@@ -122,6 +120,7 @@ static bool write_rows(tg_executor *self, int field, int y, int rows, const floa
   tg_compute *compute = (tg_compute *)self;
   if (!tg_journal_check(compute, error)) return false;
   tg_journal_close(&compute->journal);
+  tg_steady_note_write(&compute->steady, field);
   return tg_storage_write(&compute->storage, field, y, rows, values, error);
 }
 

@@ -1,4 +1,5 @@
 // Compiles and launches a plan's fused shaders.
+#include "compute/cost.h"
 #include "compute/plan.h"
 
 static bool build(tg_compute *compute, const tg_chain *chain, tg_fused_shader *fused, tg_error *error) {
@@ -44,8 +45,7 @@ static bool launch_tile(tg_compute *compute, const tg_chain *chain, tg_fused_sha
     return false;
   const tg_size halo = tg_fused_halo(chain, shape, each), groups = tg_fused_groups(chain, shape, each);
   const tg_launch launch = {.tile = {halo.width, halo.height, rounds, (int)fused->halos.exchanges}};
-  (shape->border ? tg_compute_launch_beside : tg_compute_launch)(compute, &fused->program, &launch,
-                                                                 groups.width, tg_size_rows(groups));
+  tg_compute_launch(compute, &fused->program, &launch, groups.width, tg_size_rows(groups));
   fused->halos.exchanges = (fused->halos.exchanges + (uint32_t)supersteps - 1) % 4;
   return true;
 }
@@ -59,12 +59,12 @@ static bool launch_prism(tg_compute *compute, const tg_chain *chain, tg_fused_sh
   tg_compute_launch_bands(compute, &fused->program,
                           &(tg_launch){.prism = {halo.width, halo.height, rounds, shape->layers}},
                           &(tg_bands){chain->grid, groups.width, groups.height, shape->layers,
-                                      chain->size.height, halo.depth, 0});
+                                      chain->size.height, halo.depth, 0, false});
   return true;
 }
 
 static bool launch_stream(tg_compute *compute, const tg_chain *chain, tg_fused_shader *fused, tg_work work,
-                          tg_error *error) {
+                          bool followed, tg_error *error) {
   const tg_shape *shape = &fused->shape;
   const int supersteps = (int)work.rounds / shape->rounds;
   const tg_size halo = tg_fused_halo(chain, shape, shape->rounds),
@@ -75,7 +75,7 @@ static bool launch_stream(tg_compute *compute, const tg_chain *chain, tg_fused_s
   if (shape->supersteps <= 1) {
     tg_compute_launch_bands(
         compute, &fused->program, &(tg_launch){.stream = {.halo_x = halo.width, .band_rows = shape->rows}},
-        &(tg_bands){chain->grid, jobs.width, 1, shape->rows, 1, halo.height, shape->thread_rows});
+        &(tg_bands){chain->grid, jobs.width, 1, shape->rows, 1, halo.height, shape->thread_rows, followed});
     return true;
   }
   const int count = (int)tg_size_cells(jobs),
@@ -90,11 +90,27 @@ static bool launch_stream(tg_compute *compute, const tg_chain *chain, tg_fused_s
 
 bool tg_fused_launch(tg_compute *compute, const tg_chain *chain, tg_fused_shader *fused, tg_work work,
                      int rounds, tg_error *error) {
-  const tg_method method = fused->shape.method;
   work.rounds = (uint64_t)rounds;
-  const bool ok = method == TG_METHOD_STREAM  ? launch_stream(compute, chain, fused, work, error)
-                  : method == TG_METHOD_PRISM ? launch_prism(compute, chain, fused, &work, error)
-                                              : launch_tile(compute, chain, fused, &work, error);
-  if (ok && !fused->shape.border) tg_compute_end(compute, &fused->program);
-  return ok;
+  if (!(fused->shape.method == TG_METHOD_PRISM ? launch_prism : launch_tile)(compute, chain, fused, &work,
+                                                                             error))
+    return false;
+  tg_compute_end(compute, &fused->program);
+  return true;
+}
+
+// Where a border and its stream overlap, they write the same bits, so they may run side by side. On a large
+// grid the border comes second, and takes the processors that finish first. On a small one it may cover most
+// of the grid, and would hide the stream's results from the tests.
+bool tg_stream_launch(tg_compute *compute, tg_plan *plan, tg_work work, int rounds, tg_error *error) {
+  const tg_chain *chain = &plan->chain;
+  if (plan->stream.shape.method == TG_METHOD_PRISM)
+    return tg_fused_launch(compute, chain, &plan->stream, work, rounds, error);
+  const bool has_border = plan->border.shape.border, after = has_border && tg_is_large(compute, chain);
+  work.rounds = (uint64_t)rounds;
+  if ((has_border && !after && !launch_tile(compute, chain, &plan->border, &work, error)) ||
+      !launch_stream(compute, chain, &plan->stream, work, after, error) ||
+      (after && !launch_tile(compute, chain, &plan->border, &work, error)))
+    return false;
+  tg_compute_end(compute, &plan->stream.program);
+  return true;
 }

@@ -193,17 +193,15 @@ static tg_bands bands_of(const tg_compute *compute, const tg_stage *stage, const
   const int *reach = stage->kernel.reach;
   if (shape->method == TG_METHOD_PENCIL) {
     const tg_size groups = tg_pencil_groups(tg_flat_size(size.width, size.height), shape);
-    return (tg_bands){stage->grid, groups.width, groups.height, shape->layers, size.height, reach[TG_Z], 0};
+    return (tg_bands){stage->grid, groups.width, groups.height, shape->layers, size.height, reach[TG_Z],
+                      0,           false};
   }
   const tg_size group = group_size(compute, tg_size_stacked(size));
   const bool volume = tg_grid_axes(compute->model, stage->grid) == TG_AXES;
-  return (tg_bands){stage->grid,
-                    tg_divide_up(size.width, group.width),
-                    1,
-                    group.height,
-                    1,
-                    volume ? reach[TG_Z] * size.height : reach[TG_Y],
-                    0};
+  return (tg_bands){stage->grid, tg_divide_up(size.width, group.width),
+                    1,           group.height,
+                    1,           volume ? reach[TG_Z] * size.height : reach[TG_Y],
+                    0,           false};
 }
 
 bool tg_plain_dispatch(tg_compute *compute, const tg_stage *stage, const tg_uniforms *uniforms,

@@ -21,13 +21,12 @@ static const int round_counts[] = {1,  2,  3,  4,  6,  8,  10,  12,
 enum {
   LONGEST_STREAM = 8,      // rounds
   LONGEST_SUPERSTEP = 64,  // rounds
-  TALLEST_BAND = 200,      // rows
-  MOST_STREAMS = 12,       // groups on one processor at a time
-  LIGHT_OPERATIONS = 20,   // a chain of fewer is limited by memory, even when fused
   MOST_HEAVY_CELLS = 3072, // in a tile of a heavy chain
-  HEAVY_STREAM = 2,        // rounds of one
-  LONG_ROUND = 100,        // operations; a stream of more runs one round, and is not unrolled
+  LONGEST_TURN = 1000,     // operations for one cell, in all the rounds of a stream
 };
+
+// The share of a border's time that does not hide behind its stream's.
+static const double BORDER_EXPOSED = 0.7;
 
 // A round of no more instructions than this is worth unrolling.
 enum { SHORT_ROUND = 128 };
@@ -189,45 +188,54 @@ static search best_border(const tg_compute *compute, const tg_chain *chain, int 
   return s;
 }
 
-// Tries heights of band that give each processor a whole number of *waves* of `each` groups, so that none is
-// idle at the end.
-static void try_stream(search *s, tg_shape shape, double leftover_cost) {
+// The bands are made just short enough for each processor to get one group, of each size in turn.
+static void try_stream(search *s, tg_shape shape, double border_cost, double leftover_cost) {
+  static const int group_sizes[] = {4, 8, 12, 16, 20, 24, 32};
+  const tg_compute *compute = s->compute;
+  const tg_chain *chain = s->chain;
   tg_needs needs;
-  if (!rounds_fit(s->chain, &shape) || !threads_fit(s->compute, s->chain, &shape, &needs)) return;
-  const int strips = tg_fused_groups(s->chain, &shape, shape.rounds).width;
-  // A tall band wastes less on its halo, but a short one suits memory, which is what limits a light rule.
-  const int tallest = s->chain->operations < LIGHT_OPERATIONS || tg_chain_is_heavy(s->chain)
-                          ? TALLEST_BAND / 2
-                          : TALLEST_BAND;
-  for (int each = 4; each <= MOST_STREAMS; each += 4) {
-    int waves = 0;
-    do {
-      const int bands = ++waves * each * s->compute->machine.processors / strips;
-      shape.rows = tg_divide_up(s->chain->size.height, bands ? bands : 1);
-    } while (shape.rows > tallest);
-    if (waves > 1 && each < MOST_STREAMS) continue; // a processor with room would start the next wave early
-    const int whole = s->rounds / shape.rounds;
-    consider(s, &shape, whole * tg_cost_stream(s->compute, s->chain, &shape, &needs) + leftover_cost);
+  while (shape.supersteps > 1 && !rounds_fit(chain, &shape)) shape.supersteps--;
+  if (shape.supersteps == 1 || !rounds_fit(chain, &shape) || !threads_fit(compute, chain, &shape, &needs))
+    return;
+  const int strips = tg_fused_groups(chain, &shape, shape.rounds).width, rounds = tg_most_rounds(&shape);
+  const int streamed = s->rounds / shape.rounds * shape.rounds;
+  for (int i = 0;
+       i < TG_COUNT(group_sizes) && group_sizes[i] * shape.lanes <= compute->device->limits.invocations;
+       i++) {
+    shape.thread_rows = group_sizes[i];
+    shape.rows = tg_divide_up(chain->size.height,
+                              tg_larger(shape.thread_rows * compute->machine.processors / strips, 1));
+    if (shape.supersteps > 1 && !queue_fits(compute, chain, &shape)) continue;
+    for (shape.unroll = 1; shape.unroll <= 3; shape.unroll++)
+      consider(s, &shape,
+               (tg_cost_stream(compute, chain, &shape, &needs, rounds) + border_cost) * streamed / rounds +
+                   leftover_cost);
   }
 }
 
-// A stream waits on every row where the grid's edge splits a vector, so such widths are left to tiles.
 static void try_streams(search *s) {
-  const bool heavy = tg_chain_is_heavy(s->chain), is_long = s->chain->operations > LONG_ROUND;
-  const int longest = is_long ? 1 : heavy ? HEAVY_STREAM : LONGEST_STREAM;
-  if (s->chain->size.width % 4 || (heavy && !tg_is_large(s->compute, s->chain))) return;
-  for (int i = 0; round_counts[i] <= longest && round_counts[i] <= s->rounds; i++) {
-    const int left = s->rounds % round_counts[i];
-    const tg_shape shape = {.method = TG_METHOD_STREAM,
-                            .rounds = round_counts[i],
-                            .lanes = s->compute->machine.subgroup,
-                            .thread_rows = 1,
-                            .columns = heavy ? 2 : 4,
-                            .rows = 1,
-                            .shuffles = true,
-                            .unroll = is_long ? 1 : 2,
-                            .ahead = 1};
-    try_stream(s, shape, left ? best_tile(s->compute, s->chain, left).cost : 0);
+  for (int i = 0; round_counts[i] <= LONGEST_STREAM && round_counts[i] <= s->rounds; i++) {
+    const int rounds = round_counts[i], left = s->rounds % rounds;
+    if (rounds > 1 && rounds * s->chain->operations > LONGEST_TURN) return;
+    const double border = BORDER_EXPOSED * best_border(s->compute, s->chain, rounds).cost;
+    const double leftover = left ? best_tile(s->compute, s->chain, left).cost : 0;
+    for (int columns = 2; columns <= 4 && border < HUGE_VAL; columns += 2) {
+      tg_shape shape = {.method = TG_METHOD_STREAM,
+                        .rounds = rounds,
+                        .lanes = s->compute->machine.subgroup,
+                        .thread_rows = 1,
+                        .columns = columns,
+                        .rows = 1,
+                        .shuffles = true,
+                        .ahead = 1};
+      try_stream(s, shape, border, leftover);
+      // Ramps pay only in a queue, where their instructions are fetched once. Ranks need the bands in order.
+      shape.supersteps = s->rounds / rounds;
+      for (shape.ramps = 2;
+           shape.ramps <= 4 && shape.supersteps >= 3 && border == 0 && !s->compute->trade.buffer;
+           shape.ramps += 2)
+        try_stream(s, shape, border, leftover);
+    }
   }
 }
 

@@ -29,9 +29,11 @@ typedef struct tg_plan {
 // shape that does not fit.
 bool tg_plan_choose(const tg_compute *compute, tg_plan *plan, int rounds, tg_error *error);
 
-// Runs so many rounds. A border must be followed by its stream, which completes the dispatch.
+// These run so many rounds: the first in a tile or a prism, and the second in `stream` and its border.
 bool tg_fused_launch(tg_compute *compute, const tg_chain *chain, tg_fused_shader *fused, tg_work work,
                      int rounds, tg_error *error);
+
+bool tg_stream_launch(tg_compute *compute, tg_plan *plan, tg_work work, int rounds, tg_error *error);
 
 // Whether the device can run a chain in this shape.
 bool tg_shape_fits(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape, tg_needs *needs);

@@ -99,6 +99,10 @@ void tg_compute_launch_beside(tg_compute *compute, const tg_compute_program *pro
 void tg_compute_launch(tg_compute *compute, const tg_compute_program *program, const tg_launch *launch,
                        int across, int down) {
   tg_compute_launch_beside(compute, program, launch, across, down);
+  tg_compute_barrier(compute);
+}
+
+void tg_compute_barrier(tg_compute *compute) {
   compute->device->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
 }
 

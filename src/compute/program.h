@@ -88,5 +88,8 @@ void tg_compute_launch(tg_compute *compute, const tg_compute_program *program, c
 void tg_compute_launch_beside(tg_compute *compute, const tg_compute_program *program, const tg_launch *launch,
                               int across, int down);
 
+// Makes later launches wait for the earlier ones.
+void tg_compute_barrier(tg_compute *compute);
+
 // Makes what the program wrote the fields' values.
 void tg_compute_end(tg_compute *compute, const tg_compute_program *program);

@@ -34,6 +34,7 @@ static bool lay_out(tg_compute *compute, tg_halos *halos, tg_error *error) {
   for (int i = 0; i < halos->count; i++) {
     const int field = halos->leaving[i].field;
     if (!tg_storage_prepare_front(&compute->storage, field, error)) return false;
+    tg_steady_note_write(&compute->steady, field);
     halos->leaving[i].pitch = halos->arriving[i].pitch = tg_pitch(compute->storage.fields[field].size.width);
     halos->leaving[i].mapped = halos->arriving[i].mapped = true;
     floats += floats_in(&halos->leaving[i]) + floats_in(&halos->arriving[i]);
@@ -107,9 +108,9 @@ uint64_t tg_compute_dispatch_trading(tg_executor *self, const tg_work *work, tg_
 static void launch_some(tg_compute *compute, const tg_compute_program *program, const tg_launch *launch,
                         const tg_bands *bands, int count) {
   if (bands->packed)
-    tg_compute_launch(compute, program, launch, 1, tg_divide_up(bands->across * count, bands->packed));
+    tg_compute_launch_beside(compute, program, launch, 1, tg_divide_up(bands->across * count, bands->packed));
   else
-    tg_compute_launch(compute, program, launch, bands->across, bands->down * count);
+    tg_compute_launch_beside(compute, program, launch, bands->across, bands->down * count);
 }
 
 // The last band may run past `end`. That does no harm, since the rims are launched after the interior.
@@ -121,6 +122,7 @@ static void launch_lines(tg_compute *compute, const tg_compute_program *program,
   evened.prism.band_layers = tg_divide_up(end - first, count); // and a stream's band_rows
   compute->device->gl.Uniform1i(program->first_line_location, first);
   launch_some(compute, program, launch ? &evened : NULL, bands, count);
+  tg_compute_barrier(compute);
 }
 
 void tg_compute_launch_bands(tg_compute *compute, const tg_compute_program *program, const tg_launch *launch,
@@ -140,6 +142,7 @@ void tg_compute_launch_bands(tg_compute *compute, const tg_compute_program *prog
   if (first >= end || end - first == lines) {
     tg_trade_complete(compute);
     launch_some(compute, program, launch, bands, tg_divide_up(lines, bands->lines));
+    if (!bands->followed) tg_compute_barrier(compute);
     return;
   }
   launch_lines(compute, program, launch, bands, first, end);

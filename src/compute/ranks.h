@@ -18,8 +18,9 @@ typedef struct tg_bands {
   int across, down; // the groups in a band
   int lines;        // in a band
   int line_rows;
-  int reach;  // how many lines away the dispatch reads
-  int packed; // if not 0, `across` counts streams, and so many in turn make a group
+  int reach;     // how many lines away the dispatch reads
+  int packed;    // if not 0, `across` counts streams, and so many in turn make a group
+  bool followed; // by another launch, which may run beside this one
 } tg_bands;
 
 // As tg_compute_launch, over the whole grid. If halos are on their way, it starts with the interior.

@@ -28,6 +28,8 @@ typedef struct finder {
   tg_value next;
   int visit;
   bool changed;
+  tg_field_set stepped; // the fields that a step may write
+  bool has_mask;        // some condition reads a neighbour
 } finder;
 
 // The instructions that only `value` and its operands need, as far as `enough`.
@@ -37,6 +39,9 @@ static int cost_from(finder *f, tg_value value, bool past_conditions, int enough
       (in->type == TG_BOOL && !past_conditions))
     return 0;
   f->facts[value].visit = f->visit;
+  // A mask's neighbours take a load each. Once their bits are loaded instead, the cell's own comes free.
+  if (in->op == TG_OP_LOAD && past_conditions && (f->has_mask |= !tg_offset_is_zero(in->offset)))
+    return enough;
   int cost = tg_machine_instructions(f->compute->style, in->op);
   for (int k = 0; k < tg_op_operands(in->op) && cost < enough; k++)
     cost += cost_from(f, in->operand[k], past_conditions, enough - cost);
@@ -122,8 +127,8 @@ static bool rewrite_stage(finder *f, tg_schedule *pieces, tg_arena *scratch, tg_
   if (!copies || !f->facts) return tg_fail_memory(error);
   for (int i = 0; i < kernel->length; i++) {
     const tg_instruction *in = &kernel->code[i];
-    f->facts[i].steady =
-        !(in->varies & TG_VARIES_ROUND) && !tg_op_is(in->op, TG_OF_FIELD) && in->op != TG_OP_CLOCK;
+    f->facts[i].steady = !(in->varies & TG_VARIES_ROUND) && in->op != TG_OP_GATHER && in->op != TG_OP_CLOCK &&
+                         !(in->op == TG_OP_LOAD && tg_set_has(&f->stepped, (int)in->index));
     for (int k = 0; k < tg_op_operands(in->op); k++) f->facts[i].steady &= f->facts[in->operand[k]].steady;
   }
   f->next = 0;
@@ -182,6 +187,14 @@ static bool add_stage(finder *f, tg_error *error) {
   return tg_builder_finish(b, outputs, count, &compute->arena, &stage->kernel, error);
 }
 
+static tg_field_set written_by(const tg_schedule *schedule) {
+  tg_field_set written = {0};
+  for (const tg_stage *stage = schedule->stages; stage < schedule->stages + schedule->count; stage++)
+    written = tg_set_union(written, tg_stage_is_block(stage) ? written_by(&stage->body)
+                                                             : tg_kernel_access(&stage->kernel).writes);
+  return written;
+}
+
 bool tg_steady_find(tg_compute *compute, tg_error *error) {
   const tg_model *model = compute->model;
   compute->steady.params = TG_NEW(&compute->arena, float, model->param_count + 1);
@@ -190,8 +203,10 @@ bool tg_steady_find(tg_compute *compute, tg_error *error) {
     const size_t cells = tg_size_cells(compute->sizes[grid]);
     int state = 0;
     for (int field = 0; field < model->state_count; field++) state += model->fields[field].grid == grid;
-    finder f = {
-        .compute = compute, .grid = grid, .room = cells <= SMALL_GRID ? tg_larger(state / 2, 1) : state / 2};
+    finder f = {.compute = compute,
+                .stepped = written_by(&model->step),
+                .grid = grid,
+                .room = cells <= SMALL_GRID ? tg_larger(state / 2, 1) : state / 2};
     if (cells == 1) continue;
     ok = (tg_builder_init(&f.builder) || tg_fail_memory(error)) &&
          rewrite_schedule(&f, &model->step, error) && add_stage(&f, error);
@@ -200,23 +215,26 @@ bool tg_steady_find(tg_compute *compute, tg_error *error) {
   return ok;
 }
 
-void tg_steady_add_usage(const tg_steady *steady, tg_usage *usage) {
+void tg_steady_add_usage(tg_steady *steady, tg_usage *usage) {
   for (const tg_stage *stage = steady->stages; stage < steady->stages + steady->count; stage++) {
     usage->stages[stage->id] = stage;
     usage->steady = tg_set_union(usage->steady, tg_kernel_access(&stage->kernel).writes);
+    steady->reads = tg_set_union(steady->reads, tg_kernel_access(&stage->kernel).loads);
   }
+  TG_EACH_FIELD (field, &steady->reads) usage->readers[field]++;
 }
 
 bool tg_steady_refresh(tg_compute *compute, const tg_uniforms *uniforms, tg_error *error) {
   tg_steady *steady = &compute->steady;
   const size_t bytes = sizeof(float) * (size_t)compute->model->param_count;
   if (!steady->count) return true;
-  const bool stale =
-      steady->seed != uniforms->seed || (bytes && memcmp(steady->params, uniforms->params, bytes) != 0);
+  const bool stale = steady->stale || steady->seed != uniforms->seed ||
+                     (bytes && memcmp(steady->params, uniforms->params, bytes) != 0);
   for (const tg_stage *stage = steady->stages; stage < steady->stages + steady->count; stage++)
     if ((stale || compute->storage.fields[stage->kernel.outputs->target].blank) &&
         !tg_plain_dispatch(compute, stage, uniforms, error))
       return false;
+  steady->stale = false;
   steady->seed = uniforms->seed;
   if (bytes) memcpy(steady->params, uniforms->params, bytes);
   return true;

@@ -210,6 +210,10 @@ bool tg_stream_write(tg_shader_builder *builder, tg_compute *compute, tg_compute
   tg_text_printf(&builder->code, "#define TG_THREADS %d\n", shape->lanes * shape->thread_rows);
   const tg_size jobs = tg_fused_groups(chain, shape, shape->rounds);
   tg_text_printf(&builder->code, "#define TG_STRIPS %d\n", jobs.width);
+  // Constants make the addresses cheaper.
+  tg_text_printf(&builder->code,
+                 "#undef tg_size\n#undef tg_pitch\n#define tg_size ivec2(%d, %d)\n#define tg_pitch %d\n",
+                 chain->size.width, chain->size.height, tg_pitch(chain->size.width));
   builder->is_queued = builder->exchanges_halos = builder->uses_scratch = shape->supersteps > 1;
   if (builder->is_queued)
     tg_text_printf(&builder->code, "#define TG_BANDS %d\n#define TG_BAND_ROWS %d\n", jobs.height,

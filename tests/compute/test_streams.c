@@ -77,7 +77,9 @@ TEST(a_queue_runs_an_odd_number_of_supersteps) {
   const rig r =
       open_stream(*state, source, tg_flat_size(76, 34),
                   (tg_shape){.rounds = 3, .columns = 1, .rows = 11, .ahead = 1, .supersteps = 6, .ramps = 1});
-  compute_of(&r)->machine.measured = true;
+  // A software renderer gives up a long wait, so it gets one group, which never has to.
+  if (((tg_device *)*state)->software)
+    compute_of(&r)->machine = (tg_machine){.processors = 1, .measured = true};
   for (uint64_t steps = 9; steps <= 36; steps += 9) rig_step_and_compare(&r, steps);
   assert_int_equal(r.gpu->steps_per_dispatch, 15);
   rig_close(&r);
