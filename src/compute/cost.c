@@ -92,8 +92,8 @@ static const double EXPOSED_SHARE = 0.25;
 // transfers (make each thread's block smaller), and to what is left.
 static const double PLAIN_ACCESS = 4, PLAIN_OVERHEAD = 20;
 static const double TILE_OPERATION = 1.15, TILE_TRANSFER = 1.7, TILE_OVERHEAD = 8;
-static const double STREAM_OPERATION = 1, STREAM_TRANSFER = 1.5, STREAM_OVERHEAD = 30, QUEUE_OVERHEAD = 60;
-// For each register of a stream's windows, in a loop that is not unrolled: compare it with one that is.
+static const double STREAM_TRANSFER = 1.5, STREAM_OVERHEAD = 30, QUEUE_OVERHEAD = 60;
+// For each move between a stream's registers, of which a compiler saves some: vary the unrolling.
 static const double STREAM_MOVE = 0.8;
 
 // The share of a scheduler's cycles in which it starts an instruction: vary the streams in a group. Each
@@ -106,6 +106,13 @@ static const double STREAM_RATE = 13, STREAM_EXPOSED = 0.1;
 // Cycles to fetch an instruction for the first time in a dispatch, and for a queued stream to start a job.
 // They are what is left of a superstep's time when its band is made shorter and shorter.
 static const double COLD_INSTRUCTION = 13, QUEUE_LATENCY = 8000;
+// Cycles for a prefetched row to arrive, which no turn can beat: run a very light rule with few streams.
+static const double PREFETCH_LATENCY = 1500;
+// Instructions for each register that a stream is short of, up to so many: add streams to a group.
+static const double SPILT_REGISTER = 4;
+enum { MOST_SPILT = 16 };
+// Tiles run so much faster than their estimates, on grids where either might do.
+static const double STREAM_FACTOR = 1.2;
 enum { STREAM_SPARE = 24, COLUMN_SPARE = 6 }; // registers for addresses, counters and temporaries
 
 // For a heavy chain on a large grid, each of whose plain loads works out an address past the walls.
@@ -217,25 +224,32 @@ double tg_cost_tile(const tg_compute *compute, const tg_chain *chain, const tg_s
   return LAUNCH_CYCLES + overlapped(wave * groups / together, memory) + (supersteps - 1) * exchange;
 }
 
-// Streams hold so many registers that few fit on a processor, and each then issues only now and then.
+// The cycles that all of one processor's streams take for a turn each, or HUGE_VAL. They hold so many
+// registers that few fit there, and each then issues only now and then.
+static double turn_cycles(const tg_chain *chain, const tg_shape *shape, const tg_needs *needs, double turn) {
+  const int room = tg_smaller(MOST_THREAD_REGISTERS, REGISTERS / (WARP * shape->thread_rows) / 8 * 8);
+  const int spilt = needs->registers + STREAM_SPARE + COLUMN_SPARE * shape->columns - room;
+  if (spilt > MOST_SPILT) return HUGE_VAL;
+  const double each = (double)shape->thread_rows / SCHEDULERS;
+  const double alone = STREAM_ISSUE + COLUMN_ISSUE * shape->columns +
+                       (chain->stored_count > 1 && !tg_chain_is_heavy(chain) ? FIELDS_ISSUE : 0);
+  const double issuing = fmin(each * alone, BEST_ISSUE + SPARE_ISSUE * each);
+  return fmax(each * (turn + SPILT_REGISTER * tg_larger(spilt, 0)) / issuing, PREFETCH_LATENCY);
+}
+
 double tg_cost_stream(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape,
                       const tg_needs *needs, int rounds) {
   const bool queued = shape->supersteps > 1;
-  const double turn = STREAM_OPERATION * needs->operations + STREAM_TRANSFER * needs->transfers +
+  const double turn = needs->operations + STREAM_TRANSFER * needs->transfers +
                       (queued ? QUEUE_OVERHEAD : STREAM_OVERHEAD) +
-                      STREAM_MOVE * needs->registers / (shape->unroll * shape->unroll);
-  const int registers = needs->registers + STREAM_SPARE + COLUMN_SPARE * shape->columns;
-  if (registers > tg_smaller(MOST_THREAD_REGISTERS, REGISTERS / (WARP * shape->thread_rows) / 8 * 8) ||
-      turn * shape->unroll > STREAM_INSTRUCTIONS ||
+                      STREAM_MOVE * needs->moves[shape->unroll] / shape->unroll;
+  if (turn * shape->unroll > STREAM_INSTRUCTIONS ||
       needs->operations * shape->unroll + needs->ramp_operations > MOST_INLINED)
     return HUGE_VAL;
   const tg_size halo = tg_fused_halo(chain, shape, shape->rounds);
   const double streams = cells_of(tg_fused_groups(chain, shape, shape->rounds)) / compute->machine.processors;
-  const double waves = ceil(streams / shape->thread_rows), each = (double)shape->thread_rows / SCHEDULERS;
-  const double alone = STREAM_ISSUE + COLUMN_ISSUE * shape->columns +
-                       (chain->stored_count > 1 && !tg_chain_is_heavy(chain) ? FIELDS_ISSUE : 0);
-  const double issuing = fmin(each * alone, BEST_ISSUE + SPARE_ISSUE * each);
-  const double computing = waves * each * (shape->rows + needs->lag) * turn / issuing;
+  const double computing = ceil(streams / shape->thread_rows) * (shape->rows + needs->lag) *
+                           turn_cycles(chain, shape, needs, turn);
   const double span = shape->lanes * shape->columns;
   const double words = (shape->rows + 2 * halo.height) * span * chain->loaded_count +
                        shape->rows * (span - 2 * halo.width) * chain->stored_count;
@@ -243,7 +257,7 @@ double tg_cost_stream(const tg_compute *compute, const tg_chain *chain, const tg
   const double superstep =
       fmax(computing, moving) + STREAM_EXPOSED * fmin(computing, moving) + (queued ? QUEUE_LATENCY : 0);
   const double fetching = COLD_INSTRUCTION * (turn * shape->unroll + needs->ramp_operations);
-  return LAUNCH_CYCLES + MEMORY_LATENCY + fetching + superstep * rounds / shape->rounds;
+  return STREAM_FACTOR * (LAUNCH_CYCLES + MEMORY_LATENCY + fetching + superstep * rounds / shape->rounds);
 }
 
 double tg_cost_prism(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape,

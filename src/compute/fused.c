@@ -88,7 +88,11 @@ enum { ARGUMENTS = TG_HAS_OFFSET };
 static void write_leaf(void *context, tg_text *out, const tg_instruction *instruction, tg_value value,
                        const char *a, const char *b) {
   const stage_writer *writer = context;
-  if (tg_op_is(instruction->op, ARGUMENTS))
+  // Seeing the same word in every round, a compiler would keep each of its bits in a register of its own.
+  if (instruction->op == TG_OP_LOAD &&
+      tg_set_has(&writer->builder->compute->usage.steady, (int)instruction->index))
+    tg_text_printf(out, "uintBitsToFloat(floatBitsToUint(tg_in%d) + uint(tg_round) * tg_zero)", value);
+  else if (tg_op_is(instruction->op, ARGUMENTS))
     tg_text_printf(out, "tg_in%d", value);
   else if (instruction->op == TG_OP_CELL)
     tg_text_printf(out, "uint(tg_cell.%c)", tg_axis_letter(instruction->axis));

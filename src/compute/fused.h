@@ -12,6 +12,8 @@
 #include "compute/chain.h"
 #include "compute/shader_builder.h"
 
+enum { TG_MOST_UNROLLED = 3 }; // turns in the loop of a stream that plan.c may choose
+
 // What a shape asks of the device, and the sizes that the cost model needs.
 typedef struct tg_needs {
   int shared_bytes;
@@ -21,6 +23,7 @@ typedef struct tg_needs {
   int lag;       // of a prism: layers from its first load to its last stage
   // A stream's `transfers` are those of a turn, and its `lag` is the turns that a band takes beyond its rows.
   int operations, ramp_operations; // of a stream: in a whole turn, and in all its ramps
+  int moves[TG_MOST_UNROLLED + 1]; // between registers, in its loop, for each number of turns there
 } tg_needs;
 
 // Cells on each side of a tile or a strip that are computed but not kept.

@@ -25,9 +25,6 @@ enum {
   LONGEST_TURN = 1000,     // operations for one cell, in all the rounds of a stream
 };
 
-// The share of a border's time that does not hide behind its stream's.
-static const double BORDER_EXPOSED = 0.7;
-
 // A round of no more instructions than this is worth unrolling.
 enum { SHORT_ROUND = 128 };
 
@@ -206,7 +203,7 @@ static void try_stream(search *s, tg_shape shape, double border_cost, double lef
     shape.rows = tg_divide_up(chain->size.height,
                               tg_larger(shape.thread_rows * compute->machine.processors / strips, 1));
     if (shape.supersteps > 1 && !queue_fits(compute, chain, &shape)) continue;
-    for (shape.unroll = 1; shape.unroll <= 3; shape.unroll++)
+    for (shape.unroll = 1; shape.unroll <= TG_MOST_UNROLLED; shape.unroll++)
       consider(s, &shape,
                (tg_cost_stream(compute, chain, &shape, &needs, rounds) + border_cost) * streamed / rounds +
                    leftover_cost);
@@ -217,7 +214,7 @@ static void try_streams(search *s) {
   for (int i = 0; round_counts[i] <= LONGEST_STREAM && round_counts[i] <= s->rounds; i++) {
     const int rounds = round_counts[i], left = s->rounds % rounds;
     if (rounds > 1 && rounds * s->chain->operations > LONGEST_TURN) return;
-    const double border = BORDER_EXPOSED * best_border(s->compute, s->chain, rounds).cost;
+    const double border = best_border(s->compute, s->chain, rounds).cost;
     const double leftover = left ? best_tile(s->compute, s->chain, left).cost : 0;
     for (int columns = 2; columns <= 4 && border < HUGE_VAL; columns += 2) {
       tg_shape shape = {.method = TG_METHOD_STREAM,

@@ -28,15 +28,23 @@ static int number_of(const tg_row_kernels *rows, const tg_node *node) {
   return (int)(node - rows->graph.nodes);
 }
 
+// A choice takes a unit that runs at half speed, and so does each of a guarded comparison's instructions.
+static int operations_in(const tg_compute *compute, const tg_kernel *kernel) {
+  int operations = tg_kernel_operations(compute, kernel);
+  for (const tg_instruction *in = kernel->code; in < kernel->code + kernel->length; in++)
+    if (in->varies & TG_VARIES_CELL) operations += tg_op_is(in->op, TG_COMPARES) ? 3 : in->op == TG_OP_SELECT;
+  return operations;
+}
+
 static bool measure(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape,
                     const tg_row_kernels *rows, tg_needs *needs) {
   const tg_kernel *whole = &rows->kernels[rows->ramp_count];
   *needs = (tg_needs){.shared_bytes = shape->shuffles ? 0 : 4 * shape->lanes,
                       .transfers = tg_kernel_count_ops(whole).all[TG_OP_SHIFT],
-                      .operations = tg_kernel_operations(compute, whole)};
+                      .operations = operations_in(compute, whole)};
   double extra_turns = rows->lag - rows->first;
   for (int k = 0; k < rows->ramp_count; k++) {
-    const int operations = tg_kernel_operations(compute, &rows->kernels[k]);
+    const int operations = operations_in(compute, &rows->kernels[k]);
     needs->ramp_operations += operations;
     extra_turns -= rows->turns[k] * (1 - operations / (needs->operations + 1.0));
   }
@@ -44,6 +52,9 @@ static bool measure(const tg_compute *compute, const tg_chain *chain, const tg_s
   int farthest = whole->reach[TG_Y];
   EACH_LIVE_NODE (node, rows) {
     needs->registers += shape->columns * (node->depth + (node->role == TG_NODE_LOAD ? shape->ahead : 0));
+    // A window needs no moves in a loop of as many turns as it has rows.
+    for (int turns = 1; turns <= TG_MOST_UNROLLED; turns++)
+      if (turns <= node->depth) needs->moves[turns] += shape->columns * node->depth;
     farthest = tg_larger(farthest, node->lag);
   }
   if (shape->supersteps > 1 && tg_glsl_count_uniforms(whole, 1, true).per_round) return false;
