@@ -174,7 +174,9 @@ TEST(a_gpu_gets_prisms_for_light_rules_only) {
     tg_error error;
     tg_chain chain;
     const rig r = rig_open(*state, model_of("wrap", rules[i]), (tg_size){{16, 16, 16}}, NULL);
-    assert_ok(tg_chain_find(&chain, compute_of(&r), r.model->step.stages, 1, &error), error);
+    assert_ok(
+        tg_chain_find(&chain, compute_of(&r), &(tg_work){.stages = r.model->step.stages, .count = 1}, &error),
+        error);
     chain.size = (tg_size){{512, 512, 512}};
     tg_compute *pretended = malloc(sizeof *pretended);
     *pretended = *compute_of(&r);
