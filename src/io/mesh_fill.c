@@ -34,11 +34,12 @@ typedef struct voxeliser {
 static bool fit(voxeliser *w, tg_error *error) {
   w->scale = INFINITY;
   for (int axis = 0; axis < TG_AXES; axis++) {
-    double low = INFINITY, high = -INFINITY;
+    float least = INFINITY, most = -INFINITY; // as doubles, this loop crashes GCC 12 for Arm
     for (size_t i = 0; i < w->mesh->count; i++) {
-      low = fmin(low, w->mesh->corners[i][axis]);
-      high = fmax(high, w->mesh->corners[i][axis]);
+      least = fminf(least, w->mesh->corners[i][axis]);
+      most = fmaxf(most, w->mesh->corners[i][axis]);
     }
+    const double low = least, high = most;
     if (low == high) return tg_fail(error, TG_ERROR_INPUT, "the mesh is flat, so it has no inside");
     w->middle[axis] = (low + high) / 2;
     if (axis != TG_Z || w->size.depth > 1) w->scale = fmin(w->scale, w->size.along[axis] / (high - low));
