@@ -1,10 +1,12 @@
 // The commands that only read a model: `list` and `emit`.
 #include "app/commands.h"
+#include "app/job.h"
 #include "app/output.h"
 #include "base/base.h"
 #include "fragment/fragment.h"
 #include "hosts/hosts.h"
 #include "lang/lang.h"
+#include "native/native.h"
 
 #include <stdlib.h>
 
@@ -92,19 +94,40 @@ static char *emit_ir(const tg_model *model, const app_options *options, tg_json 
   return tg_model_ir(model, level, options->pass, error);
 }
 
+// A simulation that never starts settles the sizes and parameters, just as `run` would.
+static char *emit_c(app_job *job, const app_options *options, tg_json *json, tg_error *error) {
+  const char *other = options->ir ? "--ir" : options->drop_in ? "--drop-in" : options->pass ? "--pass" : NULL;
+  if (other)
+    return tg_fail(error, TG_ERROR_INPUT, "--c prints the whole model, so it cannot go with %s", other), NULL;
+  job->desc.backend = TG_BACKEND_CPU;
+  job->desc.cpu_code = TG_CPU_CODE_INTERPRETER;
+  tg_sim *sim = tg_sim_create_with(&job->desc, (tg_sim_options){.deferred = true}, error);
+  char *source = sim ? tg_native_program(job->model, sim->sizes, sim->params, error) : NULL;
+  tg_sim_destroy(sim);
+  tg_json_string(json, "language", "c");
+  return source;
+}
+
 int app_emit(const app_options *options, tg_error *error) {
-  tg_model *model = app_model_open(options, options->operands[0], error);
-  if (!model) return APP_EXIT_USAGE;
-  app_print_warnings(model);
+  const char *settling = options->size.width   ? "--size"
+                         : options->preset     ? "--preset"
+                         : options->sets.count ? "--set"
+                                               : NULL;
+  if (settling && !options->as_c)
+    return tg_fail(error, TG_ERROR_INPUT, "emit takes %s only with --c", settling), APP_EXIT_USAGE;
+  app_job job;
   app_outcome out = {0};
   tg_json_object(&out.json, NULL);
-  char *source = (options->ir ? emit_ir : emit_shader)(model, options, &out.json, error);
+  char *source = !app_job_open(&job, options, options->operands[0], error) ? NULL
+                 : options->as_c
+                     ? emit_c(&job, options, &out.json, error)
+                     : (options->ir ? emit_ir : emit_shader)(job.model, options, &out.json, error);
   tg_json_string(&out.json, "source", source);
   tg_json_end(&out.json);
   if (source) tg_text_printf(&out.text, "%s", source);
   const bool ok = source && app_print_outcome(options, &out, error);
   app_outcome_free(&out);
   free(source);
-  tg_model_destroy(model);
+  app_job_close(&job);
   return ok ? APP_EXIT_OK : APP_EXIT_USAGE;
 }

@@ -27,7 +27,8 @@ const app_command_row app_command_table[] = {
     {"list", APP_LIST, app_list, 0, 1, "list [MODEL]", "list the shipped models, or describe one",
      "list gray-scott"},
     {"emit", APP_EMIT, app_emit, 1, 1, "emit MODEL",
-     "print a pass as a GLSL ES 3.00 fragment shader, or the IR", "emit impulse --pass wave > wave.frag"},
+     "print a pass as a GLSL ES 3.00 fragment shader, or the IR, or C",
+     "emit impulse --pass wave > wave.frag"},
 };
 const int app_command_count = TG_COUNT(app_command_table);
 
@@ -55,9 +56,9 @@ const app_option app_option_table[] = {
     HEADING("The model"),
     COUNT("--steps", steps, 0, 0, SETTLES & ~APP_VIEWER, "steps to run; default: the model's"),
     OPTION("--until", "T", APP_TEXT, until, RUNS, "run until the model's time is T, in place of --steps"),
-    OPTION("--size", "WxH[xD]", APP_GRID, size, SETTLES, "the main grid's size; default: a loaded file's, or the model's"),
-    OPTION("--preset", "NAME", APP_TEXT, preset, SETTLES | APP_IMPORT, "start from one of the model's presets; for import, choose from a file of them"),
-    OPTION("--set", "NAME=VALUE", APP_PAIRS, sets, SETTLES, "set a parameter; repeats"),
+    OPTION("--size", "WxH[xD]", APP_GRID, size, SETTLES | APP_EMIT, "the main grid's size; default: a loaded file's, or the model's"),
+    OPTION("--preset", "NAME", APP_TEXT, preset, SETTLES | APP_IMPORT | APP_EMIT, "start from one of the model's presets; for import, choose from a file of them"),
+    OPTION("--set", "NAME=VALUE", APP_PAIRS, sets, SETTLES | APP_EMIT, "set a parameter; repeats"),
     COUNT("--seed", seed, 0, UINT32_MAX, SETTLES, "the seed of random(); default 0"),
     OPTION("--load", "FIELD=FILE", APP_PAIRS, loads, SETTLES, "a field's initial values; repeats"),
     OPTION("--replay", "FILE", APP_TEXT, replay, RUNS | INSPECTS, "repeat a recorded run; MODEL may be left out"),
@@ -143,6 +144,7 @@ const app_option app_option_table[] = {
     OPTION("--table", "FILE.csv", APP_TEXT, table, APP_SCAN, "save the scan's table"),
     COUNT("--samples", samples, 1, 1000, APP_BENCH, "timed runs, each of --steps steps or about 0.1 s; default 5"),
     OPTION("--pass", "NAME", APP_TEXT, pass, APP_EMIT, "which pass; default: the first, or all with --ir"),
+    OPTION("--c", NULL, APP_FLAG, as_c, APP_EMIT, "print the whole model as one C file that needs no library"),
     OPTION("--drop-in", NULL, APP_FLAG, drop_in, APP_EMIT, "for a shader: a version of it for its own host, with the same bits on every GPU"),
     OPTION("--ir", "low|high|functions|operators", APP_SWITCH, ir, APP_EMIT, "print the compiler's IR at that level; default low"),
     OPTION("--presets", "FILE", APP_TEXT, presets, APP_IMPORT, "VisualPDE's presets, for a source that names one"),

@@ -10,4 +10,4 @@ add_custom_command(OUTPUT "${output}" DEPENDS ${files} "${PROJECT_SOURCE_DIR}/cm
 add_custom_target(twingrid_runtime_text DEPENDS "${output}")
 add_dependencies(twingrid_core twingrid_runtime_text)
 set_source_files_properties("${output}" TARGET_DIRECTORY twingrid_core PROPERTIES GENERATED ON)
-target_sources(twingrid_core PRIVATE "${output}" cache.c kernel.c source.c toolchain.c)
+target_sources(twingrid_core PRIVATE "${output}" cache.c kernel.c program.c source.c toolchain.c)

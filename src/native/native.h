@@ -24,8 +24,7 @@ bool tg_native_hoist(tg_hoisting *hoisted, const tg_model *model, const tg_size 
                      tg_error *error);
 
 // One C file that runs the model, starting from these parameters. Free it with free(). NULL on failure.
-char *tg_native_program(const tg_model *model, const tg_size *sizes, const float *params, uint32_t seed,
-                        tg_error *error);
+char *tg_native_program(const tg_model *model, const tg_size *sizes, const float *params, tg_error *error);
 
 /* ---- Building it ---- */
 
