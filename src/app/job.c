@@ -293,6 +293,8 @@ static void note_lost_line(const app_job *job, const tg_sim *sim) {
 
 tg_sim *app_job_start(app_job *job, const app_options *options, tg_sim_options sim_options, tg_error *error) {
   if (options->device && !app_job_open_device(job, options, error)) return NULL;
+  job->loops = app_progress_start(NULL, NULL, 0);
+  if (job->loops.terminal) sim_options.progress = (tg_progress){app_progress_show_loop, &job->loops};
   sim_options.splitter = options->splitter;
   sim_options.borrows_loads = options->splitter;
   tg_sim *sim = options->resume ? resume(job, options, sim_options, error)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/options.h"
+#include "app/progress.h"
 #include "geo/geo.h"
 #include "io/io.h"
 
@@ -13,6 +14,7 @@ typedef struct app_job {
   const char *doubted; // the path of a loaded elevation that left something in doubt, or NULL
   tg_error doubts;
 
+  app_progress loops;
   tg_arena arena;
   tg_setting *settings;
   tg_load *loads;

@@ -28,6 +28,20 @@ void app_progress_show(app_progress *progress, uint64_t done) {
                         : "h");
 }
 
+void app_progress_show_loop(void *context, const char *pass, uint64_t rounds, uint64_t changes) {
+  app_progress *progress = context;
+  const double now = tg_seconds();
+  if (!pass || !progress->label) progress->started = now;
+  progress->label = pass;
+  if (!pass) app_progress_end(progress);
+  if (!progress->terminal || now - progress->started < 0.5 || now - progress->drawn < 0.1) return;
+  progress->drawn = now;
+  fprintf(stderr, "\r'%s' is still changing after %.0f s and %llu rounds", pass, now - progress->started,
+          (unsigned long long)rounds);
+  if (changes) fprintf(stderr, ", and then %llu single cells", (unsigned long long)changes);
+  fputs("\033[K", stderr);
+}
+
 void app_progress_end(app_progress *progress) {
   if (progress->drawn != 0) fputs("\r\033[K", stderr);
   progress->drawn = 0;

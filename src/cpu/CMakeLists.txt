@@ -7,7 +7,7 @@ if(EMSCRIPTEN)
   set_source_files_properties(ops_portable.c ops_sse2.c reduce.c strip.c TARGET_DIRECTORY twingrid_core
     PROPERTIES COMPILE_OPTIONS -Os)
 else()
-  target_sources(twingrid_core PRIVATE native.c)
+  target_sources(twingrid_core PRIVATE native.c ordered.c sparse.c stable.c)
   find_package(OpenMP COMPONENTS C)
   if(OpenMP_C_FOUND)
     target_link_libraries(twingrid_core PRIVATE OpenMP::OpenMP_C)

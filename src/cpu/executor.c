@@ -309,6 +309,9 @@ static const tg_executor_ops executor_ops = {
     .finish = cpu_finish,
     .digest = cpu_digest,
     .nonfinite = cpu_nonfinite,
+#if TG_CPU_HAS_NATIVE
+    .skip_rounds = tg_cpu_skip_rounds,
+#endif
 };
 
 static bool set_up(tg_cpu *cpu, tg_error *error) {

@@ -8,6 +8,7 @@
 //   masks.c     and statements.c add branches, loops and variables
 //   ops.h       its inner loops
 //   native.c    swaps a program for compiled code, where that pays
+//   sparse.h    skips the cells of a `repeat until stable` that have settled
 #pragma once
 
 #include "base/base.h"
@@ -49,6 +50,15 @@ typedef struct tg_cpu_worker {
   bool saw_nonfinite;
 } tg_cpu_worker;
 
+// What stable.c remembers of the loop in hand.
+typedef struct tg_cpu_stable {
+  const tg_stage *stages;
+  int threads;
+  uint64_t done, next_look; // rounds
+  double work, order_after;
+  uint64_t sparse_rounds, ordered; // of all loops: rounds run on lists, and loops ended by ordered.c
+} tg_cpu_stable;
+
 typedef struct tg_cpu {
   tg_executor executor;
   tg_executor_desc desc;
@@ -64,6 +74,7 @@ typedef struct tg_cpu {
   int busy;                     // the most that the present dispatch has used
   struct tg_cpu_native *native; // NULL if only the interpreter may run
   tg_cpu_usage usage;
+  tg_cpu_stable stable;
   tg_cpu_buffer values, partials;
   char name[64];
 } tg_cpu;
@@ -102,6 +113,18 @@ bool tg_cpu_job_init(tg_cpu *cpu, tg_cpu_job *job, const tg_cpu_program *program
 // Makes room in each worker for `program`.
 bool tg_cpu_fit_workers(tg_cpu *cpu, const tg_cpu_program *program, tg_error *error);
 
+// A ramp may start anywhere in a register and run a whole vector past its end.
+static inline size_t tg_cpu_register_size(const tg_cpu_program *program) {
+  return (size_t)program->strip + TG_CPU_BLOCK;
+}
+
+// Points the slots at the worker's memory, and gives what is left: a register for each output.
+uint32_t *tg_cpu_lay_out(const tg_cpu_ops *ops, tg_cpu_worker *worker, const tg_cpu_job *job);
+
+// Runs the action of a statement, and tells whether it jumps. Registers are `stride` values apart.
+bool tg_cpu_run_statement(const tg_cpu_ops *ops, const tg_cpu_action *action, size_t stride, int count,
+                          uint32_t **slots);
+
 // Computes the cells from `begin` up to `end`. Output i of a cell goes to targets[i][cell - origin].
 void tg_cpu_run(const tg_cpu *cpu, tg_cpu_worker *worker, const tg_cpu_job *job, int begin, int end,
                 uint32_t *const *targets, int origin);
@@ -120,7 +143,9 @@ uint64_t tg_cpu_maps(tg_cpu *cpu, const tg_work *work, tg_halos *halos, tg_error
 bool tg_cpu_reduce(tg_cpu *cpu, const tg_cpu_job *job, tg_error *error);
 bool tg_cpu_scatter(tg_cpu *cpu, const tg_cpu_job *job, tg_error *error);
 
-/* ---- native.c, which a browser does without ---- */
+/* ---- stable.c and native.c, which a browser does without ---- */
+
+bool tg_cpu_skip_rounds(tg_executor *self, const tg_stable_loop *loop, uint64_t *rounds, tg_error *error);
 
 #ifdef __EMSCRIPTEN__
 #define TG_CPU_HAS_NATIVE false

@@ -9,12 +9,10 @@ typedef struct strip {
   tg_size size;
 } strip;
 
-// A ramp may start anywhere in a register and run a whole vector past its end.
-static size_t register_size(const tg_cpu_program *program) { return (size_t)program->strip + TG_CPU_BLOCK; }
-
 bool tg_cpu_fit_workers(tg_cpu *cpu, const tg_cpu_program *program, tg_error *error) {
   const size_t strips = (size_t)program->register_count + (size_t)program->kernel.output_count;
-  const size_t values = strips * register_size(program) + (size_t)program->uniform_count * TG_CPU_BLOCK;
+  const size_t values =
+      strips * tg_cpu_register_size(program) + (size_t)program->uniform_count * TG_CPU_BLOCK;
   for (tg_cpu_worker *worker = cpu->workers; worker < cpu->workers + cpu->worker_count; worker++)
     if (!tg_cpu_reserve(&worker->slots, (size_t)program->slot_count * sizeof(uint32_t *), error) ||
         !tg_cpu_reserve(&worker->registers, values * sizeof(uint32_t), error))
@@ -165,8 +163,7 @@ static void index_array(const tg_cpu_ops *ops, const tg_cpu_action *action, size
   }
 }
 
-// Runs the action of a statement, and tells whether it jumps.
-static bool run_statement(const tg_cpu_ops *ops, const tg_cpu_action *action, size_t stride, int count,
+bool tg_cpu_run_statement(const tg_cpu_ops *ops, const tg_cpu_action *action, size_t stride, int count,
                           uint32_t **slots) {
   if (action->kind == TG_CPU_JUMP) return true;
   if (action->kind == TG_CPU_JUMP_OUT)
@@ -194,13 +191,12 @@ static void interpret(const tg_cpu *cpu, const tg_cpu_job *job, const strip *s, 
                        job->sources[action->field], cpu->fields[action->field].size, s->count);
     else if (action->kind == TG_CPU_CELL)
       coordinates(cpu->ops, action->axis, s, slots[action->result]);
-    else if (run_statement(cpu->ops, action, register_size(job->program), s->count, slots))
+    else if (tg_cpu_run_statement(cpu->ops, action, tg_cpu_register_size(job->program), s->count, slots))
       action = job->program->actions + action->target - 1;
   }
 }
 
-// Points the slots at the worker's memory, and gives what is left: a register for each output.
-static uint32_t *lay_out(const tg_cpu_ops *ops, tg_cpu_worker *worker, const tg_cpu_job *job) {
+uint32_t *tg_cpu_lay_out(const tg_cpu_ops *ops, tg_cpu_worker *worker, const tg_cpu_job *job) {
   const tg_cpu_program *program = job->program;
   const uint32_t *uniforms = job->uniforms.data;
   uint32_t **slots = worker->slots.data, *memory = worker->registers.data;
@@ -208,7 +204,7 @@ static uint32_t *lay_out(const tg_cpu_ops *ops, tg_cpu_worker *worker, const tg_
     slots[program->kernel.output_count + i] = memory;
     ops->ramp(memory, uniforms[i], 0, ops->block);
   }
-  for (int i = 0; i < program->register_count; i++, memory += register_size(program))
+  for (int i = 0; i < program->register_count; i++, memory += tg_cpu_register_size(program))
     slots[program->registers[i]] = memory;
   return memory;
 }
@@ -227,7 +223,7 @@ static void run_layer(const tg_cpu *cpu, tg_cpu_worker *worker, const tg_cpu_job
   const bool watched = cpu->desc.watch && program->stage->kind == TG_STAGE_MAP;
   const int width = program->size.width, length = strip_length(cpu, program);
   const int strips = (end - begin + length - 1) / length;
-  uint32_t **slots = worker->slots.data, *spares = lay_out(cpu->ops, worker, job);
+  uint32_t **slots = worker->slots.data, *spares = tg_cpu_lay_out(cpu->ops, worker, job);
 
   for (int n = 0; n < strips; n++) {
     const int first = begin + (cpu->desc.reverse ? strips - 1 - n : n) * length;
@@ -237,7 +233,7 @@ static void run_layer(const tg_cpu *cpu, tg_cpu_worker *worker, const tg_cpu_job
     // The loops write whole blocks, and the cells after this strip may be another thread's.
     const bool direct = count % cpu->ops->block == 0;
     for (int i = 0; i < kernel->output_count; i++)
-      slots[i] = direct ? targets[i] + (first - origin) : spares + (size_t)i * register_size(program);
+      slots[i] = direct ? targets[i] + (first - origin) : spares + (size_t)i * tg_cpu_register_size(program);
     interpret(cpu, job, &s, slots);
     for (int i = 0; i < kernel->output_count; i++) {
       if (!direct) memcpy(targets[i] + (first - origin), slots[i], (size_t)count * sizeof(uint32_t));

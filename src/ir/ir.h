@@ -12,6 +12,7 @@
 #include "ir/kernel.h"
 #include "ir/marks.h"
 #include "ir/model.h"
+#include "ir/monotone.h"
 #include "ir/offsets.h"
 #include "ir/print.h"
 #include "ir/rewrite.h"

@@ -258,8 +258,10 @@ void tg_sim_recipe_of(tg_sim_recipe *recipe, const tg_sim *sim) {
     recipe->settings[i] = (tg_setting){model->params[i].name, sim->params[i]};
   for (int i = 0; i < sim->loaded_count; i++)
     recipe->loads[i] = (tg_load){model->fields[sim->loaded[i].field].name, &sim->loaded[i].raster};
-  recipe->options =
-      (tg_sim_options){.hooks = sim->hooks, .splitter = sim->splitter, .borrows_loads = sim->borrows_loads};
+  recipe->options = (tg_sim_options){.hooks = sim->hooks,
+                                     .splitter = sim->splitter,
+                                     .borrows_loads = sim->borrows_loads,
+                                     .progress = sim->progress};
   recipe->desc = (tg_sim_desc){.model = model,
                                .width = sim->sizes[0].width,
                                .height = sim->sizes[0].height,

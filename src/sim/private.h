@@ -22,7 +22,8 @@ typedef struct tg_runner {
   tg_table_inputs tables;
   bool watch, unrecorded; // as in tg_sim_options
   bool nan_seen;          // by a batch's worker, while it held this simulation's state
-  int raises;             // of the turns that a cell is first given: see overrun.c
+  bool shows_progress;
+  int raises; // of the turns that a cell is first given: see overrun.c
 } tg_runner;
 
 // Runs a stage that has an `overrun` field, and fails if a loop in it does not end. `step` is for the
@@ -42,6 +43,15 @@ bool tg_sim_run_whole(tg_sim *sim, const tg_schedule *schedule, const float stro
 bool tg_sim_prepare_start(tg_sim *sim, uint32_t seed, tg_sim **start, tg_error *error);
 bool tg_sim_start(tg_sim *sim, uint32_t seed, tg_sim *start, tg_error *error);
 void tg_sim_cancel_start(tg_sim *sim, const tg_sim *start);
+
+// ---- stable.c ----
+
+// Comes before each dispatch. If that begins a round of a `repeat until stable`, it reports progress, and if
+// `may_skip`, lets the back end skip some rounds first. The state between dispatches then differs by back
+// end.
+bool tg_sim_hasten(tg_sim *sim, tg_cursor *cursor, const tg_uniforms *uniforms, bool may_skip,
+                   tg_error *error);
+void tg_sim_end_progress(tg_sim *sim);
 
 // ---- tables.c ----
 

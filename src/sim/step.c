@@ -3,6 +3,12 @@
 #include "gl/gl.h"
 #include "sim/private.h"
 
+#ifdef __EMSCRIPTEN__ // the page has a progress bar of its own, and no room for the shortcuts
+#define HASTENS false
+#else
+#define HASTENS true
+#endif
+
 bool tg_sim_enter(tg_sim *sim, tg_error *error) {
   return sim->backend == TG_BACKEND_CPU || tg_device_enter(sim->device, error);
 }
@@ -24,7 +30,8 @@ bool tg_sim_run_stage(tg_sim *sim, const tg_stage *stage, const tg_uniforms *uni
 }
 
 // Offers `work` to the back end, and gives the number of stages that it did, or 0.
-static uint64_t execute(tg_sim *sim, tg_cursor *cursor, const tg_work *work, tg_error *error) {
+static uint64_t execute(tg_sim *sim, tg_cursor *cursor, const tg_work *work, bool may_skip, tg_error *error) {
+  if (HASTENS && !tg_sim_hasten(sim, cursor, &work->uniforms, may_skip, error)) return 0;
   if (sim->interrupted && sim->interrupted(sim->context))
     return tg_fail(error, TG_ERROR_INTERRUPTED, "interrupted at step %llu", (unsigned long long)cursor->step);
   const tg_observer *observer = &sim->observer;
@@ -49,7 +56,7 @@ static tg_dispatched what_ran(const tg_work *work, uint64_t stages) {
                          .rounds_are_steps = work->rounds_are_steps};
 }
 
-static bool dispatch(tg_sim *sim, uint64_t until, uint64_t stage_limit, tg_dispatched *done,
+static bool dispatch(tg_sim *sim, uint64_t until, uint64_t stage_limit, bool may_skip, tg_dispatched *done,
                      tg_error *error) {
   tg_cursor *cursor = &sim->runner->cursor;
   tg_work work = {.uniforms = tg_sim_uniforms(sim)};
@@ -63,7 +70,7 @@ static bool dispatch(tg_sim *sim, uint64_t until, uint64_t stage_limit, tg_dispa
   if (stage_limit < (uint64_t)work.count) work.count = (int)stage_limit;
   if (work.rounds > stage_limit / (uint64_t)work.count) work.rounds = stage_limit / (uint64_t)work.count;
 
-  const uint64_t stages = execute(sim, cursor, &work, error);
+  const uint64_t stages = execute(sim, cursor, &work, may_skip, error);
   if (!stages) return false;
   *done = what_ran(&work, stages);
   if (work.rounds_are_steps && done->rounds > sim->steps_per_dispatch) sim->steps_per_dispatch = done->rounds;
@@ -74,7 +81,7 @@ static bool dispatch(tg_sim *sim, uint64_t until, uint64_t stage_limit, tg_dispa
 bool tg_sim_dispatch(tg_sim *sim, uint64_t until, uint64_t stage_limit, tg_dispatched *done,
                      tg_error *error) {
   if (!tg_sim_enter(sim, error)) return false;
-  const bool ok = dispatch(sim, until, stage_limit, done, error);
+  const bool ok = dispatch(sim, until, stage_limit, false, done, error);
   tg_sim_leave(sim);
   return ok;
 }
@@ -86,7 +93,7 @@ bool tg_sim_dispatch_setup(tg_sim *sim, tg_dispatched *done, tg_error *error) {
   tg_sim_touch(sim);
   const bool found = tg_cursor_next(cursor, sim->runner->executor, 0, &work, error);
   work.rounds = 1; // or else a back end may do a whole loop at once
-  const uint64_t stages = found && work.count ? execute(sim, cursor, &work, error) : 0;
+  const uint64_t stages = found && work.count ? execute(sim, cursor, &work, false, error) : 0;
   *done = stages ? what_ran(&work, stages) : (tg_dispatched){0};
   sim->pristine = found && work.count == 0;
   tg_sim_leave(sim);
@@ -100,7 +107,7 @@ static uint64_t admit_runs(tg_sim *sim, const tg_schedule *schedule, uint64_t wa
 static bool step_until(tg_sim *sim, uint64_t until, tg_error *error) {
   tg_dispatched done;
   while (tg_sim_steps(sim) < until)
-    if (!dispatch(sim, until, UINT64_MAX, &done, error)) return false;
+    if (!dispatch(sim, until, UINT64_MAX, true, &done, error)) return false;
   return true;
 }
 
@@ -117,6 +124,7 @@ bool tg_sim_step(tg_sim *sim, uint64_t steps, tg_error *error) {
     const uint64_t admitted = admit_runs(sim, &sim->model->step, until - tg_sim_steps(sim), error);
     ok = admitted && step_until(sim, tg_sim_steps(sim) + admitted, error);
   }
+  if (HASTENS) tg_sim_end_progress(sim);
   tg_sim_leave(sim);
   return ok;
 }
@@ -140,8 +148,9 @@ bool tg_sim_run_whole(tg_sim *sim, const tg_schedule *schedule, const float stro
   bool ok;
   do {
     ok = tg_cursor_next(&cursor, sim->runner->executor, 0, &work, error) &&
-         (work.count == 0 || execute(sim, &cursor, &work, error));
+         (work.count == 0 || execute(sim, &cursor, &work, true, error));
   } while (ok && work.count);
+  if (HASTENS) tg_sim_end_progress(sim);
   tg_sim_leave(sim);
   return ok;
 }
