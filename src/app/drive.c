@@ -148,8 +148,9 @@ static uint64_t likely_steps(const app_drive *drive) {
 static bool run_course(app_drive *drive, course *c, tg_error *error) {
   app_progress progress = app_progress_start(drive->job->model->name, "steps", drive->job->steps);
   uint64_t next = 0;
+  // If another back end is to be checked, its reference will use the same native code.
   if (drive->job->steps != APP_STEPS_UNKNOWN)
-    tg_sim_expect(drive->verifier->watched, drive->first_step + drive->job->steps);
+    tg_sim_expect(drive->verifier->watched, drive->first_step + (drive->last ? 1 : 2) * drive->job->steps);
   bool ok = tg_verifier_advance(drive->verifier, 0, error) && attend(drive, c, &next, error);
   while (ok && drive->done < drive->job->steps && !stop_asked) {
     ok = run_piece(drive, c, next, error) && (drive->done < next || attend(drive, c, &next, error));
