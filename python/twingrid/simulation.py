@@ -328,7 +328,7 @@ class Simulation:
         with self._lock, tempfile.TemporaryDirectory() as folder:
             path, release_old = os.path.join(folder, "run.npz"), self._finalizer
             self.checkpoint(path)
-            desc = self._describe(None, {}, "fragment", 0)
+            desc = self._describe(None, {}, "fragment", 0, "auto")
             self._create(desc, self._device_choice,
                          lambda: call(lib.tg_checkpoint_resume_sized, text(path), desc, ABI))
             release_old()

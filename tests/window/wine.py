@@ -11,7 +11,7 @@ def test_the_viewer_draws_checks_and_reloads(desktop, twingrid):
     window = Window(desktop, twingrid.path, twingrid.folder, [model.name, "--cross-check"])
     try:
         window.attach()
-        window.wait(lambda status: status["steps"] > 200, "steps")
+        window.wait(lambda status: status["cross_check"]["agreed_through"] > 200, "the CPU to agree")
         pixels = window.see(lambda pixels: pixels[:, :-PANEL].std() > 10, "a picture")
         Image.fromarray(pixels.astype(np.uint8)).save(twingrid.build / "viewer.png")
         model.write_text("grid 4 x 4\nparam k = 2\nfield u = k\n")
