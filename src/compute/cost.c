@@ -93,8 +93,8 @@ static const double EXPOSED_SHARE = 0.25;
 static const double PLAIN_ACCESS = 4, PLAIN_OVERHEAD = 20;
 static const double TILE_OPERATION = 1.15, TILE_TRANSFER = 1.7, TILE_OVERHEAD = 8;
 static const double STREAM_TRANSFER = 1.5, STREAM_OVERHEAD = 30, QUEUE_OVERHEAD = 60;
-// For each move between a stream's registers, of which a compiler saves some: vary the unrolling.
-static const double STREAM_MOVE = 0.8;
+// For each move between a stream's registers: vary the unrolling.
+static const double STREAM_MOVE = 1.2;
 
 // The share of a scheduler's cycles in which it starts an instruction: vary the streams in a group. Each
 // stream adds the first, and more for each column and for a second field, whose work is independent. That
@@ -109,11 +109,11 @@ static const double COLD_INSTRUCTION = 13, QUEUE_LATENCY = 8000;
 // Cycles for a prefetched row to arrive, which no turn can beat: run a very light rule with few streams.
 static const double PREFETCH_LATENCY = 1500;
 // Instructions for each register that a stream is short of, up to so many: add streams to a group.
-static const double SPILT_REGISTER = 4;
+static const double SPILT_REGISTER = 2;
 enum { MOST_SPILT = 16 };
-// Tiles run so much faster than their estimates, on grids where either might do.
-static const double STREAM_FACTOR = 1.2;
-enum { STREAM_SPARE = 24, COLUMN_SPARE = 6 }; // registers for addresses, counters and temporaries
+// A light rule's tiles run so much faster than their estimates, on grids where a stream might also do.
+static const double LIGHT_STREAM_FACTOR = 1.25;
+enum { STREAM_SPARE = 24 }; // registers for addresses and counters, and at most as many for temporaries
 
 // For a heavy chain on a large grid, each of whose plain loads works out an address past the walls.
 static const double HEAVY_PLAIN_ACCESS = 10;
@@ -228,7 +228,7 @@ double tg_cost_tile(const tg_compute *compute, const tg_chain *chain, const tg_s
 // registers that few fit there, and each then issues only now and then.
 static double turn_cycles(const tg_chain *chain, const tg_shape *shape, const tg_needs *needs, double turn) {
   const int room = tg_smaller(MOST_THREAD_REGISTERS, REGISTERS / (WARP * shape->thread_rows) / 8 * 8);
-  const int spilt = needs->registers + STREAM_SPARE + COLUMN_SPARE * shape->columns - room;
+  const int spilt = needs->registers + STREAM_SPARE + tg_smaller(needs->registers / 3, STREAM_SPARE) - room;
   if (spilt > MOST_SPILT) return HUGE_VAL;
   const double each = (double)shape->thread_rows / SCHEDULERS;
   const double alone = STREAM_ISSUE + COLUMN_ISSUE * shape->columns +
@@ -257,7 +257,8 @@ double tg_cost_stream(const tg_compute *compute, const tg_chain *chain, const tg
   const double superstep =
       fmax(computing, moving) + STREAM_EXPOSED * fmin(computing, moving) + (queued ? QUEUE_LATENCY : 0);
   const double fetching = COLD_INSTRUCTION * (turn * shape->unroll + needs->ramp_operations);
-  return STREAM_FACTOR * (LAUNCH_CYCLES + MEMORY_LATENCY + fetching + superstep * rounds / shape->rounds);
+  return (tg_chain_is_heavy(chain) ? 1 : LIGHT_STREAM_FACTOR) *
+         (LAUNCH_CYCLES + MEMORY_LATENCY + fetching + superstep * rounds / shape->rounds);
 }
 
 double tg_cost_prism(const tg_compute *compute, const tg_chain *chain, const tg_shape *shape,
