@@ -1,4 +1,4 @@
-// What tiles and streams share. Threads lie on a torus: a position off the grid holds the cell it wraps to.
+// What tiles, streams and prisms share. Threads lie on a torus: a position off the grid holds the cell it wraps to.
 
 #define tg_halo tg_launch.xy
 

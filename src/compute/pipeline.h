@@ -1,12 +1,12 @@
 // Time skewing: the schedule that lets a shader move along one axis and run several rounds as it goes.
 //
-// The shader loads one *slice* at a time: a row for stream.c, or a layer for prism.c. Each stage of each
+// A prism loads one *slice*, a layer, at a time. Each stage of each
 // round is a *level* of a pipeline. A level works on the latest slice whose taps are ready, so it *lags*
-// behind the slice being loaded. For two rounds of a five-point stencil, when row 10 is loaded:
+// behind the slice being loaded. For two rounds of a five-point stencil, when slice 10 is loaded:
 //
-//               works on    from a window of
-//   level 0     row 9       loaded rows 8, 9, 10
-//   level 1     row 8       level 0's rows 7, 8, 9     and row 8 is then stored
+//               works on      from a window of
+//   level 0     slice 9       loaded slices 8, 9, 10
+//   level 1     slice 8       level 0's slices 7, 8, 9     and slice 8 is then stored
 #pragma once
 
 #include "compute/chain.h"

@@ -2,7 +2,8 @@
 // the one that cost.c expects to be fastest.
 //
 // A stream runs a fixed number of rounds, so a plan with a stream also has a tile for what is left over.
-// Asked for 21 rounds, a stream of 8 runs twice, and the tile then runs 5.
+// Asked for 21 rounds, a stream of 8 runs twice, and the tile then runs 5. If the grid has walls, the plan
+// has a border too: more tiles, for the cells near them.
 #include "compute/plan.h"
 
 #include "compute/cost.h"

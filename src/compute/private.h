@@ -7,7 +7,9 @@
 //   chain.c           finds the stages that can be fused
 //   plan.c, cost.c    choose a shape (shape.h) for them, by estimating the time that each would take
 //   tile.c, stream.c  write the fused shader for a shape; fused.c has what they share
-//   prism.c           does so for a volume; it and stream.c follow the schedule of pipeline.c
+//   stencil_graph.c   finds the work that a stream's cells share; retiming.c and row_kernel.c schedule it
+//   prism.c           writes the fused shader for a volume, to the schedule of pipeline.c
+//   launch.c          compiles and starts any of those
 //   halo_exchange.c   lets tiles renew their halos without ending the dispatch; journal.c recovers if
 //                     one of them is held back
 //   plain.c           runs any one stage, unfused

@@ -49,8 +49,9 @@ void tg_vtk_put(tg_writer *writer, const tg_raster *raster, const char *name) {
   const size_t row_bytes = (size_t)raster->width * sizeof(float);
   const uint64_t bytes = (uint64_t)row_bytes * (uint64_t)tg_size_rows(tg_raster_size(raster));
   tg_writer_write(writer, &bytes, sizeof bytes);
-  // VTK's y runs upwards, so the last row goes first and ParaView shows what the viewer does.
-  for (int z = 0; z <= back; z++)
+  // VTK's y runs upwards and its z towards the eye, so the last row of the last layer goes first. ParaView
+  // then shows what the viewer does.
+  for (int z = back; z >= 0; z--)
     for (int y = top; y >= 0; y--)
       tg_writer_write(writer, raster->values + (size_t)(z * raster->height + y) * (size_t)raster->width,
                       row_bytes);

@@ -206,8 +206,8 @@ static void flip(tg_raster *raster, int axis) {
     }
 }
 
-// VTK's y runs upwards. A file's own axes run against VTK's where its spacing or its matrix of directions is
-// negative, as they often are in medical scans.
+// VTK's y and z run against ours. A file's own axes run against VTK's where its spacing or its matrix of
+// directions is negative, as they often are in medical scans.
 static void orient(const tg_map *map, const double spacing[TG_AXES],
                    const double direction[TG_AXES * TG_AXES], tg_raster *raster) {
   bool swapped = false;
@@ -216,7 +216,7 @@ static void orient(const tg_map *map, const double spacing[TG_AXES],
     tg_map_warn(map, "its Direction exchanges axes, and is passed over; it is loaded as it is stored");
   for (int axis = 0; axis < TG_AXES; axis++) {
     const bool backwards = (spacing[axis] < 0) != (!swapped && direction[axis * TG_AXES + axis] < 0);
-    if (backwards != (axis == TG_Y)) flip(raster, axis);
+    if (backwards != (axis != TG_X)) flip(raster, axis);
   }
 }
 

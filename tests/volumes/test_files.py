@@ -45,18 +45,19 @@ def test_vti_out_and_in(twingrid, load, tmp_path):
     head, data = (tmp_path / "u.vti").read_bytes().split(b'<AppendedData encoding="raw">\n_')
     image = ElementTree.fromstring(head + b"</VTKFile>")[0]
     assert (image.get("WholeExtent"), image.get("Spacing")) == ("0 4 0 3 0 2", "1 2 0.5")
-    assert data[:8 + U.nbytes] == struct.pack("<Q", U.nbytes) + U[:, ::-1].tobytes()
+    assert data[:8 + U.nbytes] == struct.pack("<Q", U.nbytes) + U[::-1, ::-1].tobytes()
     assert np.array_equal(load("u.vti"), U)
 
 
 def vti(values, form, packed=False, header="<u4", group="PointData", name="u", more=""):
     """The file as VTK writes it."""
-    raw = values[:, ::-1].tobytes()
+    raw = values[::-1, ::-1].tobytes()
     blocks = [zlib.compress(raw[i:i + 100]) for i in range(0, len(raw), 100)]
     lengths = [len(blocks), 100, len(raw) % 100, *map(len, blocks)] if packed else [len(raw)]
     parts = [np.array(lengths, header).tobytes(), b"".join(blocks) if packed else raw]
     coded = b"".join(map(base64.b64encode, parts if packed else [b"".join(parts)]))
-    inline = {"ascii": " ".join(map(str, values[:, ::-1].ravel())), "binary": coded.decode()}.get(form, "")
+    numbers = " ".join(map(str, values[::-1, ::-1].ravel()))
+    inline = {"ascii": numbers, "binary": coded.decode()}.get(form, "")
     kind = {"f": "Float", "i": "Int", "u": "UInt"}[values.dtype.kind] + str(8 * values.itemsize)
     extent = " ".join(f"2 {side + 1 + (group == 'CellData')}" for side in values.shape[2::-1])
     text = f"""<?xml version="1.0"?>
