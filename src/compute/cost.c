@@ -241,8 +241,7 @@ double tg_cost_stream(const tg_compute *compute, const tg_chain *chain, const tg
                       const tg_needs *needs, int rounds) {
   const bool queued = shape->supersteps > 1;
   const double turn = needs->operations + STREAM_TRANSFER * needs->transfers +
-                      (queued ? QUEUE_OVERHEAD : STREAM_OVERHEAD) +
-                      STREAM_MOVE * needs->moves[shape->unroll] / shape->unroll;
+                      (queued ? QUEUE_OVERHEAD : STREAM_OVERHEAD) + STREAM_MOVE * needs->moves[shape->unroll];
   if (turn * shape->unroll > STREAM_INSTRUCTIONS ||
       needs->operations * shape->unroll + needs->ramp_operations > MOST_INLINED)
     return HUGE_VAL;

@@ -23,7 +23,7 @@ typedef struct tg_needs {
   int lag;       // of a prism: layers from its first load to its last stage
   // A stream's `transfers` are those of a turn, and its `lag` is the turns that a band takes beyond its rows.
   int operations, ramp_operations; // of a stream: in a whole turn, and in all its ramps
-  int moves[TG_MOST_UNROLLED + 1]; // between registers, in its loop, for each number of turns there
+  int moves[TG_MOST_UNROLLED + 1]; // between registers, in a turn, for each number of turns in its loop
 } tg_needs;
 
 // Cells on each side of a tile or a strip that are computed but not kept.
