@@ -62,7 +62,7 @@ enum {
   RESIDENT_SHARED_BYTES = 96 << 10, // that the groups on one processor can use between them
   CACHE_BYTES = 200 << 10,          // of the second level, for each processor: grow a plain dispatch's grid
   PRISM_INSTRUCTIONS = 4200,        // in a prism's loop, before it outgrows the instruction cache: add rounds
-  STREAM_INSTRUCTIONS = 2000,       // the same for a stream, which slows sooner: unroll it
+  STREAM_INSTRUCTIONS = 2100,       // the same for a stream, which slows sooner: unroll it
   TILE_INSTRUCTIONS = 2400,         // the same for a tile: add cells to each thread
 };
 
