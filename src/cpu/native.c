@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 // Seconds. To measure a build again, time `run --steps 1 --cpu-code native` with an empty cache.
-static const double BUILD_SECONDS = 0.1, BUILD_SECONDS_AN_INSTRUCTION = 0.001;
+static const double BUILD_SECONDS = 0.08, BUILD_SECONDS_AN_INSTRUCTION = 0.0007;
 static const double BEFORE_FETCHING = 0.01, BETWEEN_LOOKS = 0.003;
 
 enum {
@@ -252,12 +252,12 @@ static double share_left(const tg_cpu *cpu, const tg_work *work) {
   return fmax(1, work->rounds_are_steps ? (double)work->rounds / (double)n->steps : 0);
 }
 
-// The build must end well before the run does, and cost less than it saves.
+// The build must end before the run does, and take a small part of the processor time that is to come.
 static bool repays(const tg_cpu *cpu, const tg_cpu_program *program, double left, double now) {
   const tg_cpu_native *n = cpu->native;
   const double build = BUILD_SECONDS + BUILD_SECONDS_AN_INSTRUCTION * program->kernel.length;
-  return left * n->records[program->stage->id].thread_seconds > 2 * build &&
-         left * (now - n->first_step_time) > 2 * build;
+  return left * n->records[program->stage->id].thread_seconds > 5 * build &&
+         left * (now - n->first_step_time) > build;
 }
 
 static void look(tg_cpu *cpu, const tg_work *work, int stages, double now) {

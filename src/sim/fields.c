@@ -32,15 +32,23 @@ static int band_rows(int width, int rows) {
   return band < rows ? band : rows;
 }
 
+// It has no branch, so that it is vectorised: a comparison reads every cell of both sides twice.
+static void make_canonical(float *values, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    const uint32_t bits = tg_bits(values[i]);
+    const uint32_t is_nan = -(uint32_t)(((int32_t)(bits & ~TG_SIGN_BIT) > (int32_t)TG_EXPONENT_BITS) &
+                                        (bits != TG_UNWRITTEN_BITS));
+    values[i] = tg_from_bits((is_nan & TG_NAN_BITS) | (~is_nan & bits & -(uint32_t)(bits != TG_SIGN_BIT)));
+  }
+}
+
 bool tg_sim_read_rows(tg_sim *sim, int field, int y, int rows, float *values, tg_error *error) {
   if (!tg_sim_enter(sim, error)) return false;
   const bool ok = sim->runner->executor->ops->read(sim->runner->executor, field, y, rows, values, error);
   tg_sim_leave(sim);
   // Otherwise saved files would differ between back ends, in the signs of their zeros.
   const size_t count = (size_t)rows * (size_t)tg_sim_field_size(sim, field).width;
-  for (size_t i = 0; ok && !sim->model->fields[field].raw && i < count; i++)
-    if (tg_bits(values[i]) != TG_UNWRITTEN_BITS)
-      values[i] = tg_from_bits(tg_canonical_bits(tg_bits(values[i])));
+  if (ok && !sim->model->fields[field].raw) make_canonical(values, count);
   return ok;
 }
 

@@ -162,3 +162,15 @@ def test_d_infinity_spreads_evenly_over_a_cone_where_d8_makes_spokes(twingrid):
     # The area above a unit of contour on a cone is half the radius.
     assert np.mean(dinf[ring] / radius[ring]) == pytest.approx(0.5, rel=0.15)
     assert np.std(dinf[ring] / radius[ring]) < 0.4 * np.std(d8[ring] / radius[ring])
+
+
+def test_a_long_flat_channel_drains_as_it_did_turn_by_turn(twingrid):
+    ground = np.full((128, 128), 100, "<f4")
+    for i, y in enumerate(range(2, 125, 2)):
+        ground[y, 2:-2] = 10
+        ground[y:y + 1 + (y < 124), 2 if i % 2 else 125] = 10
+    ground[124, :2] = 10
+    np.save(twingrid.folder / "ground.npy", ground)
+    result = twingrid.json("run", "rain", "--backend", "cpu", "--steps", 0, "--set", "cell_width=30",
+                           "--load", "elevation=ground.npy")
+    assert result["hash"] == "53be7e5e6f963cdc"  # from the first release, which had no shortcuts
