@@ -64,7 +64,7 @@ static bool launch(tg_process *process, const wchar_t *program, wchar_t *command
   if (!start.lpAttributeList) return tg_windows_fail_with(ENOMEM);
   const DWORD flags = EXTENDED_STARTUPINFO_PRESENT | CREATE_NEW_PROCESS_GROUP | CREATE_SUSPENDED |
                       (GetConsoleCP() ? 0 : CREATE_NO_WINDOW);
-  PROCESS_INFORMATION started;
+  PROCESS_INFORMATION started = {0};
   const bool listed = InitializeProcThreadAttributeList(start.lpAttributeList, 1, 0, &size);
   const bool ok =
       (listed &&
