@@ -186,7 +186,7 @@ bool tg_model_hoist(tg_hoisting *hoisted, const tg_model *model, const tg_size *
                     tg_arena *arena, tg_error *error) {
   *hoisted = (tg_hoisting){.model = *model,
                            .stages = TG_NEW(arena, const tg_stage *, model->stage_count + TG_MAX_GRIDS),
-                           .fill = {TG_NEW(arena, tg_stage, TG_MAX_GRIDS)}};
+                           .fill = {.stages = TG_NEW(arena, tg_stage, TG_MAX_GRIDS)}};
   hoisted->model.fields = TG_NEW(arena, tg_field, model->field_count + TG_MAX_HOISTED_FIELDS);
   if (!hoisted->stages || !hoisted->fill.stages || !hoisted->model.fields) return tg_fail_memory(error);
   for (int i = 0; i < model->field_count; i++) hoisted->model.fields[i] = model->fields[i];

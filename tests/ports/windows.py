@@ -111,6 +111,23 @@ def test_parts_that_are_not_in_the_zip_say_so(twingrid):
                                   "elevation=a.tif", status=2).stderr
 
 
+def test_a_video_goes_through_a_program_on_the_path(twingrid, folder):
+    """Debian has no ffmpeg.exe. This stand-in copies its input to its last argument, after "file:"."""
+    (folder / "ffmpeg.c").write_text("""#include <fcntl.h>
+#include <stdio.h>
+int wmain(int count, wchar_t **words) {
+  FILE *out = _wfopen(words[count - 1] + 5, L"wb");
+  _setmode(0, _O_BINARY);
+  for (int c; out && (c = getchar()) != EOF;) putc(c, out);
+  return !out || fclose(out);
+}
+""")
+    shell("x86_64-w64-mingw32-gcc-posix", "-municode", "ffmpeg.c", "-o", "ffmpeg.exe", cwd=folder)
+    twingrid("run", "heat", "--size", "16x16", "--frame", "32x32", "--frames", 3,
+             "--video", FOLDER + "\\é.mp4", env={"WINEPATH": windows_path(folder)})
+    assert (folder / "é.mp4").stat().st_size == 3 * 32 * 32 * 4
+
+
 def test_the_wheel_holds_the_dll_and_suits_any_python():
     assert WHEEL.name.endswith("-py3-none-win_amd64.whl")
     with zipfile.ZipFile(WHEEL) as wheel:
