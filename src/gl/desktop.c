@@ -69,6 +69,11 @@ static void translate_line(tg_text *out, const char *line, const char *end, bool
 
 char *tg_desktop_translate(const tg_device *device, const char *source, tg_error *error) {
   const int version = version_of(source);
+  if (version > 300 && device->version < 31) {
+    tg_error_set(error, TG_ERROR_DEVICE, "a shader in GLSL ES 3.%d needs OpenGL 4.3, and %s offers %s",
+                 version - 300, device->name, device->api);
+    return NULL;
+  }
   tg_text out = {0};
   tg_text_printf(&out, "%s%d core\n", directive, version > 300 ? 430 : 330);
   if (version == 300 && tg_device_has(device, "GL_ARB_shading_language_packing"))

@@ -304,9 +304,11 @@ static tg_device *create(tg_device_desc wanted, int turn, tg_error *error) {
   TG_DEFAULT_FLOAT_MODE;
   tg_device *device = calloc(1, sizeof *device);
   if (!device) return tg_fail_memory(error), NULL;
-  const bool opened = wanted.get_proc_address ? join_host(device, &wanted, error)
-                                              : open_own(device, wanted.choice, turn, error);
+  tg_error why = {0}; // an API or a device may fail before another works
+  const bool opened = wanted.get_proc_address ? join_host(device, &wanted, &why)
+                                              : open_own(device, wanted.choice, turn, &why);
   if (opened) return device;
+  if (error) *error = why;
   free_device(device);
   return NULL;
 }

@@ -39,6 +39,11 @@ def test_what_is_missing_is_named(twingrid, env, backend, status, message):
     assert message in twingrid("run", "impulse", "--backend", backend, env=env, status=status).stderr
 
 
+def test_a_refused_api_leaves_no_error_behind(twingrid):
+    (twingrid.folder / "nan.tg").write_text("grid 4 x 4\nfield h = 0\npass p { h' = 1 / h }\n")
+    assert "context" not in twingrid("--readback-compare", "nan.tg", "--steps", 1, env=NO_ES, status=1).stderr
+
+
 @pytest.mark.parametrize("env", [NO_ES, OLD], ids=["untouched", "translated"])
 def test_a_users_shader_still_sees_glsl_es(twingrid, env):
     (twingrid.folder / "es.frag").write_text(
@@ -50,9 +55,15 @@ def test_a_users_shader_still_sees_glsl_es(twingrid, env):
 
 
 @pytest.mark.unsanitized
-def test_a_scene_looks_the_same(twingrid):
+@pytest.mark.parametrize("model", ["pool", *(pytest.param(name, marks=pytest.mark.long) for name in (
+    "flow", "rain", "splash", "smoke-3d", "gray-scott-3d"))])
+def test_a_scene_looks_the_same(twingrid, model):
+    twingrid("run", model, "--backend", "cpu", "--steps", 2, "--checkpoint", "state.npz")
+
     def picture(env):
-        twingrid("run", "pool", "--backend", "cpu", "--steps", 2, "--image", "a.png", "--frame", "96x64",
-                 env=env)
+        twingrid("run", "--resume", "state.npz", "--backend", "cpu", "--steps", 0, "--image", "a.png",
+                 "--frame", "96x64", env=env)
         return np.asarray(Image.open(twingrid.folder / "a.png"), int)
-    assert np.abs(picture({}) - picture(OLD)).max() <= 2
+    expected = picture({})
+    for env in (NO_ES, OLD):
+        assert np.abs(picture(env) - expected).max() <= 2
