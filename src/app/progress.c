@@ -36,9 +36,9 @@ void app_progress_show_loop(void *context, const char *pass, uint64_t rounds, ui
   if (!pass) app_progress_end(progress);
   if (!progress->terminal || now - progress->started < 0.5 || now - progress->drawn < 0.1) return;
   progress->drawn = now;
-  fprintf(stderr, "\r'%s' is still changing after %.0f s and %llu rounds", pass, now - progress->started,
-          (unsigned long long)rounds);
-  if (changes) fprintf(stderr, ", and then %llu single cells", (unsigned long long)changes);
+  fprintf(stderr, "\r'%s' is still changing after %.0f s, in round %llu", pass, now - progress->started,
+          (unsigned long long)rounds + 1);
+  if (changes) fprintf(stderr, "; %llu single cells have changed", (unsigned long long)changes);
   fputs("\033[K", stderr);
 }
 

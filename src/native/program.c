@@ -111,7 +111,7 @@ static bool write_block(emitter *e, const tg_stage *block, tg_text *rows) {
 // Gives the N of the array `stagesN`, or -1.
 static int write_schedule(emitter *e, const tg_schedule *schedule) {
   static const char *const folds[] = {"SUM", "LEAST", "GREATEST"};
-  const listed wanted = {schedule->count ? schedule->stages : NULL, schedule->count};
+  const listed wanted = {schedule->stages, schedule->count};
   for (int i = 0; i < e->list_count; i++)
     if (e->lists[i].stages == wanted.stages && e->lists[i].count == wanted.count) return i;
   tg_text rows = {0};

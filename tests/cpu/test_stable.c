@@ -78,6 +78,30 @@ TEST(other_maps_keep_their_order) {
               CHANNEL "field u = 0\nrepeat 90 until stable { pass p { u' = x + y == 0 ? random() : u } }");
 }
 
+TEST(only_maps_that_keep_order_are_monotone) {
+  static const struct {
+    const char *value;
+    tg_monotony wanted;
+  } cases[] = {{"min(u, u[1, 0] + w)", TG_MONOTONE_PATHS},
+               {"w > 0 ? u[1, 0] / 3 : floor(u) - w", TG_MONOTONE_PATHS},
+               {"abs(w) * u[1, 0] + u[0, 1]", TG_MONOTONE_SUMS},
+               {"w * u[1, 0]", TG_NOT_MONOTONE},
+               {"u[1, 0] - u[0, 1]", TG_NOT_MONOTONE},
+               {"u[1, 0] * u[0, 1]", TG_NOT_MONOTONE},
+               {"1 / u", TG_NOT_MONOTONE},
+               {"abs(u)", TG_NOT_MONOTONE},
+               {"u > 0 ? u[1, 0] : u", TG_NOT_MONOTONE},
+               {"min(u, u * 1e38 + u[1, 0] * 1e38)", TG_NOT_MONOTONE}}; // it may be infinity less infinity
+  for (int i = 0; i < TG_COUNT(cases); i++) {
+    tg_model *model = test_model("grid 9 x 9\nfield u = 0\nfield w = 0\npass p { u' = %s }", cases[i].value);
+    tg_monotony found;
+    assert_true(tg_kernel_monotony(&model->step.stages->kernel, &(tg_uniforms){0},
+                                   (tg_range[]){{-9, 9}, {-1, 1}}, &found));
+    if (found != cases[i].wanted) fail_msg("%s is taken for kind %d", cases[i].value, found);
+    tg_model_destroy(model);
+  }
+}
+
 TEST(a_pulse_is_followed_across_every_kind_of_edge) {
   static const char *const edges[] = {"wrap", "clamp", "mirror", "fixed"};
   for (int i = 0; i < TG_COUNT(edges); i++) {
@@ -109,6 +133,7 @@ int main(void) {
       cmocka_unit_test(a_loop_still_runs_out_of_rounds),
       cmocka_unit_test(paths_go_lowest_first_or_highest),
       cmocka_unit_test(other_maps_keep_their_order),
+      cmocka_unit_test(only_maps_that_keep_order_are_monotone),
       cmocka_unit_test(a_pulse_is_followed_across_every_kind_of_edge),
       cmocka_unit_test(a_state_that_comes_back_each_round_is_stable),
   };

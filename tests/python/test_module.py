@@ -256,3 +256,10 @@ def test_an_animation_holds_each_frame_at_its_step():
         movie.seek(frame)
         assert np.array_equal(movie, beside.render(limits=(-1, 1)).pixels)
         beside.step(3)
+
+
+def test_the_kind_of_cpu_code_can_be_chosen():
+    model = tg.Model.from_source("grid 20 x 3\nfield u = 0\npass p { u' = u[1, 0] + x }")
+    slow, quick = (tg.Simulation(model, backend="cpu", cpu_code=kind).step(3)
+                   for kind in ("interpreter", "native"))
+    assert (slow.native_share, quick.native_share, slow.hash) == (0, 1, quick.hash)
