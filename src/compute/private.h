@@ -14,7 +14,7 @@
 //                     one of them is held back
 //   plain.c           runs any one stage, unfused
 //   pencil.c          runs one stage of a volume more quickly
-//   steady.c          works out once what no step changes; handover.c saves copying one field to another
+//   steady.c          keeps the terms that no step changes; handover.c saves copying one field to another
 //   shader_builder.c  collects a shader's text, buffers and uniforms; program.c binds them and launches it
 //   storage.c         keeps the fields in buffers, as usage.c says that they are used
 //   inspect.c         digests, the search for NaNs, and copies for views

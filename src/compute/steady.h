@@ -1,12 +1,4 @@
-// Terms that no step changes are worked out once.
-//
-//   pass flow { u' = distance(cell, centre) < radius ? u + laplacian(u) : 0 }
-//
-// The condition here is *steady*: it varies from cell to cell, but reads no counter, and no field that a step
-// writes. It costs more than the rest of the rule, and a model's mask repeats it for every neighbour in every
-// stage. So a stage of our own writes such terms to hidden fields, and the step's kernels load them.
-// Conditions share one field, a bit each. That stage runs again whenever a parameter, the seed or a field
-// that it reads has changed.
+// Keeps the hidden fields of ir/hoist.h, which hold the terms that no step changes.
 #pragma once
 
 #include "compute/usage.h"
@@ -14,7 +6,7 @@
 typedef struct tg_compute tg_compute;
 
 typedef struct tg_steady {
-  tg_stage stages[TG_MAX_GRIDS];
+  const tg_stage *stages;
   int count;
   float *params; // that the fields were last written for
   uint32_t seed;

@@ -122,7 +122,7 @@ bool tg_glsl_is_infix(const tg_glsl *glsl, tg_op op) { return is_infix(glsl, spe
 
 bool tg_glsl_select(tg_glsl *glsl, tg_text *out, tg_type type, bool of_floats,
                     const char *const operands[3]) {
-  const spelling how = glsl->style.precise && type != TG_BOOL && !of_floats
+  const spelling how = glsl->style.precise && type == TG_FLOAT && !of_floats
                            ? (spelling){"tg_choose(A, B, C)", CHOOSE, CALL}
                            : (spelling){"A ? B : C", 0, type == TG_FLOAT ? FENCED : INFIX};
   write(glsl, out, how, operands);

@@ -8,7 +8,10 @@
 
 #include <string.h>
 
-enum { LONGEST_NESTED = 72 }; // characters
+enum {
+  LONGEST_NESTED = 72,    // characters
+  LONGEST_UNPACKED = 256, // elements of a table. NVIDIA gives each a whole vector, and has room for few
+};
 
 typedef struct value {
   int uses;
@@ -219,8 +222,12 @@ static void write_table(writer *w, tg_value index, const uint32_t *bits) {
   const uint32_t length = w->code[index].index;
   const char *name = tg_names_add(&w->names, "", w->code[index].name ? w->code[index].name : "table");
   w->values[index] = (value){.uses = 1, .text = name, .is_table = true};
-  tg_text_printf(w->out, "%*sconst uint %s[%u] = uint[%u](", w->indent, "", name, length, length);
-  for (uint32_t i = 0; i < length; i++) tg_text_printf(w->out, "%s0x%xu", i ? ", " : "", bits[i]);
+  const char *type = length > LONGEST_UNPACKED ? "uvec4" : "uint";
+  const uint32_t each = length > LONGEST_UNPACKED ? 4 : 1, count = (length + each - 1) / each;
+  tg_text_printf(w->out, "%*sconst %s %s[%u] = %s[%u](", w->indent, "", type, name, count, type, count);
+  for (uint32_t i = 0; i < count * each; i++)
+    tg_text_printf(w->out, "%s%s0x%xu%s", i ? ", " : "", each > 1 && i % each == 0 ? "uvec4(" : "",
+                   i < length ? bits[i] : 0, each > 1 && i % each == each - 1 ? ")" : "");
   tg_text_printf(w->out, ");\n");
 }
 
@@ -266,8 +273,11 @@ static const char *element_text(writer *w, const tg_instruction *instruction) {
   static const char *const around[][2] = {
       {"uintBitsToFloat(", " + tg_zero)"}, {"", " + tg_zero"}, {"", " != tg_zero"}, {"", ""}};
   const char *const *ends = around[w->values[variable].is_table ? w->code[variable].type : TG_ANY_TYPE];
-  tg_text_printf(&w->scratch, "%s%s[%s]%s", ends[0], w->values[variable].text,
-                 w->values[instruction->operand[1]].text, ends[1]);
+  const char *array = w->values[variable].text, *at = w->values[instruction->operand[1]].text;
+  if (w->values[variable].is_table && w->code[variable].index > LONGEST_UNPACKED)
+    tg_text_printf(&w->scratch, "%s%s[(%s) >> 2][(%s) & 3u]%s", ends[0], array, at, at, ends[1]);
+  else
+    tg_text_printf(&w->scratch, "%s%s[%s]%s", ends[0], array, at, ends[1]);
   return keep(w);
 }
 

@@ -1,5 +1,6 @@
 #include "ir/hoist.h"
 
+#include "ir/access.h"
 #include "ir/rewrite.h"
 #include "ir/scopes.h"
 
@@ -23,8 +24,9 @@ typedef struct fact {
 typedef struct finder {
   tg_hoisting *hoisted;
   tg_arena *arena;
-  int (*cost)(tg_op op);
-  tg_builder builder; // all the grid's steady terms, so that stages share them
+  const tg_hoist_desc *desc;
+  tg_field_set stepped; // the fields that a step may write
+  tg_builder builder;   // all the grid's steady terms, so that stages share them
   tg_value conditions[MOST_CONDITIONS], numbers[MOST_NUMBERS];
   int condition_count, number_count, room; // `room` counts fields
   int grid, condition_field, number_fields[MOST_NUMBERS];
@@ -33,6 +35,7 @@ typedef struct finder {
   tg_value next;
   int visit;
   bool changed;
+  bool has_mask; // some condition reads a neighbour
 } finder;
 
 // The instructions that only `value` and its operands need, as far as `enough`.
@@ -42,7 +45,12 @@ static int cost_from(finder *f, tg_value value, bool past_conditions, int enough
       (in->type == TG_BOOL && !past_conditions))
     return 0;
   f->facts[value].visit = f->visit;
-  int cost = f->cost(in->op);
+  // A mask's neighbours take a load each. Once their bits are loaded instead, the cell's own comes free.
+  if (in->op == TG_OP_LOAD && past_conditions) {
+    f->has_mask |= !tg_offset_is_zero(in->offset);
+    if (f->has_mask) return enough;
+  }
+  int cost = f->desc->costs[in->op];
   for (int k = 0; k < tg_op_operands(in->op) && cost < enough; k++)
     cost += cost_from(f, in->operand[k], past_conditions, enough - cost);
   return cost;
@@ -116,7 +124,8 @@ static tg_value load_term(tg_builder *b, const tg_instruction *in, void *context
     return tg_ir_load(b, f->number_fields[place_of(f->numbers, f->number_count, self->copy)], TG_HERE);
   const tg_value bits = tg_ir_unary(b, TG_OP_BITS_OF, tg_ir_load(b, f->condition_field, TG_HERE));
   const tg_value bit = tg_ir_uint(b, 1u << place_of(f->conditions, f->condition_count, self->copy));
-  return tg_ir_binary(b, TG_OP_ILT, tg_ir_uint(b, 0), tg_ir_binary(b, TG_OP_IAND, bits, bit));
+  return tg_ir_unary(b, TG_OP_NOT,
+                     tg_ir_binary(b, TG_OP_IEQ, tg_ir_binary(b, TG_OP_IAND, bits, bit), tg_ir_uint(b, 0)));
 }
 
 static bool rewrite_stage(finder *f, const tg_stage *stage, tg_arena *scratch, tg_error *error) {
@@ -126,8 +135,9 @@ static bool rewrite_stage(finder *f, const tg_stage *stage, tg_arena *scratch, t
   if (!copies || !f->facts) return tg_fail_memory(error);
   for (int i = 0; i < kernel->length; i++) {
     const tg_instruction *in = &kernel->code[i];
-    f->facts[i].steady =
-        !(in->varies & TG_VARIES_ROUND) && !tg_op_is(in->op, TG_OF_FIELD) && in->op != TG_OP_CLOCK;
+    const bool standing = in->op == TG_OP_LOAD && f->desc->loads && !tg_set_has(&f->stepped, (int)in->index);
+    f->facts[i].steady = standing || (!(in->varies & TG_VARIES_ROUND) && !tg_op_is(in->op, TG_OF_FIELD) &&
+                                      in->op != TG_OP_CLOCK);
     for (int k = 0; k < tg_op_operands(in->op); k++) f->facts[i].steady &= f->facts[in->operand[k]].steady;
   }
   f->next = 0;
@@ -154,7 +164,8 @@ static bool rewrite_schedule(finder *f, const tg_schedule *schedule, tg_error *e
       continue;
     }
     if (stage->kind != TG_STAGE_MAP || stage->grid != f->grid || f->hoisted->stages[stage->id] ||
-        tg_kernel_has_flow(&stage->kernel) || f->builder.length > MOST_INSTRUCTIONS)
+        (f->desc->pieces && f->desc->pieces[stage->id].count > 1) || tg_kernel_has_flow(&stage->kernel) ||
+        f->builder.length > MOST_INSTRUCTIONS)
       continue;
     tg_arena scratch = {0};
     ok = rewrite_stage(f, stage, &scratch, error);
@@ -182,8 +193,16 @@ static bool add_stage(finder *f, tg_error *error) {
   return tg_builder_finish(b, outputs, count, f->arena, &stage->kernel, error);
 }
 
-bool tg_model_hoist(tg_hoisting *hoisted, const tg_model *model, const tg_size *sizes, int (*cost)(tg_op op),
-                    tg_arena *arena, tg_error *error) {
+static tg_field_set written_by(const tg_schedule *schedule) {
+  tg_field_set written = {0};
+  for (const tg_stage *stage = schedule->stages; stage < schedule->stages + schedule->count; stage++)
+    written = tg_set_union(written, tg_stage_is_block(stage) ? written_by(&stage->body)
+                                                             : tg_kernel_access(&stage->kernel).writes);
+  return written;
+}
+
+bool tg_model_hoist(tg_hoisting *hoisted, const tg_model *model, const tg_hoist_desc *desc, tg_arena *arena,
+                    tg_error *error) {
   *hoisted = (tg_hoisting){.model = *model,
                            .stages = TG_NEW(arena, const tg_stage *, model->stage_count + TG_MAX_GRIDS),
                            .fill = {.stages = TG_NEW(arena, tg_stage, TG_MAX_GRIDS)}};
@@ -192,10 +211,12 @@ bool tg_model_hoist(tg_hoisting *hoisted, const tg_model *model, const tg_size *
   for (int i = 0; i < model->field_count; i++) hoisted->model.fields[i] = model->fields[i];
   bool ok = true;
   for (int grid = 0; ok && grid < model->grid_count; grid++) {
-    const size_t cells = tg_size_cells(sizes[grid]);
+    const size_t cells = tg_size_cells(desc->sizes[grid]);
     int state = 0;
     for (int field = 0; field < model->state_count; field++) state += model->fields[field].grid == grid;
-    finder f = {hoisted, arena, cost, .grid = grid, .room = state < 2 && cells <= SMALL_GRID ? 1 : state / 2};
+    finder f = {hoisted,      arena,
+                desc,         written_by(&model->step),
+                .grid = grid, .room = state < 2 && cells <= SMALL_GRID ? 1 : state / 2};
     if (cells == 1) continue;
     ok = (tg_builder_init(&f.builder) || tg_fail_memory(error)) &&
          rewrite_schedule(&f, &model->step, error) && add_stage(&f, error);

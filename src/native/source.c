@@ -53,5 +53,7 @@ static int cost_of(tg_op op) {
 
 bool tg_native_hoist(tg_hoisting *hoisted, const tg_model *model, const tg_size *sizes, tg_arena *arena,
                      tg_error *error) {
-  return tg_model_hoist(hoisted, model, sizes, cost_of, arena, error);
+  tg_hoist_desc desc = {.sizes = sizes};
+  for (int op = 0; op < TG_OP_COUNT; op++) desc.costs[op] = cost_of((tg_op)op);
+  return tg_model_hoist(hoisted, model, &desc, arena, error);
 }

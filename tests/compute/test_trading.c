@@ -87,7 +87,7 @@ TEST(a_tile_waits) {
 }
 
 TEST(a_stream) {
-  trade(*state, (tg_size){{70, 41, 0}},
+  trade(*state, (tg_size){{72, 41, 0}},
         (tg_shape){TG_METHOD_STREAM, .rounds = 2, .lanes = 32, .thread_rows = 1, .columns = 1, .rows = 9,
                    .unroll = 1});
 }

@@ -268,20 +268,21 @@ def test_a_choice_between_zero_and_minus_one_keeps_the_sign_of_its_zero(twingrid
 
 
 @pytest.mark.parametrize("backend", ["fragment", "compute"])
-def test_a_table_is_written_once_and_a_long_array_starts_at_zero(twingrid, backend):
-    numbers = np.arange(40) * 0.37 - 1
+@pytest.mark.parametrize("length, spelling", [(40, "= uint[40](0x"), (301, "= uvec4[76](uvec4(0x")])
+def test_a_table_is_written_once_and_a_long_array_starts_at_zero(twingrid, backend, length, spelling):
+    numbers = np.arange(length) * 0.37 - 1
     listed = ", ".join(f"{number:.2f}" for number in numbers)
-    write(twingrid, t_frag=main_image(f"""const float t[40] = float[]({listed});
+    write(twingrid, t_frag=main_image(f"""const float t[{length}] = float[]({listed});
         const bool b[8] = bool[](true, false, false, true, true, true, false, false);
         int i = int(p.x), k[8] = int[](1, -2, 3, 4, 5, 6, 7, 8), late[8] = k;
         int early = late[i % 8];
         late[2] = 9;
         float a[100];
         for (int j = 0; j < i % 7; j++) a[j * i % 100] += 1.;
-        c = vec4(t[i], b[i % 8] ? k[i % 8] : 0, early + late[(i + 1) % 8], a[i]);"""))
-    twingrid("--readback-compare", "t.frag", "--size", "40x1", "--steps", 1, "--backend", backend)
+        c = vec4(t[i], b[i % 8] ? k[i % 8] : 0, early + late[(i + 1) % 8], a[i % 100]);"""))
+    twingrid("--readback-compare", "t.frag", "--size", f"{length}x1", "--steps", 1, "--backend", backend)
     text = twingrid("emit", "t.frag").stdout
-    assert text.count("= uint[40](0x") == 1 and "[100];" in text
+    assert text.count(spelling) == 1 and "[100];" in text
 
 
 @pytest.mark.parametrize("backend", ["fragment", "compute"])
