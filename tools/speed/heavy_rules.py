@@ -1,4 +1,5 @@
 """Shipped models that do much arithmetic in each cell, as array code."""
+import math
 from collections.abc import Callable
 
 from arrays import Array, Arrays, State
@@ -70,3 +71,22 @@ def shallow_water(o: Arrays, state: State) -> State:
         return tuple([xp.where(land > 0, 0.0, slope) for slope in slopes])
 
     return runge_kutta(o, rates, state, 0.15)
+
+
+def dendrite(o: Arrays, state: State) -> State:
+    """Without the model's noise, which twingrid still works out, and multiplies by zero."""
+    xp = o.xp
+    solid, temperature = state
+    left, right, above, below = beside = o.around(solid, "clamp")
+    across, down = 25 * (right - left), 25 * (below - above)
+    angle = 6 * (xp.arctan2(down, across) - math.pi / 2)
+    thickness = 0.01 * (1 + 0.04 * xp.cos(angle))
+    twist = 0.0024 * thickness * xp.sin(angle)
+    square, twisted_across, twisted_down = o.keep((thickness * thickness, twist * across, twist * down))
+    fluxes = [(square + there) * (tap - solid) for there, tap in zip(o.around(square, "clamp"), beside)]
+    first, second = o.around(twisted_down, "clamp"), o.around(twisted_across, "clamp")
+    tension = 1250 * (fluxes[0] + fluxes[1] + fluxes[2] + fluxes[3]) + 25 * (
+        first[1] - first[0] - second[3] + second[2])
+    drive = 0.9 / math.pi * xp.arctan(10 * (1 - temperature))
+    growth = (tension + solid * (1 - solid) * (solid - 0.5 + drive)) * (0.00008 / 0.0003)
+    return solid + growth, temperature + 0.2 * o.laplacian(temperature, "clamp") + 1.8 * growth

@@ -54,8 +54,7 @@ RACES = [
     Race("gpu", "gray-scott", 1024, "fragment", ("plain pass",), 2),
     *(Race("gpu", "gray-scott", side, "compute", ("blocked CUDA",), 1) for side in (2048, 4096, 8192)),
     *(Race("gpu", rule, 4096, "compute", ("JAX", "torch.compile"), 3)
-      for rule in ("swift-hohenberg", "schrodinger", "shallow-water")),
-    Race("gpu", "dendrite", 4096, "compute", ()),
+      for rule in ("swift-hohenberg", "schrodinger", "shallow-water", "dendrite")),
     *(Race("gpu", rule, 512, "compute", GPU_PEERS, target)
       for rule, target in (("heat-3d", 1.5), ("gray-scott-cube", 1.5), ("sound", 1.1))),
     Race("gpu", "d3q19", 256, "compute", ()),
@@ -68,15 +67,20 @@ RACES = [
 ]
 
 
-def water_model() -> str:
-    """The shipped rain model without its `every` blocks, and with water already on the ground."""
-    source = (ROOT / "models" / "rain.tg").read_text()
-    for pattern, replacement in ((r"^every [^\n]*\{\n.*?^\}\n", ""),
-                                 (r"^field depth = 0\b", "field depth = 0.05"),
-                                 (r"^param drainage = on", "param drainage = off")):
+# Shipped models with changes. The water is rain without its `every` blocks, and already on the ground.
+VARIANTS = {
+    "water": ("rain", {r"^every [^\n]*\{\n.*?^\}\n": "", r"^field depth = 0\b": "field depth = 0.05",
+                       r"^param drainage = on": "param drainage = off"}),
+    "dendrite": ("dendrite", {r"0\.04 \* \(random": "0 * (random"}),
+}
+
+
+def variant(model: str, changes: dict[str, str]) -> str:
+    source = (ROOT / "models" / f"{model}.tg").read_text()
+    for pattern, replacement in changes.items():
         source, count = re.subn(pattern, replacement, source, flags=re.MULTILINE | re.DOTALL)
         if not count:
-            sys.exit(f"models/rain.tg no longer matches {pattern}")
+            sys.exit(f"models/{model}.tg no longer matches {pattern}")
     return source
 
 
@@ -84,8 +88,9 @@ class Twingrid:
     def __init__(self, build: Path, scratch: Path) -> None:
         self.build, self.scratch = build, scratch
         self.models = {rule: HERE / f"{rule}.tg" for rule in ("wave", *CUBES)}
-        self.models |= {"water": scratch / "water.tg"}
-        self.models["water"].write_text(water_model())
+        for rule, (model, changes) in VARIANTS.items():
+            self.models[rule] = scratch / f"{rule}.tg"
+            self.models[rule].write_text(variant(model, changes))
 
     def __call__(self, command: str, rule: str, side: int, *options: object, **environment: str) -> Record:
         """The program's JSON, with its wall time and its peak memory."""

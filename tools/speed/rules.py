@@ -166,6 +166,7 @@ RULES = {
     "swift-hohenberg": Rule(heavy_rules.swift_hohenberg, ("u",), unroll=4),
     "schrodinger": Rule(heavy_rules.schrodinger, ("psi.x", "psi.y", "atoms"), unroll=1),
     "shallow-water": Rule(heavy_rules.shallow_water, ("h", "u.x", "u.y"), unroll=1),
+    "dendrite": Rule(heavy_rules.dendrite, ("solid", "temperature"), unroll=2),
     "heat-3d": Rule(heat_3d, ("u",), rolls=(False, True), unroll=4),
     "gray-scott-cube": Rule(gray_scott_cube, ("a", "b"), rolls=(False, True), unroll=4),
     "sound": Rule(sound, ("p", "before", "k"), rolls=(False, True), unroll=4),
