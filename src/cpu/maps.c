@@ -129,7 +129,7 @@ typedef struct pass {
 
 static void run_native(const pass *p, const tg_cpu_job *job, tg_area area) {
   const batch *b = p->batch;
-  tg_call call = job->call;
+  tg_native_call call = job->call;
   call.outputs = job->targets;
   if (b->work->rounds_are_steps)
     call.step += (uint64_t)p->earlier_rounds;

@@ -21,9 +21,10 @@ enum {
   SAMPLE_CELLS = 512, // in each of the places where new code is checked
 };
 
-_Static_assert(sizeof((tg_call *)0)->ration == sizeof((tg_uniforms *)0)->ration &&
-                   sizeof((tg_call *)0)->clock == sizeof((tg_uniforms *)0)->clock &&
-                   sizeof((tg_call *)0)->pointer == sizeof((tg_uniforms *)0)->pointer && TG_CPU_SLACK >= 96,
+_Static_assert(sizeof((tg_native_call *)0)->ration == sizeof((tg_uniforms *)0)->ration &&
+                   sizeof((tg_native_call *)0)->clock == sizeof((tg_uniforms *)0)->clock &&
+                   sizeof((tg_native_call *)0)->pointer == sizeof((tg_uniforms *)0)->pointer &&
+                   TG_CPU_SLACK >= 96,
                "native/runtime must agree");
 
 typedef enum progress { UNTRIED, UNCACHED, SETTLED } progress;
@@ -86,19 +87,19 @@ static char *source_of(const tg_cpu *cpu, const tg_stage *stage, tg_error *error
 // ---- Running it ----
 
 void tg_cpu_native_bind(tg_cpu_job *job, const tg_uniforms *uniforms) {
-  tg_call *call = &job->call;
-  *call = (tg_call){.fields = job->sources,
-                    .params = uniforms->params,
-                    .step = uniforms->step,
-                    .seed = uniforms->seed,
-                    .iteration = uniforms->iteration};
+  tg_native_call *call = &job->call;
+  *call = (tg_native_call){.fields = job->sources,
+                           .params = uniforms->params,
+                           .step = uniforms->step,
+                           .seed = uniforms->seed,
+                           .iteration = uniforms->iteration};
   memcpy(call->ration, uniforms->ration, sizeof call->ration);
   memcpy(call->clock, uniforms->clock, sizeof call->clock);
   memcpy(call->pointer, uniforms->pointer, sizeof call->pointer);
 }
 
 // A range of cells is the end of a row, some whole rows, and the start of another.
-void tg_cpu_native_run(tg_cpu_worker *worker, const tg_cpu_job *job, tg_call call, int begin, int end,
+void tg_cpu_native_run(tg_cpu_worker *worker, const tg_cpu_job *job, tg_native_call call, int begin, int end,
                        int origin) {
   const int width = job->program->size.width;
   for (int flags = 0; begin < end && !(flags & TG_OVERRAN);) {

@@ -39,7 +39,7 @@ typedef struct tg_cpu_field {
 typedef struct tg_cpu_job {
   const tg_cpu_program *program;
   tg_cpu_buffer uniforms;
-  tg_call call; // in place of those, for native code
+  tg_native_call call; // in place of those, for native code
   const uint32_t *sources[TG_MAX_FIELDS];
   uint32_t *targets[TG_MAX_FIELDS]; // for each output
 } tg_cpu_job;
@@ -165,5 +165,5 @@ void tg_cpu_native_account(tg_cpu *cpu, const tg_work *work, uint64_t stages, do
 
 // What tg_cpu_job_init and tg_cpu_run do for a program that has native code.
 void tg_cpu_native_bind(tg_cpu_job *job, const tg_uniforms *uniforms);
-void tg_cpu_native_run(tg_cpu_worker *worker, const tg_cpu_job *job, tg_call call, int begin, int end,
+void tg_cpu_native_run(tg_cpu_worker *worker, const tg_cpu_job *job, tg_native_call call, int begin, int end,
                        int origin);

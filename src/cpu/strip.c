@@ -251,7 +251,7 @@ static void run_layer(const tg_cpu *cpu, tg_cpu_worker *worker, const tg_cpu_job
 void tg_cpu_run(const tg_cpu *cpu, tg_cpu_worker *worker, const tg_cpu_job *job, int begin, int end,
                 uint32_t *const *targets, int origin) {
   if (TG_CPU_HAS_NATIVE && job->program->native) {
-    tg_call call = job->call;
+    tg_native_call call = job->call;
     call.outputs = targets;
     tg_cpu_native_run(worker, job, call, begin, end, origin);
     return;

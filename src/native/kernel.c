@@ -289,9 +289,9 @@ static void write_cells(const writer *w) {
 
 static void write_loop(const writer *w) {
   const tg_kernel *kernel = &w->kernel;
-  tg_text_printf(w->out,
-                 "static __attribute__((noinline)) int %s(const tg_call *call, const tg_area *area) {\n",
-                 w->function);
+  tg_text_printf(
+      w->out, "static __attribute__((noinline)) int %s(const tg_native_call *call, const tg_area *area) {\n",
+      w->function);
   tg_text_printf(w->out, "  %s_constants k[1];\n", w->function);
   TG_EACH_FIELD (field, &w->reads)
     tg_text_printf(w->out, "  k->%s = call->fields[%d];\n", field_name(w, field).text, field);

@@ -43,12 +43,12 @@ static uint32_t as_bits(float value) {
 
 // Runs a kernel in every cell of a grid, or once if that is -1. Gives its flags.
 static int compute(MODEL_sim *sim, const stage *s, int grid, uint32_t iteration, uint32_t *const *outputs) {
-  const tg_call call = {.fields = (const uint32_t *const *)sim->now,
-                        .outputs = outputs,
-                        .params = sim->params,
-                        .step = sim->step,
-                        .seed = sim->seed,
-                        .iteration = iteration};
+  const tg_native_call call = {.fields = (const uint32_t *const *)sim->now,
+                               .outputs = outputs,
+                               .params = sim->params,
+                               .step = sim->step,
+                               .seed = sim->seed,
+                               .iteration = iteration};
   const int width = grid < 0 ? 1 : grids[grid].size[0], band = 8192 / width + 1;
   const int rows = grid < 0 ? 1 : grids[grid].size[1] * grids[grid].size[2];
   int flags = 0;
