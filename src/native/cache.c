@@ -106,6 +106,12 @@ typedef struct census {
   int64_t bytes;
 } census;
 
+// The user may have named a folder that holds other things too.
+static bool is_entry(const char *name) {
+  const char *suffix = name + strspn(name, "0123456789abcdef");
+  return suffix - name == 16 && (strcmp(suffix, ".c") == 0 || strcmp(suffix, TG_OS_LIBRARY_SUFFIX) == 0);
+}
+
 static bool count_file(void *context, const char *name) {
   census *c = context;
   const path file = inside(c->folder, name);
@@ -113,7 +119,7 @@ static bool count_file(void *context, const char *name) {
   if (status.kind == TG_OS_FOLDER && strncmp(name, TG_BUILD_PREFIX, strlen(TG_BUILD_PREFIX)) == 0 &&
       status.seconds < (int64_t)time(NULL) - ABANDONED_SECONDS)
     tg_cache_remove_build(file.text);
-  if (status.kind != TG_OS_FILE) return true;
+  if (status.kind != TG_OS_FILE || !is_entry(name)) return true;
   const char *copy = tg_arena_copy(&c->arena, name, strlen(name));
   kept_file *kept = copy ? TG_PUSH(&c->arena, c->files, c->count) : NULL;
   if (kept) *kept = (kept_file){copy, status};

@@ -35,5 +35,5 @@ void tg_cache_store(const char *folder, const char *text, const char *file);
 bool tg_cache_load(const char *file, tg_native_library *library, tg_error *error);
 
 // Builds happen in folders of the cache whose names start with this.
-#define TG_BUILD_PREFIX "build-"
+#define TG_BUILD_PREFIX "twingrid-build-"
 void tg_cache_remove_build(const char *build);
