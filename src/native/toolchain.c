@@ -14,9 +14,9 @@ enum {
 };
 
 // Temporary files go beside the output, so that a build that is killed leaves none elsewhere.
-static const char *const common_flags[] = {"-std=gnu11", "-O2",   "-ffp-contract=off", "-fno-math-errno",
-                                           "-w",         "-fPIC", "-shared",           "-save-temps=obj",
-                                           NULL};
+static const char *const common_flags[] = {
+    "-xc", "-std=gnu11", "-O2",     "-ffp-contract=off", "-fno-math-errno",
+    "-w",  "-fPIC",      "-shared", "-save-temps=obj",   NULL};
 
 struct tg_toolchain {
   char compiler[TG_OS_PATH], cache[TG_OS_PATH];
@@ -55,7 +55,8 @@ static bool find_compiler(char found[TG_OS_PATH], tg_error *error) {
   if (TG_OS_WINDOWS) return tg_fail(error, TG_ERROR_DEVICE, "twingrid does not compile models on Windows");
   if (tg_os_variable("TWINGRID_CC", chosen))
     return find_program(chosen, found) ||
-           tg_fail(error, TG_ERROR_DEVICE, "TWINGRID_CC is '%.200s', and there is no such program", chosen);
+           tg_fail(error, TG_ERROR_DEVICE, "TWINGRID_CC is '%.200s', and there is no such program%s", chosen,
+                   strchr(chosen, ' ') ? "; it must name one program, with no flags" : "");
 #ifdef __APPLE__ // where `cc` always exists, and offers in a dialog to install the real one
   if (!tg_os_exists("/Library/Developer/CommandLineTools") && !tg_os_exists("/Applications/Xcode.app"))
     return tg_fail(error, TG_ERROR_DEVICE, "there is no C compiler; xcode-select --install adds one");
@@ -165,14 +166,25 @@ bool tg_toolchain_has_ended(tg_toolchain *toolchain) {
   return tg_process_has_ended(&toolchain->process) || is_late(toolchain);
 }
 
-static bool fail_build(const tg_toolchain *t, tg_error *error) {
+// A host that ignores SIGCHLD, or waits for every child, leaves us no status. A compiler that has succeeded
+// has written its output, and said nothing.
+static bool check_build(const tg_toolchain *t, const char *output, tg_error *error) {
+  const int status = t->process.status;
+  if (status == 0) return true;
   size_t size;
   char *log = tg_file_read(in_build(t, "log").text, MOST_LOG_BYTES, &size, NULL);
   const char *first = log && strstr(log, "error") ? strstr(log, "error") : log ? log : "";
-  tg_error_set(error, TG_ERROR_DEVICE, "%.400s failed with status %d%s%.*s", t->compiler, t->process.status,
-               *first ? ": " : "", (int)strcspn(first, "\r\n"), first);
+  const bool ok = status < 0 && !*first && tg_os_is_file(output);
+  char ending[40];
+  if (status > 0)
+    tg_format(ending, sizeof ending, "failed with status %d", status);
+  else
+    tg_format(ending, sizeof ending, "%s", *first ? "failed" : "was killed");
+  if (!ok)
+    tg_error_set(error, TG_ERROR_DEVICE, "%.400s %s%s%.*s", t->compiler, ending, *first ? ": " : "",
+                 (int)strcspn(first, "\r\n"), first);
   free(log);
-  return false;
+  return ok;
 }
 
 bool tg_toolchain_finish(tg_toolchain *toolchain, tg_native_library *library, tg_error *error) {
@@ -182,7 +194,7 @@ bool tg_toolchain_finish(tg_toolchain *toolchain, tg_native_library *library, tg
   const bool ok =
       (tg_process_has_ended(&t->process) ||
        tg_fail(error, TG_ERROR_DEVICE, "%.400s took more than %d s", t->compiler, MOST_SECONDS)) &&
-      (t->process.status == 0 || fail_build(t, error)) && tg_cache_load(output.text, library, error);
+      check_build(t, output.text, error) && tg_cache_load(output.text, library, error);
   if (ok) tg_cache_store(t->cache, t->text, output.text);
   end_build(t);
   return ok;

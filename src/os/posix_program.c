@@ -5,6 +5,7 @@
 void tg_os_begin_program(int *count, char ***arguments) {
   (void)count, (void)arguments;
   signal(SIGXFSZ, SIG_IGN);
+  signal(SIGCHLD, SIG_DFL); // a parent that ignores it would hide how our own children end
 }
 
 void tg_os_catch_stop(void (*handler)(int signal_number)) {

@@ -44,7 +44,9 @@ uint64_t MODEL_sim_hash(const MODEL_sim *sim); // as `twingrid run` prints it, w
 }
 #endif
 
-#ifndef TWINGRID_DECLARATIONS_ONLY
+#if defined(__cplusplus) && !defined(TWINGRID_DECLARATIONS_ONLY)
+#error "compile this file as C, with cc -c; in C++, #define TWINGRID_DECLARATIONS_ONLY before including it"
+#elif !defined(TWINGRID_DECLARATIONS_ONLY)
 
 #include <stdlib.h>
 #include <string.h>
