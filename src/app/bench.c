@@ -22,7 +22,9 @@ typedef struct bench {
   uint64_t steps, hash;
   double start_seconds; // from opening the model to the end of the first step
   spread stepping;
+  double native, interpreted;  // the CPU's work in the runs that were timed
   app_workload work, ceilings; // for a cell-step, and in a second
+  tg_error no_ceilings;
   app_size frame;
   uint64_t frame_steps;
   spread frames;
@@ -37,11 +39,15 @@ static spread spread_of(double *seconds, int count) {
   return (spread){seconds[0], (seconds[(count - 1) / 2] + seconds[count / 2]) / 2, seconds[count - 1]};
 }
 
-static bool time_steps(tg_sim *sim, uint64_t steps, double *seconds, tg_error *error) {
+static bool time_steps(bench *b, double *seconds, tg_error *error) {
+  tg_sim *sim = b->sim;
   if (!tg_sim_reset(sim, tg_sim_seed(sim), error) || !tg_sim_finish(sim, error)) return false;
+  const tg_cpu_usage *usage = tg_sim_cpu_usage(sim), before = usage ? *usage : (tg_cpu_usage){0};
   const double started = tg_seconds();
-  const bool ok = tg_sim_step(sim, steps, error) && tg_sim_finish(sim, error);
+  const bool ok = tg_sim_step(sim, b->steps, error) && tg_sim_finish(sim, error);
   *seconds = fmax(tg_seconds() - started, 1e-9);
+  if (usage)
+    b->native += usage->native - before.native, b->interpreted += usage->interpreted - before.interpreted;
   return ok;
 }
 
@@ -50,28 +56,29 @@ static bool warm_up(bench *b, const app_options *options, tg_error *error) {
   double seconds;
   if (!options->steps.given) tg_sim_expect(b->sim, UINT32_MAX); // the rate wanted is that of a long run
   b->steps = options->steps.given ? options->steps.value : 6;
-  if (!time_steps(b->sim, b->steps, &seconds, error)) return false;
+  if (!time_steps(b, &seconds, error)) return false;
   // One slow run may only have been compiling, so it takes two in a row to stop.
   for (int slow = 0; !options->steps.given && slow < 2 && b->steps < 1ull << 40;) {
-    if (!time_steps(b->sim, b->steps, &seconds, error)) return false;
+    if (!time_steps(b, &seconds, error)) return false;
     slow = seconds < SAMPLE_SECONDS ? 0 : slow + 1;
     if (!slow) b->steps *= seconds < SAMPLE_SECONDS / 8 ? 8 : 2;
   }
   // Stages are compiled one after another, so it takes two runs with no compiler at work to be sure.
   const tg_cpu_usage *usage = tg_sim_cpu_usage(b->sim);
   for (int quiet = 0; usage && quiet < 2; quiet = usage->compiling ? 0 : quiet + 1)
-    if (!time_steps(b->sim, b->steps, &seconds, error)) return false;
+    if (!time_steps(b, &seconds, error)) return false;
   // A GPU that idled while shaders were compiled takes a while to raise its clock again.
   const bool on_gpu = b->sim->backend != TG_BACKEND_CPU && !b->sim->device->software;
   for (const double started = tg_seconds(); on_gpu && tg_seconds() - started < CLOCK_SECONDS;)
-    if (!time_steps(b->sim, b->steps, &seconds, error)) return false;
+    if (!time_steps(b, &seconds, error)) return false;
   return true;
 }
 
 static bool time_samples(bench *b, tg_error *error) {
   double seconds[MAX_SAMPLES];
+  b->native = b->interpreted = 0;
   for (int i = 0; i < b->samples; i++)
-    if (!time_steps(b->sim, b->steps, &seconds[i], error)) return false;
+    if (!time_steps(b, &seconds[i], error)) return false;
   b->stepping = spread_of(seconds, b->samples);
   // Arithmetic on NaNs can run at another speed, and a model that blows up has no speed worth reporting.
   return tg_sim_check(b->sim, error) && tg_sim_hash(b->sim, &b->hash, error);
@@ -114,6 +121,17 @@ static double rate(const bench *b, double seconds) {
   return (double)tg_size_cells(b->sim->sizes[0]) * (double)b->steps / seconds;
 }
 
+static double native_share(const bench *b) {
+  return b->native > 0 ? b->native / (b->native + b->interpreted) : 0;
+}
+
+// The run's own figures stand without them. Its native code may have come from a cache that takes no more.
+static void time_ceilings(bench *b) {
+  const tg_cpu_code code = b->native > 0 ? TG_CPU_CODE_NATIVE : TG_CPU_CODE_INTERPRETER;
+  tg_error why;
+  if (!app_ceilings_measure(b->sim, code, &b->ceilings, &why)) b->no_ceilings = why;
+}
+
 static app_workload shares(const bench *b) {
   const double median = rate(b, b->stepping.median);
   return (app_workload){median * b->work.operations / b->ceilings.operations,
@@ -137,10 +155,15 @@ static void write_json(const bench *b, tg_json *json) {
   app_json_measure(json, "fastest", rate(b, b->stepping.least));
   app_json_measure(json, "operations_per_cell_step", b->work.operations);
   app_json_measure(json, "bytes_per_cell_step", b->work.bytes);
-  app_json_measure(json, "arithmetic_ceiling", b->ceilings.operations);
-  app_json_measure(json, "memory_ceiling", b->ceilings.bytes);
-  app_json_measure(json, "arithmetic_share", shares(b).operations);
-  app_json_measure(json, "memory_share", shares(b).bytes);
+  static const char *const keys[] = {"arithmetic_ceiling", "memory_ceiling", "arithmetic_share",
+                                     "memory_share"};
+  const double values[] = {b->ceilings.operations, b->ceilings.bytes, shares(b).operations, shares(b).bytes};
+  for (int i = 0; i < TG_COUNT(keys); i++)
+    if (b->no_ceilings.status)
+      tg_json_null(json, keys[i]);
+    else
+      app_json_measure(json, keys[i], values[i]);
+  if (b->no_ceilings.status) tg_json_string(json, "no_ceilings", b->no_ceilings.message);
   if (b->frame.width) {
     tg_json_object(json, "frame");
     tg_json_int(json, "width", b->frame.width);
@@ -162,10 +185,15 @@ static void write_text(const bench *b, tg_text *out) {
   tg_text_printf(out, "  %llu steps a run in %.3g s, up to %llu a dispatch; hash %016llx\n",
                  (unsigned long long)b->steps, b->stepping.median,
                  (unsigned long long)sim->steps_per_dispatch, (unsigned long long)b->hash);
-  tg_text_printf(out, "  %.3g operations a cell-step: %.0f%% of the arithmetic ceiling, %.3g a second\n",
-                 b->work.operations, 100 * shares(b).operations, b->ceilings.operations);
-  tg_text_printf(out, "  %.3g bytes a cell-step: %.0f%% of memory's ceiling, %.3g a second\n", b->work.bytes,
-                 100 * shares(b).bytes, b->ceilings.bytes);
+  if (b->no_ceilings.status) {
+    tg_text_printf(out, "  %.3g operations and %.3g bytes a cell-step; the ceilings could not be timed: %s\n",
+                   b->work.operations, b->work.bytes, b->no_ceilings.message);
+  } else {
+    tg_text_printf(out, "  %.3g operations a cell-step: %.0f%% of the arithmetic ceiling, %.3g a second\n",
+                   b->work.operations, 100 * shares(b).operations, b->ceilings.operations);
+    tg_text_printf(out, "  %.3g bytes a cell-step: %.0f%% of memory's ceiling, %.3g a second\n",
+                   b->work.bytes, 100 * shares(b).bytes, b->ceilings.bytes);
+  }
   tg_text_printf(out, "  %.3g s from opening the model to its first step\n", b->start_seconds);
   if (b->frame.width)
     tg_text_printf(out, "  %.3g ms a frame of %d x %d with %llu step%s, from %.3g to %.3g\n",
@@ -194,13 +222,13 @@ int app_bench(const app_options *options, tg_error *error) {
   if (ok && b.frame.width) view = app_view_create(options, b.sim, error);
   ok = ok && (view || !b.frame.width) && warm_up(&b, options, error) && time_samples(&b, error) &&
        (!view || time_frames(&b, view, job.desc.device, error)) &&
-       app_workload_measure(b.sim, b.steps, &b.work, error) &&
-       app_ceilings_measure(b.sim, &b.ceilings, error);
+       app_workload_measure(b.sim, b.steps, &b.work, error);
   if (ok) {
+    time_ceilings(&b);
     app_outcome out = {0};
     write_json(&b, &out.json);
     write_text(&b, &out.text);
-    app_put_cpu_code(&out, b.sim);
+    app_put_cpu_code(&out, b.sim, native_share(&b));
     tg_json_end(&out.json);
     ok = app_print_outcome(options, &out, error);
   }

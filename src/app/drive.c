@@ -280,6 +280,6 @@ bool app_drive_outcome(const app_drive *drive, app_outcome *out, tg_error *error
   put_text(drive, hash, &out->text);
   if (!put_time_and_records(drive->sim, out, error)) return false;
   if (!app_put_readouts(out, drive->sim, error)) return false;
-  app_put_cpu_code(out, drive->verifier->watched);
+  app_put_cpu_code(out, drive->verifier->watched, tg_sim_native_share(drive->verifier->watched));
   return true;
 }

@@ -45,19 +45,18 @@ void app_put_heading(tg_text *out, const tg_sim *sim) {
                  api ? api : "");
 }
 
-void app_put_cpu_code(app_outcome *out, const tg_sim *sim) {
+void app_put_cpu_code(app_outcome *out, const tg_sim *sim, double native_share) {
   const tg_cpu_usage *usage = tg_sim_cpu_usage(sim);
   if (!usage) return;
-  const double share = tg_sim_native_share(sim);
-  tg_json_string(&out->json, "cpu_code", share > 0 ? "native" : "interpreter");
-  app_json_measure(&out->json, "native_share", share);
+  tg_json_string(&out->json, "cpu_code", native_share > 0 ? "native" : "interpreter");
+  app_json_measure(&out->json, "native_share", native_share);
   if (usage->why) tg_json_string(&out->json, "not_compiled", usage->why);
-  if (share == 0 || share == 1)
-    tg_text_printf(&out->text, "  the CPU ran %s", share == 0 ? "the interpreter" : "native code");
+  if (native_share == 0 || native_share == 1)
+    tg_text_printf(&out->text, "  the CPU ran %s", native_share == 0 ? "the interpreter" : "native code");
   else
     tg_text_printf(&out->text,
                    "  the CPU ran native code for %d%% of its work, and the interpreter for the rest",
-                   (int)(100 * share));
+                   (int)(100 * native_share));
   tg_text_printf(&out->text, "%s%s\n", usage->why ? ", because " : "", usage->why ? usage->why : "");
 }
 

@@ -24,7 +24,7 @@ void app_json_measure(tg_json *json, const char *key, double value);
 void app_put_heading(tg_text *out, const tg_sim *sim);
 
 // Says whether the CPU back end ran native code or the interpreter. Nothing, for any other back end.
-void app_put_cpu_code(app_outcome *out, const tg_sim *sim);
+void app_put_cpu_code(app_outcome *out, const tg_sim *sim, double native_share);
 
 // Whether a state field is one number that the model wants people to see.
 bool app_is_readout(const tg_sim *sim, int field);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 static const double PROBE_SECONDS = 0.02;
+enum { PROBE_RUNS = 3 };
 
 static const char arithmetic_model[] = "grid 8 x 8\n"
                                        "param k = 0.5\n"
@@ -71,9 +72,9 @@ bool app_workload_measure(tg_sim *sim, uint64_t steps, app_workload *work, tg_er
   return true;
 }
 
-// One step a dispatch. The first run may only be compiling, so it takes two that are long enough.
-static bool time_model(const tg_sim *like, const char *source, int rows, app_workload *rates,
-                       tg_error *error) {
+// One step a dispatch. The first run only compiles and touches memory; after it, the fastest counts.
+static bool time_model(const tg_sim *like, tg_cpu_code code, const char *source, int rows,
+                       app_workload *rates, tg_error *error) {
   tg_model *model = tg_model_compile(source, strlen(source), "ceiling", error);
   const tg_sim_desc desc = {.model = model,
                             .width = 2048,
@@ -81,13 +82,12 @@ static bool time_model(const tg_sim *like, const char *source, int rows, app_wor
                             .backend = like->backend,
                             .device = like->device,
                             .threads = like->threads,
-                            .cpu_code =
-                                tg_sim_native_share(like) > 0 ? TG_CPU_CODE_NATIVE : TG_CPU_CODE_INTERPRETER};
+                            .cpu_code = code};
   tg_sim *sim = model ? tg_sim_create(&desc, error) : NULL;
-  bool ok = sim;
+  app_workload work;
+  bool ok = sim && run(sim, 1, 1, &work, error);
   *rates = (app_workload){0};
-  for (uint64_t steps = 1, long_runs = 0; ok && long_runs < 2;) {
-    app_workload work;
+  for (uint64_t steps = 1, long_runs = 0; ok && long_runs < PROBE_RUNS;) {
     const double started = tg_seconds();
     ok = run(sim, steps, 1, &work, error);
     const double seconds = fmax(tg_seconds() - started, 1e-9);
@@ -104,11 +104,11 @@ static bool time_model(const tg_sim *like, const char *source, int rows, app_wor
 }
 
 // The memory model's two copies are larger than the caches: 256 MiB on a GPU, and otherwise 64.
-bool app_ceilings_measure(const tg_sim *like, app_workload *ceilings, tg_error *error) {
+bool app_ceilings_measure(const tg_sim *like, tg_cpu_code code, app_workload *ceilings, tg_error *error) {
   const bool on_gpu = like->backend != TG_BACKEND_CPU && !like->device->software;
   app_workload arithmetic, memory;
-  if (!time_model(like, arithmetic_model, on_gpu ? 2048 : 64, &arithmetic, error) ||
-      !time_model(like, memory_model, on_gpu ? 4096 : 1024, &memory, error))
+  if (!time_model(like, code, arithmetic_model, on_gpu ? 2048 : 64, &arithmetic, error) ||
+      !time_model(like, code, memory_model, on_gpu ? 4096 : 1024, &memory, error))
     return false;
   *ceilings = (app_workload){arithmetic.operations, memory.bytes};
   return true;

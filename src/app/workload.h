@@ -14,4 +14,4 @@ bool app_workload_measure(tg_sim *sim, uint64_t steps, app_workload *work, tg_er
 
 // Times two models of our own on the same back end, and gives the work that each does in a second: one is all
 // arithmetic, and the other all memory.
-bool app_ceilings_measure(const tg_sim *like, app_workload *ceilings, tg_error *error);
+bool app_ceilings_measure(const tg_sim *like, tg_cpu_code code, app_workload *ceilings, tg_error *error);

@@ -2,8 +2,10 @@
 import json
 import os
 import shutil
+import signal
 import stat
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -51,12 +53,27 @@ def test_the_cache_is_private_reused_and_mended(twingrid, run):
     assert stat.S_IMODE(run.cache.stat().st_mode) == 0o700
     library, = (path for path in run.cache.iterdir() if path.suffix != ".c")
     library.write_bytes(library.read_bytes()[:5000])
-    stale = run.cache / "old.so"
+    stale = run.cache / "0123456789abcdef.so"
     stale.touch()
     os.truncate(stale, 65 << 20)
     os.utime(stale, (0, 0))
     assert builds() == builds() == 2
     assert not stale.exists() and len(list(run.cache.iterdir())) == 2
+
+
+def test_making_room_leaves_other_files_alone(run):
+    names = "results.npy", "main.c", "0123456789abcdef.npy", "build-1-2-3/a.o"
+    others = [run.cache / name for name in names]
+    abandoned = run.cache / "twingrid-build-1-2-3" / "stage.c"
+    for path in *others, abandoned:
+        path.parent.mkdir(0o700, exist_ok=True)
+        path.touch()
+        os.truncate(path, 65 << 20)
+        for old in path, path.parent:
+            os.utime(old, (0, 0))
+    run("--steps", 1, "--cpu-code", "native")
+    assert all(path.exists() for path in others) and not abandoned.parent.exists()
+    assert len(list(run.cache.glob("*.so"))) == 1  # nor do they crowd its own out
 
 
 def test_two_processes_may_build_at_once(run):
@@ -67,6 +84,7 @@ def test_two_processes_may_build_at_once(run):
 
 @pytest.mark.parametrize("before, message", [
     ("echo 'error: no licence'; exit 1", "failed with status 1: error: no licence"),
+    ("kill -9 $$", "was killed"),
     ('for last; do :; done; sed "s/NUMBER(0.3f)/NUMBER(0.4f)/; s/= FROM_INT(v/= NEG(v/" "$last" > x; '
      'cp x "$last"', "differs from the interpreter at x ")])
 def test_forced_native_code_fails_with_a_bad_compiler(twingrid, run, before, message):
@@ -76,6 +94,7 @@ def test_forced_native_code_fails_with_a_bad_compiler(twingrid, run, before, mes
 def test_it_needs_a_compiler_and_a_private_folder(run):
     assert "no cc, gcc or clang" in run(TWINGRID_CPU_CODE="native", PATH=".", status=3)["error"]
     assert "TWINGRID_CPU_CODE" in run(TWINGRID_CPU_CODE="quick", status=2)["error"]
+    assert "with no flags" in run("--cpu-code", "native", TWINGRID_CC="cc -O3", status=3)["error"]
     assert "in reverse" in run("--cpu-code", "native", "--reverse", status=2)["error"]
     run.cache.mkdir()
     run.cache.chmod(0o777)
@@ -92,6 +111,46 @@ def test_a_run_takes_up_cached_code_as_it_goes(run):
     expected = run(*options, "--cpu-code", "native")["hash"]
     result = run(*options)
     assert 0 < result["native_share"] < 1 and result["hash"] == expected
+
+
+@pytest.mark.skipif(not shutil.which("c++"), reason="there is no C++ compiler")
+def test_a_compiler_of_cpp_will_do(run):
+    assert run("--steps", 1, "--cpu-code", "native", TWINGRID_CC="c++")["native_share"] == 1
+
+
+def test_a_host_may_ignore_the_ends_of_its_children(twingrid, run):
+    def succeeds(*command):
+        env = {**os.environ, "TWINGRID_NATIVE_CACHE": str(run.cache),
+               "PYTHONPATH": str(twingrid.root / "python"),
+               "TWINGRID_LIBRARY": str(twingrid.build / "libtwingrid.so")}
+        subprocess.run(command, cwd=twingrid.folder, env=env, check=True,
+                       preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+
+    if shutil.which("ffmpeg"):
+        succeeds(twingrid.path, "run", "m.tg", "--steps", "1", "--frame", "32x32", "--video", "m.gif")
+    if not twingrid.sanitized:
+        succeeds(sys.executable, "-Bc",
+                 "import twingrid; twingrid.Simulation('m.tg', backend='cpu', cpu_code='native').step(1)")
+
+
+@pytest.mark.parametrize("command", [("check",), ("trace", "--cell", "1,1")])
+def test_the_stages_of_an_inspection_are_not_compiled(twingrid, run, command):
+    def report(code):
+        env = {"TWINGRID_CPU_CODE": code, "TWINGRID_NATIVE_CACHE": str(run.cache)}
+        return twingrid(*command, "m.tg", "--steps", 1, env=env).stdout
+
+    assert report("native") == report("interpreter") and not list(run.cache.glob("*.so"))
+
+
+def test_bench_describes_the_runs_that_it_timed(twingrid, run):
+    options = "m.tg", "--size", "2048x512", "--steps", 100, "--backend", "cpu", "--threads", 1, "--samples", 1
+    # Only the model can be compiled, and not the rules that time the ceilings.
+    env = {"TWINGRID_CPU_CODE": "", "TWINGRID_NATIVE_CACHE": str(run.cache),
+           "TWINGRID_CC": wrapper(twingrid, "test -e built && exit 1; touch built")}
+    twingrid("bench", *options, "--cpu-code", "native", env=env)
+    timed = twingrid.json("bench", *options, env=env)  # it starts in the interpreter
+    assert timed["native_share"] == 1
+    assert timed["arithmetic_share"] is timed["memory_ceiling"] is None and "failed" in timed["no_ceilings"]
 
 
 # ---- emit --c ----
@@ -157,6 +216,18 @@ def test_a_program_of_ones_own_can_drive_it(twingrid):
         }""".replace("v9_SIM", "v9_int_error_sim"))
     printed = build(twingrid, "cc", name, main=["own.c"])().stdout
     assert "call init" in printed and "emit the file again" in printed and printed.endswith("\n60 3 2\n")
+
+
+@pytest.mark.skipif(not shutil.which("c++"), reason="there is no C++ compiler")
+def test_cpp_may_call_it_but_not_compile_it(twingrid):
+    (twingrid.folder / "i.c").write_text(twingrid("emit", "--c", "impulse").stdout)
+    (twingrid.folder / "own.cpp").write_text(
+        '#define TWINGRID_DECLARATIONS_ONLY\n#include "i.c"\n'
+        "int main() { return impulse_sim_init(impulse_sim_create(), 0) != nullptr; }")
+    subprocess.run("cc -c i.c && c++ own.cpp i.o && ./a.out", shell=True, cwd=twingrid.folder, check=True)
+    whole = subprocess.run(["c++", "-fsyntax-only", "-xc++", "i.c"], cwd=twingrid.folder, capture_output=True,
+                           text=True)
+    assert "compile this file as C" in whole.stderr and whole.stderr.count("error:") == 1
 
 
 def test_what_it_cannot_carry_is_refused(twingrid):
