@@ -1,7 +1,7 @@
 # Writes OUTPUT, which takes the place of glad's loader in a browser. Looking functions up by name would link
 # all of WebGL's bindings, so this assigns only those that the sources in FOLDER call and that WebGL2 has.
 file(GLOB_RECURSE sources "${FOLDER}/*.[ch]")
-list(FILTER sources EXCLUDE REGEX "/src/(app|compute)/")
+list(FILTER sources EXCLUDE REGEX "/src/(app/|compute/|gl/host[.]c)")
 set(names "")
 foreach(source IN LISTS sources)
   file(READ "${source}" text)

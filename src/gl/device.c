@@ -60,7 +60,7 @@ bool tg_device_check(tg_device *device, const char *doing, tg_error *error) {
 bool tg_device_enter(tg_device *device, tg_error *error) {
   if (device->depth == 0) {
     if (TG_NATIVE_GL && device->context && !tg_context_enter(device->context, error)) return false;
-    if (device->host) {
+    if (TG_NATIVE_GL && device->host) {
       collect_errors(device, false);
       tg_host_state_save(device);
     }
@@ -71,7 +71,7 @@ bool tg_device_enter(tg_device *device, tg_error *error) {
 
 void tg_device_leave(tg_device *device) {
   if (--device->depth > 0) return;
-  if (device->host) {
+  if (TG_NATIVE_GL && device->host) {
     tg_host_state_restore(device);
     collect_errors(device, true);
   }
@@ -152,7 +152,7 @@ static void read_limits(tg_device *device) {
   limits->lean_cells = 1 << 22;
   limits->samples = integer(device, GL_MAX_SAMPLES);
   limits->uniform_vectors = integer(device, GL_MAX_FRAGMENT_UNIFORM_VECTORS);
-  if (device->version < 31) return;
+  if (!TG_NATIVE_GL || device->version < 31) return;
   limits->shared_bytes = integer(device, GL_MAX_COMPUTE_SHARED_MEMORY_SIZE);
   limits->invocations = integer(device, GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS);
   limits->storage_blocks =
@@ -203,7 +203,7 @@ static bool inspect(tg_device *device, GLADuserptrloadfunc load, void *loader, t
   enum { UNMASKED_RENDERER = 0x9246 };
   if (tg_device_has(device, "GL_WEBGL_debug_renderer_info"))
     copy_string(device, UNMASKED_RENDERER, device->name, sizeof device->name);
-  if (tg_device_has(device, "GL_EXT_memory_object_fd"))
+  if (TG_NATIVE_GL && tg_device_has(device, "GL_EXT_memory_object_fd"))
     device->memory_objects =
         (tg_memory_objects){load(loader, "glGetUnsignedBytei_vEXT"), load(loader, "glCreateMemoryObjectsEXT"),
                             load(loader, "glImportMemoryFdEXT"), load(loader, "glBufferStorageMemEXT"),
@@ -224,6 +224,7 @@ static tg_gl_function load_from_host(void *desc, const char *name) {
 
 static bool join_host(tg_device *device, const tg_device_desc *desc, tg_error *error) {
   if (!inspect(device, load_from_host, (void *)desc, error)) return false;
+  if (!TG_NATIVE_GL) return true; // the page's context is always ours alone
   return desc->exclusive || (device->host = tg_host_state_create()) || tg_fail_memory(error);
 }
 

@@ -168,7 +168,7 @@ bool tg_draw_texels(tg_device *device, const tg_draw_desc *desc, tg_error *error
   enum { GROUP = 8 }; // as in texels.glsl
   const GladGLES2Context *gl = &device->gl;
   const tg_target *target = desc->target;
-  if (device->version < 31) return tg_draw(device, desc, error);
+  if (!TG_NATIVE_GL || device->version < 31) return tg_draw(device, desc, error);
   if (!set_inputs(device, desc, error)) return false;
   gl->BindImageTexture(0, target->colours[0], 0, GL_FALSE, 0, GL_WRITE_ONLY, target->formats[0]);
   gl->DispatchCompute((target->width + GROUP - 1) / GROUP, (target->height + GROUP - 1) / GROUP, 1);

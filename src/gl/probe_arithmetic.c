@@ -35,7 +35,7 @@ static void write_result(void *context, tg_text *out, int output, const char *ex
 }
 
 static bool make_program(prober *p, tg_glsl_style style, tg_program *program, tg_error *error) {
-  const bool compute = p->kind == TG_SHADER_COMPUTE;
+  const bool compute = TG_NATIVE_GL && p->kind == TG_SHADER_COMPUTE;
   tg_glsl glsl = {.style = style};
   tg_text body = {0}, text = {0};
   tg_glsl_kernel(
@@ -123,7 +123,7 @@ static bool try_style(prober *p, tg_glsl_style style, int batches, tg_error *err
   for (int batch = 0; ok && batch < batches; batch++) {
     tg_probe_cases(batch, p->cases);
     tg_texture_write(p->device, &p->input, 0, 1, p->cases);
-    ok = (p->kind == TG_SHADER_COMPUTE ? run_compute : run_fragment)(p, &program, error);
+    ok = (TG_NATIVE_GL && p->kind == TG_SHADER_COMPUTE ? run_compute : run_fragment)(p, &program, error);
     for (int i = 0; ok && i < TG_PROBE_CASES; i++) judge_case(p, i);
   }
   tg_program_free(p->device, &program);

@@ -189,7 +189,7 @@ tg_uniform_shape tg_uniform_shape_of(GLenum type) {
 
 bool tg_program_load_texels(tg_device *device, tg_program *program, const char *name, const char *defines,
                             tg_error *error) {
-  const bool compute = device->version >= 31;
+  const bool compute = TG_NATIVE_GL && device->version >= 31;
   tg_text text = {0};
   tg_shader_prelude(&text, compute ? 310 : 300, NULL);
   tg_text_printf(&text, "%s\n", defines);

@@ -139,7 +139,7 @@ static bool draw_picture(tg_view *view, const tg_frame *frame, tg_view_texture c
                        .texture_count = TG_COUNT(textures),
                        .uniforms = uniforms,
                        .uniform_count = TG_COUNT(uniforms)};
-  if (view->device->version < 31) return tg_draw(view->device, &draw, error);
+  if (!TG_NATIVE_GL || view->device->version < 31) return tg_draw(view->device, &draw, error);
   draw.target = &water->picture.target; // a compute shader cannot write to a window
   return tg_canvas_ensure(view->device, &water->picture, GL_RGBA8, frame->width, frame->height, false,
                           error) &&
