@@ -63,6 +63,7 @@ enum {
   CACHE_BYTES = 200 << 10,          // of the second level, for each processor: grow a plain dispatch's grid
   PRISM_INSTRUCTIONS = 4200,        // in a prism's loop, before it outgrows the instruction cache: add rounds
   STREAM_INSTRUCTIONS = 2100,       // the same for a stream, which slows sooner: unroll it
+  QUEUE_INSTRUCTIONS = 200,         // of those, for a queue's own code
   TILE_INSTRUCTIONS = 2400,         // the same for a tile: add cells to each thread
 };
 
@@ -242,7 +243,7 @@ double tg_cost_stream(const tg_compute *compute, const tg_chain *chain, const tg
   const bool queued = shape->supersteps > 1;
   const double turn = needs->operations + STREAM_TRANSFER * needs->transfers +
                       (queued ? QUEUE_OVERHEAD : STREAM_OVERHEAD) + STREAM_MOVE * needs->moves[shape->unroll];
-  if (turn * shape->unroll > STREAM_INSTRUCTIONS ||
+  if (turn * shape->unroll + (queued ? QUEUE_INSTRUCTIONS : 0) > STREAM_INSTRUCTIONS ||
       needs->operations * shape->unroll + needs->ramp_operations > MOST_INLINED)
     return HUGE_VAL;
   const tg_size halo = tg_fused_halo(chain, shape, shape->rounds);

@@ -63,7 +63,8 @@ def draw_panel(axes: Any, title: str, rows: list[Record]) -> None:
             axes.bar(x, rate, 0.18, yerr=spread, color=COLOURS.get(name, OTHER_COLOUR), label=name,
                      error_kw={"linewidth": 0.6})
             if index == 0:
-                axes.annotate(f"{ratio(row):.1f}×", (x, timing["fastest"] / 1e9), (0, 3), ha="center",
+                top = max(other["fastest"] for other in (timing, *timed_peers(row).values())) / 1e9
+                axes.annotate(f"{ratio(row):.2f}×", (x, top), (0, 3), ha="center", fontsize=9,
                               textcoords="offset points", color=COLOURS[name], weight="bold")
     axes.set_xticks(range(len(rows)), [size_text(row) for row in rows])
     axes.set_xlim(-0.65, len(rows) - 0.35)
