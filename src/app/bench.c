@@ -57,16 +57,15 @@ static bool warm_up(bench *b, const app_options *options, tg_error *error) {
   if (!options->steps.given) tg_sim_expect(b->sim, UINT32_MAX); // the rate wanted is that of a long run
   b->steps = options->steps.given ? options->steps.value : 6;
   if (!time_steps(b, &seconds, error)) return false;
-  // One slow run may only have been compiling, so it takes two in a row to stop.
-  for (int slow = 0; !options->steps.given && slow < 2 && b->steps < 1ull << 40;) {
-    if (!time_steps(b, &seconds, error)) return false;
-    slow = seconds < SAMPLE_SECONDS ? 0 : slow + 1;
-    if (!slow) b->steps *= seconds < SAMPLE_SECONDS / 8 ? 8 : 2;
-  }
-  // Stages are compiled one after another, so it takes two runs with no compiler at work to be sure.
+  // One slow run may only have been compiling, and the CPU's stages are compiled one after another. So it
+  // takes two in a row that are long enough, with no compiler at work.
   const tg_cpu_usage *usage = tg_sim_cpu_usage(b->sim);
-  for (int quiet = 0; usage && quiet < 2; quiet = usage->compiling ? 0 : quiet + 1)
+  for (int settled = 0; (usage || !options->steps.given) && settled < 2;) {
     if (!time_steps(b, &seconds, error)) return false;
+    const bool brief = !options->steps.given && seconds < SAMPLE_SECONDS && b->steps < 1ull << 40;
+    if (brief) b->steps *= seconds < SAMPLE_SECONDS / 8 ? 8 : 2;
+    settled = brief || (usage && usage->compiling) ? 0 : settled + 1;
+  }
   // A GPU that idled while shaders were compiled takes a while to raise its clock again.
   const bool on_gpu = b->sim->backend != TG_BACKEND_CPU && !b->sim->device->software;
   for (const double started = tg_seconds(); on_gpu && tg_seconds() - started < CLOCK_SECONDS;)
