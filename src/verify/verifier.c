@@ -2,6 +2,7 @@
 #include "verify/verifier.h"
 
 #include "base/base.h"
+#include "gl/gl.h"
 #include "verify/agree.h"
 
 #include <stdlib.h>
@@ -138,6 +139,13 @@ static bool catch_up(tg_verifier *verifier, uint64_t stages, tg_error *error) {
   return true;
 }
 
+// A driver may hold commands back until something is read. The GPU should work while the reference does.
+static void set_going(const tg_sim *sim) {
+  if (sim->backend == TG_BACKEND_CPU || sim->splitter) return;
+  const GladGLES2Context *gl = &sim->device->gl;
+  gl->Flush();
+}
+
 static bool run_beside(tg_verifier *verifier, uint64_t until, tg_error *error) {
   tg_sim *subject = verifier->subject;
   if (verifier->desc.lock_step) {
@@ -150,6 +158,7 @@ static bool run_beside(tg_verifier *verifier, uint64_t until, tg_error *error) {
   const uint64_t before = tg_sim_steps(subject);
   tg_dispatched done;
   if (!tg_sim_dispatch(subject, until, UINT64_MAX, &done, error)) return false;
+  set_going(subject);
   const uint64_t stages = done.rounds * (uint64_t)done.count;
   bool agree = true;
   if (!catch_up(verifier, stages, error)) return false;
