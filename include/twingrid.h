@@ -101,7 +101,7 @@ TG_API const char *tg_model_describe(const tg_model *model);
 
 /* ---- Devices ---- */
 
-/** An OpenGL ES 3 context. */
+/** A context of OpenGL ES 3, or of desktop OpenGL 3.3 or later. */
 typedef struct tg_device tg_device;
 
 typedef void (*tg_gl_function)(void);
