@@ -30,7 +30,7 @@ target_link_libraries(twingrid_core PUBLIC ${CMAKE_DL_LIBS})
 target_sources(twingrid_core PRIVATE $<TARGET_OBJECTS:twingrid_glad>
   angle.c device.c draw.c host.c log.c probe.c probe_arithmetic.c probe_cases.c probe_storage.c program.c texture.c)
 if(NOT EMSCRIPTEN)
-  target_sources(twingrid_core PRIVATE api.c desktop.c large_pages.c)
+  target_sources(twingrid_core PRIVATE api.c desktop.c host_modes.c large_pages.c)
 endif()
 if(WIN32)
   target_sources(twingrid_core PRIVATE wgl.c)

@@ -225,7 +225,7 @@ static tg_gl_function load_from_host(void *desc, const char *name) {
 static bool join_host(tg_device *device, const tg_device_desc *desc, tg_error *error) {
   if (!inspect(device, load_from_host, (void *)desc, error)) return false;
   if (!TG_NATIVE_GL) return true; // the page's context is always ours alone
-  return desc->exclusive || (device->host = tg_host_state_create()) || tg_fail_memory(error);
+  return desc->exclusive || (device->host = tg_host_state_create(device, desc)) || tg_fail_memory(error);
 }
 
 // Opens device `index` with the first API that it offers, and forgets any that was open.

@@ -1,5 +1,7 @@
 #include "gl/host.h"
 
+#include "gl/host_modes.h"
+
 #include <stdlib.h>
 
 enum { DESKTOP_SWITCHES = 14, COMPATIBILITY_SWITCHES = 4 };
@@ -54,6 +56,7 @@ struct tg_host_state {
   GLint program, vertex_array, draw_framebuffer, read_framebuffer, renderbuffer, active_texture;
   GLint viewport[4], scissor[4], depth_function, cull_face, front_face;
   GLfloat depth_range[2], line_width;
+  tg_host_modes modes;
   blend_state blend[TG_MAX_COLOURS]; // of each draw buffer
   int blend_count;
   struct {
@@ -63,7 +66,11 @@ struct tg_host_state {
   GLint storage_slot_count, images[TG_MAX_IMAGE_SLOTS][TG_COUNT(image_names)];
 };
 
-tg_host_state *tg_host_state_create(void) { return calloc(1, sizeof(tg_host_state)); }
+tg_host_state *tg_host_state_create(const tg_device *device, const tg_device_desc *desc) {
+  tg_host_state *state = calloc(1, sizeof *state);
+  if (TG_NATIVE_GL && state) tg_host_modes_load(device, desc, &state->modes);
+  return state;
+}
 
 int tg_draw_switches(const tg_device *device, const GLenum **switches) {
   *switches = all_switches;
@@ -211,6 +218,7 @@ void tg_host_state_save(tg_device *device) {
     gl->GetIntegerv(pixel_store[i].name, &state->pixel_store[i]);
     gl->PixelStorei(pixel_store[i].name, pixel_store[i].standard);
   }
+  if (TG_NATIVE_GL) tg_host_modes_save(device, &state->modes);
   gl->BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
   gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
 }
@@ -232,4 +240,5 @@ void tg_host_state_restore(tg_device *device) {
   gl->FrontFace(state->front_face);
   gl->LineWidth(state->line_width);
   for (int i = 0; i < TG_COUNT(pixel_store); i++) gl->PixelStorei(pixel_store[i].name, state->pixel_store[i]);
+  if (TG_NATIVE_GL) tg_host_modes_restore(device, &state->modes);
 }

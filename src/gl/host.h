@@ -21,9 +21,9 @@ enum {
 typedef struct tg_host_state tg_host_state;
 
 // To be freed with free(). NULL if memory ran out.
-tg_host_state *tg_host_state_create(void);
+tg_host_state *tg_host_state_create(const tg_device *device, const tg_device_desc *desc);
 
-// Also puts the pixel-store settings and the pixel buffers to their defaults.
+// Also puts to their defaults the pixel-store settings, the pixel buffers, and the modes that ES lacks.
 void tg_host_state_save(tg_device *device);
 void tg_host_state_restore(tg_device *device);
 
