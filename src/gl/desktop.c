@@ -48,22 +48,41 @@ static bool is_word(const char *at, size_t length, const char *word) {
   return length == strlen(word) && memcmp(at, word, length) == 0;
 }
 
+// What the next word lies in. Each of these may run over several lines.
+typedef struct position {
+  bool directive, block_comment, line_comment, precision_statement;
+} position;
+
+static size_t follow_comments(const char *text, position *in) {
+  const bool outside = !in->block_comment && !in->line_comment;
+  if (outside && strncmp(text, "//", 2) == 0) return in->line_comment = true, 2;
+  if (outside && strncmp(text, "/*", 2) == 0) return in->block_comment = true, 2;
+  if (in->block_comment && strncmp(text, "*/", 2) == 0) return in->block_comment = false, 2;
+  return !outside;
+}
+
 // Precision means nothing on a desktop, and GLSL 3.30 does not allow it on samplers. A directive keeps its
 // qualifiers, since it may be defining them. The predefined macros cannot be defined again, so they are
 // replaced.
-static void translate_line(tg_text *out, const char *line, const char *end, bool is_directive, int version) {
+static void translate_line(tg_text *out, const char *line, const char *end, position *in, int version) {
   static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
-  const char *semicolon = memchr(line, ';', (size_t)(end - line));
-  if (semicolon && is_word(line, strspn(line, letters), "precision")) line = semicolon + 1;
   for (size_t length; line < end; line += length) {
+    if ((length = follow_comments(line, in))) {
+      tg_text_append(out, line, length);
+      continue;
+    }
     length = strspn(line, letters);
-    if (is_word(line, length, "__VERSION__"))
+    length += !length;
+    in->directive |= *line == '#';
+    if (!in->directive && (in->precision_statement || is_word(line, length, "precision")))
+      in->precision_statement = *line != ';';
+    else if (is_word(line, length, "__VERSION__"))
       tg_text_printf(out, "%d", version);
     else if (is_word(line, length, "GL_ES"))
       tg_text_printf(out, "TG_GL_ES");
-    else if (is_directive || !(is_word(line, length, "highp") || is_word(line, length, "mediump") ||
-                               is_word(line, length, "lowp")))
-      tg_text_append(out, line, length += !length);
+    else if (in->directive || !(is_word(line, length, "highp") || is_word(line, length, "mediump") ||
+                                is_word(line, length, "lowp")))
+      tg_text_append(out, line, length);
   }
 }
 
@@ -81,12 +100,13 @@ char *tg_desktop_translate(const tg_device *device, const char *source, tg_error
   tg_text_printf(&out, "#define TG_GL_ES 1\n#line 1\n");
   // GLSL 3.30 cannot continue a line with a backslash, so such lines are joined, and blank ones follow.
   int joined = 0;
-  bool is_directive = false;
+  position in = {0};
   for (const char *line = source + strcspn(source, "\n"), *end; *line; line = end + !!*end) {
     end = line + strcspn(line, "\n");
-    const bool continues = end > line && end[-1] == '\\';
-    if (!joined) is_directive = line[strspn(line, " \t")] == '#';
-    translate_line(&out, line, end - continues, is_directive, version);
+    const char *last = end - (end > line && end[-1] == '\r');
+    const bool continues = last > line && last[-1] == '\\';
+    translate_line(&out, line, last - continues, &in, version);
+    if (!continues) in.line_comment = false, in.directive &= in.block_comment;
     for (joined++; !continues && joined; joined--) tg_text_append(&out, "\n", 1);
   }
   return tg_text_take(&out, error);

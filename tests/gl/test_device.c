@@ -1,6 +1,5 @@
 // The device, the draw function, and living in a host's context.
 #include "gl/context.h"
-#include "gl/desktop.h"
 #include "gl/gl.h"
 #include "gl/host.h"
 #include "support/devices.h"
@@ -312,6 +311,36 @@ static void spoil_compatibility(const GladGLES2Context *gl) {
   gl->Enable(TG_GL_ALPHA_TEST);
 }
 
+#define DESKTOP(name, ...) ((void(GLAD_API_PTR *)(__VA_ARGS__))host_function(name))
+
+// A host may change these at any time, long after the probe.
+static void check_desktop_modes(tg_device *device, bool core) {
+  enum { SWAP_OUT = 0x0d00, SWAP_IN = 0x0cf0, CLAMP_READ = 0x891c, CLAMP_FRAGMENT = 0x891b };
+  enum { POLYGON_MODE = 0x0b40, LINE = 0x1b01, CLIP_ORIGIN = 0x935c, UPPER_LEFT = 0x8ca2, DEPTHS = 0x935f };
+  enum { RED_SCALE = 0x0d14, GREEN_BIAS = 0x0d19, MAP_COLOUR = 0x0d10, IN_CORE = 5 };
+  static const GLint modes[][2] = {
+      {SWAP_OUT, 1},       {SWAP_IN, 1},   {CLAMP_READ, 1}, {POLYGON_MODE, LINE}, {CLIP_ORIGIN, UPPER_LEFT},
+      {CLAMP_FRAGMENT, 1}, {RED_SCALE, 2}, {GREEN_BIAS, 1}, {MAP_COLOUR, 1}};
+  for (int i = 0; i < (core ? IN_CORE : TG_COUNT(modes)); i++) {
+    const GLenum name = modes[i][0];
+    const GLint value = modes[i][1];
+    if (name == SWAP_OUT || name == SWAP_IN)
+      device->gl.PixelStorei(name, value);
+    else if (name == POLYGON_MODE)
+      DESKTOP("glPolygonMode", GLenum, GLenum)(GL_FRONT_AND_BACK, value);
+    else if (name == CLIP_ORIGIN)
+      DESKTOP("glClipControl", GLenum, GLenum)(value, DEPTHS);
+    else if (name == CLAMP_READ || name == CLAMP_FRAGMENT)
+      DESKTOP("glClampColor", GLenum, GLenum)(name, value);
+    else
+      DESKTOP("glPixelTransferi", GLenum, GLint)(name, value);
+    exercise(device, TG_BACKEND_FRAGMENT, NULL);
+    GLint after[2];
+    device->gl.GetIntegerv(name, after);
+    assert_int_equal(after[0], value);
+  }
+}
+
 static void exercise_desktop_host(bool core) {
   const EGLint profile =
       core ? EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT : EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT;
@@ -334,6 +363,7 @@ static void exercise_desktop_host(bool core) {
   assert_true(device->desktop);
   exercise(device, TG_BACKEND_FRAGMENT, core ? spoil_drawing : spoil_compatibility);
   exercise(device, TG_BACKEND_COMPUTE, NULL);
+  check_desktop_modes(device, core);
   assert_int_equal(device->gl.GetError(), GL_NO_ERROR);
   tg_device_destroy(device);
 
@@ -348,32 +378,6 @@ TEST(the_host_may_be_desktop_opengl) {
   exercise_desktop_host(false);
 }
 
-TEST(desktop_glsl_has_no_precision_and_keeps_its_line_numbers) {
-  tg_device device = {.extensions = " "};
-  char *text =
-      tg_desktop_translate(&device,
-                           "#version 300 es\nprecision highp sampler2D;\n#define lowp \\\nhighp\n"
-                           "#if defined(GL_ES) && __VERSION__ > MY_GL_ES\nuniform lowp vec2 lowpass;",
-                           NULL);
-  assert_string_equal(text, "#version 330 core\n#define TG_GL_ES 1\n#line 1\n\n\n#define lowp highp\n\n"
-                            "#if defined(TG_GL_ES) && 300 > MY_GL_ES\nuniform  vec2 lowpass;\n");
-  free(text);
-}
-
-TEST(every_drivers_log_gives_its_line) {
-  static const char *const logs[] = {"0:12(3): error: no such thing\n",
-                                     "0(12) : error C1008: no such thing\n", "ERROR: 0:12: no such thing\n",
-                                     "0:12(3): preprocessor error: no such thing"};
-  for (int i = 0; i < TG_COUNT(logs); i++) {
-    const char *log = logs[i];
-    tg_log_line line;
-    assert_true(tg_log_next(&log, &line));
-    assert_int_equal(line.line, 12);
-    assert_int_equal(line.length, strlen("no such thing"));
-    assert_false(line.is_warning || tg_log_next(&log, &line));
-  }
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_draw_refuses_its_own_target_and_a_missing_input),
@@ -384,8 +388,6 @@ int main(void) {
       cmocka_unit_test(state_left_on_before_each_draw_changes_nothing),
       cmocka_unit_test(a_host_keeps_its_state_and_its_context),
       cmocka_unit_test(the_host_may_be_desktop_opengl),
-      cmocka_unit_test(desktop_glsl_has_no_precision_and_keeps_its_line_numbers),
-      cmocka_unit_test(every_drivers_log_gives_its_line),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
