@@ -1,5 +1,6 @@
 #include "app/output.h"
 
+#include "app/paths.h"
 #include "base/base.h"
 #include "gl/gl.h"
 #include "io/io.h"
@@ -87,7 +88,11 @@ void app_outcome_free(app_outcome *outcome) {
 
 tg_model *app_model_open(const app_options *options, const char *path_or_name, tg_error *error) {
   const char *vertex = options->shaders.count ? NULL : options->vertex; // or else it is theirs
-  return tg_model_open_shader(path_or_name, options->defines.items, options->defines.count, vertex, error);
+  tg_model *model =
+      tg_model_open_shader(path_or_name, options->defines.items, options->defines.count, vertex, error);
+  if (!model || app_claim_parts(model, error)) return model;
+  tg_model_destroy(model);
+  return NULL;
 }
 
 void app_print_warnings(const tg_model *model) { app_print_open_warnings(&(tg_sim_desc){.model = model}); }

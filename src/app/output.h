@@ -46,7 +46,7 @@ void app_print_warnings(const tg_model *model);
 // The same, but for those that the settings and loads of `desc` have answered.
 void app_print_open_warnings(const tg_sim_desc *desc);
 
-// tg_model_open, with --define and --vertex.
+// tg_model_open, with --define and --vertex. It claims the files that a shader needs.
 tg_model *app_model_open(const app_options *options, const char *path_or_name, tg_error *error);
 
 // Fails unless `path` is NULL, or ends in .png and can be written. `option` names it in the message.

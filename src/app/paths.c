@@ -4,6 +4,7 @@
 #include "base/base.h"
 #include "import/import.h"
 #include "io/io.h"
+#include "ir/ir.h"
 #include "os/os.h"
 
 #include <stdlib.h>
@@ -21,6 +22,13 @@ bool app_claim_data(const char *option, const char *path, const char *field, tg_
   for (int i = 0; i < TG_SIDECAR_KINDS; i++)
     if (*beside.paths[i] && !claim_input(option, beside.paths[i], NULL, error)) return false;
   return claim_input(option, path, field, error);
+}
+
+bool app_claim_parts(const tg_model *model, tg_error *error) {
+  bool ok = true;
+  for (int i = 0; ok && model->is_shader && i < model->part_count; i++)
+    ok = claim_input("the shader", model->parts[i].name, NULL, error);
+  return ok;
 }
 
 // Which tiles a place needs is known only as they load, so this takes any file that fits the template.

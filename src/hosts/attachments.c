@@ -100,10 +100,11 @@ static void find_vertex_shader(tg_pipeline *p) {
   }
   if (!path) return;
   const int folder = folder_length(name);
-  tg_pipeline_check(
-      p, attach_file(p, "vertex",
-                     strncmp(path, name, (size_t)folder) == 0 ? path + folder : path + folder_length(path),
-                     path, &p->error));
+  const char *own = strncmp(path, name, (size_t)folder) == 0 ? path + folder : path + folder_length(path);
+  char *kept = copy(p, own, strlen(own));
+  for (char *c = kept; *c; c++)
+    if (tg_os_is_separator(*c)) *c = '/';
+  tg_pipeline_check(p, attach_file(p, "vertex", kept, path, &p->error));
 }
 
 void tg_attachments_read(tg_pipeline *p, const char *source) {
@@ -145,16 +146,17 @@ tg_sl_text tg_attached_vertex(tg_pipeline *p) {
   return vertex ? text_of(p, vertex) : (tg_sl_text){0};
 }
 
-// Adds a path to a folder, taking out "." and "..", so that a file has one name however it is reached.
+// Adds a path to a folder, taking out "." and "..", so that a file has one name however it is reached. A
+// backslash is a slash on every system, so that a shader or a checkpoint from Windows opens on any.
 static void follow(char *folder, const char *path) {
   for (size_t length; *path; path += length + !!path[length]) {
-    length = strcspn(path, "/");
+    length = strcspn(path, "/\\");
     char *end = folder + strlen(folder), *last = end - (end > folder);
     while (last > folder && last[-1] != '/') last--;
     if (length == 2 && strncmp(path, "..", 2) == 0 && *last && strcmp(last, "../") != 0)
       *last = '\0';
     else if (length > (*path == '.'))
-      strncat(end, path, length + !!path[length]);
+      strcat(strncat(end, path, length), path[length] ? "/" : "");
   }
 }
 
@@ -163,7 +165,7 @@ bool tg_attached_include(void *context, const char *from, const char *path, tg_s
   tg_pipeline *p = context;
   const char *own = p->model->name;
   const int root = folder_length(own);
-  if (tg_os_is_rooted(path) || strlen(from) + strlen(path) >= MOST_PATH)
+  if (tg_os_is_rooted(path) || *path == '\\' || strlen(from) + strlen(path) >= MOST_PATH)
     return tg_fail(error, TG_ERROR_INPUT, "an #include takes a relative path, of under %d characters",
                    MOST_PATH);
   char name[MOST_PATH] = "", full[2 * MOST_PATH];

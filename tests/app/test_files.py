@@ -93,6 +93,29 @@ def test_the_files_beside_a_load_are_inputs_too(twingrid):
     assert (twingrid.folder / "a.prj").read_text() == "precious"
 
 
+@pytest.mark.parametrize("part", ["lib/half.glsl", "lib/unused.glsl", "a.vert"])
+def test_the_files_that_a_shader_needs_are_inputs_too(twingrid, part):
+    files = {"a.frag": '#include "lib/half.glsl"\nvoid main() { gl_FragColor = vec4(HALF); }\n',
+             "lib/half.glsl": '#include "unused.glsl"\n#define HALF 0.5\n', "lib/unused.glsl": "// notes\n",
+             "a.vert": "attribute vec4 position;\nvoid main() { gl_Position = position; }\n"}
+    (twingrid.folder / "lib").mkdir()
+    for name, text in files.items():
+        (twingrid.folder / name).write_text(text)
+    assert "would be lost" in twingrid("run", "a.frag", "--size", "4x4", "--stats", part, status=2).stderr
+    assert (twingrid.folder / part).read_text() == files[part]
+
+
+def test_an_include_may_have_backslashes_on_any_system(twingrid):
+    (twingrid.folder / "lib").mkdir()
+    (twingrid.folder / "lib/a.glsl").write_text('#include "b.glsl"\n')
+    (twingrid.folder / "lib/b.glsl").write_text('#include "..\\c.glsl"\n')
+    (twingrid.folder / "c.glsl").write_text("void main() { gl_FragColor = vec4(1); }\n")
+    (twingrid.folder / "a.frag").write_text('#include "lib\\a.glsl"\n')
+    twingrid("run", "a.frag", "--size", "4x4", "--checkpoint", "a.npz")
+    text = bytes(np.load(twingrid.folder / "a.npz")["run/model"]).decode()
+    assert all(f"include {name}\n" in text for name in ("lib/a.glsl", "lib/b.glsl", "c.glsl"))
+
+
 def test_a_clash_far_into_a_series_stops_the_run_there(twingrid):
     (twingrid.folder / "kept.csv").write_text("1\n")
     for step in range(5001):  # links to a device spare the disk
