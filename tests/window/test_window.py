@@ -307,6 +307,16 @@ def test_a_long_set_up_shows_a_bar_and_can_be_stopped(open_window, tmp_path):
     window.quit()
 
 
+def test_a_screenshot_keeps_the_letters_of_its_models_name(open_window, tmp_path):
+    name = "é" + "水" * 25 + "e"  # 78 bytes, so the cut at 80 falls inside the next letter
+    (tmp_path / f"{name}水.tg").write_text("grid 4 x 4\nfield u = x\n")
+    window = open_window(f"{name}水.tg", *FRAME, "--paused")
+    window.key("F12")
+    window.status()
+    window.quit()
+    assert [path.name for path in tmp_path.glob("*-0.png")] == [f"{name}-0.png"]
+
+
 def test_screenshots_and_checkpoints_replace_no_file(open_window, twingrid, tmp_path):
     (tmp_path / "corner-1.png").write_text("mine")
     window = open_window("corner.tg", *FRAME, "--paused")

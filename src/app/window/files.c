@@ -172,12 +172,16 @@ static file_name unused_name(const char *stem, int stem_length, const char *exte
 // MODEL-STEP, in the working folder.
 static file_name name_for_now(const app_window *w, const char *extension) {
   const char *model = tg_os_file_name(w->player->model->name);
-  const int kept = (int)strlen(model) - (tg_path_has_extension(model, ".tg") ? 3 : 0);
+  int kept = (int)strlen(model) - (tg_path_has_extension(model, ".tg") ? 3 : 0);
+  if (kept > 80) kept = 80;
+  while (kept > 0 && (model[kept] & 0xc0) == 0x80) kept--; // not in the middle of a letter
   char stem[128];
-  const int length = tg_format(stem, sizeof stem, "%.*s-%llu", kept < 80 ? kept : 80, model,
+  const int length = tg_format(stem, sizeof stem, "%.*s-%llu", kept, model,
                                (unsigned long long)tg_sim_steps(w->player->sim));
+  wchar_t letters[sizeof stem];
+  const bool utf8 = tg_os_wide_characters(stem, letters, TG_COUNT(letters)) >= 0;
   for (char *c = stem; *c; c++)
-    if (!isalnum((unsigned char)*c) && (*c != '-' || c == stem)) *c = '_';
+    if (!isalnum((unsigned char)*c) && !(utf8 && *c & 0x80) && (*c != '-' || c == stem)) *c = '_';
   return unused_name(stem, length, extension);
 }
 
