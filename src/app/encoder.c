@@ -76,7 +76,8 @@ static bool open_ffmpeg(app_encoder *encoder, tg_error *error) {
   return tg_fail(
       error, TG_ERROR_INPUT,
       "MP4 and GIF need ffmpeg, which %s%s. Install it, or use --video NAME.png for numbered PNG frames",
-      code == ENOENT ? "is not on the PATH" : "did not start: ", code == ENOENT ? "" : strerror(code));
+      code == ENOENT ? "is not on the PATH" : "did not start: ",
+      code == ENOENT ? "" : tg_os_reason(code).text);
 }
 
 static char *claim_frame(const app_encoder *encoder, uint64_t number, tg_error *error) {

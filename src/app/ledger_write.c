@@ -122,7 +122,8 @@ static void put_circumstances(const app_drive *drive, const app_expected *expect
 }
 
 static bool fail_ledger(const char *path, tg_error *error) {
-  return tg_fail(error, TG_ERROR_INPUT, "cannot append to the ledger '%s': %s", path, strerror(errno));
+  return tg_fail(error, TG_ERROR_INPUT, "cannot append to the ledger '%s': %s", path,
+                 tg_os_reason(errno).text);
 }
 
 // Reads through the locked descriptor, since closing any other one for the file would release the lock.

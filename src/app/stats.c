@@ -141,7 +141,8 @@ static bool begin(void *state, app_drive *drive, tg_error *error) {
 }
 
 static bool fail_writing(const app_drive *drive, tg_error *error) {
-  return tg_fail(error, TG_ERROR_INPUT, "cannot write '%.1000s': %s", drive->options->stats, strerror(errno));
+  return tg_fail(error, TG_ERROR_INPUT, "cannot write '%.1000s': %s", drive->options->stats,
+                 tg_os_reason(errno).text);
 }
 
 // A second descriptor outlasts the commit, and follows the file to its name.

@@ -119,7 +119,8 @@ static int by_use(const void *a, const void *b) {
 // Takes the folders that this leaves empty too. Another twingrid may have been there first.
 static bool remove_tile(char *path, tg_error *error) {
   if (!tg_os_remove(path) && errno != ENOENT)
-    return tg_fail(error, TG_ERROR_INPUT, "cannot remove %s to make room: %s", path, strerror(errno));
+    return tg_fail(error, TG_ERROR_INPUT, "cannot remove %s to make room: %s", path,
+                   tg_os_reason(errno).text);
   for (int depth = TILE_DEPTH; depth > 0; depth--) {
     *strrchr(path, '/') = 0;
     if (!tg_os_remove_folder(path)) break;

@@ -24,7 +24,11 @@ bool tg_windows_path(const char *path, wchar_t wide[TG_WIDE_PATH]) {
   const bool shared = full[0] == L'\\',
              marked = shared && (full[2] == L'?' || full[2] == L'.') && full[3] == L'\\';
   // After the drive, a colon would name a hidden stream inside another file.
-  if (length > 2 && !marked && wcspbrk(full + 2, L":*?\"<>|")) return tg_windows_fail_with(EINVAL);
+  if (length > 2 && !marked && wcspbrk(full + 2, L":*?\"<>|"))
+    return tg_windows_fail_with(TG_WINDOWS_BAD_NAME);
+  // Before Windows 11, "aux.npy" becomes \\.\aux, and what is written there is lost.
+  if (marked && !wcschr(full + 4, L'.') && !wcschr(full + 4, L'\\') && strchr(tg_os_file_name(path), '.'))
+    return tg_windows_fail_with(TG_WINDOWS_DEVICE_NAME);
   const bool plain = marked || length <= LONGEST_PLAIN_FOLDER;
   wcscpy(wide, plain ? L"" : shared ? L"\\\\?\\UNC" : L"\\\\?\\");
   wcscat(wide, full + (!plain && shared));

@@ -9,6 +9,9 @@
 
 enum { TG_WIDE_PATH = TG_OS_PATH + 8 }; // with room for \\?\UNC\ in front
 
+// Two errnos that Windows has no other use for, and that tg_os_reason explains.
+enum { TG_WINDOWS_BAD_NAME = ENOTTY, TG_WINDOWS_DEVICE_NAME = ENXIO };
+
 static inline bool tg_windows_fail_with(int code) {
   errno = code;
   return false;

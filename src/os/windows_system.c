@@ -30,7 +30,7 @@ bool tg_windows_fail(void) {
   case ERROR_NO_UNICODE_TRANSLATION: return tg_windows_fail_with(EILSEQ);
   case ERROR_BAD_EXE_FORMAT: return tg_windows_fail_with(ENOEXEC);
   case ERROR_INVALID_NAME:
-  case ERROR_BAD_PATHNAME: return tg_windows_fail_with(EINVAL);
+  case ERROR_BAD_PATHNAME: return tg_windows_fail_with(TG_WINDOWS_BAD_NAME);
   default: return tg_windows_fail_with(EIO);
   }
 }
@@ -38,7 +38,12 @@ bool tg_windows_fail(void) {
 tg_os_text tg_os_reason(int code) {
   tg_os_text reason;
   snprintf(reason.text, sizeof reason.text, "%s", // Windows' strerror has a buffer for each thread
-           code == EBUSY ? "another program has it open" : strerror(code));
+           code == EBUSY ? "another program has it open"
+           : code == TG_WINDOWS_BAD_NAME
+               ? "Windows does not allow that name, which may have none of : * ? \" < > |"
+           : code == TG_WINDOWS_DEVICE_NAME
+               ? "Windows takes that name for a device, as it does AUX, CON, NUL, PRN, COM1 and LPT1"
+               : strerror(code));
   return reason;
 }
 

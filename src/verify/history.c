@@ -25,7 +25,7 @@ static bool fail_scratch(tg_error *error) {
   if (errno == ENOMEM) return tg_fail_memory(error);
   return tg_fail(error, TG_ERROR_INPUT,
                  "cannot keep a copy of the state in a temporary file: %s; TMPDIR names its folder",
-                 strerror(errno));
+                 tg_os_reason(errno).text);
 }
 
 static bool put_band(void *file, const float *values, size_t first_cell, size_t count, tg_error *error) {

@@ -95,8 +95,12 @@ def test_two_spellings_of_one_file_clash_and_a_bad_name_fails_before_the_run(twi
     clash = twingrid("run", "impulse", *CPU, "--image", FOLDER + "\\É.png", "--checkpoint", FOLDER + "/é.PNG",
                      status=2)
     assert "both name" in clash.stderr and FOLDER in clash.stderr
-    for name in ("a?.png", "ab:c.png"):
-        assert name in twingrid("run", "impulse", "--steps", 10**12, *CPU, "--image", name, status=2).stderr
+    for name, cause in (("a?.png", "none of"), ("ab:c.png", "none of"), ("aux.png", "device"),
+                        (FOLDER + "\\nul.png", "device")):
+        refusal = twingrid("run", "impulse", "--steps", 10**12, *CPU, "--image", name, status=2).stderr
+        assert name in refusal and cause in refusal
+    for name in ("NUL", "/dev/null"):
+        twingrid("run", "impulse", *CPU, "--stats", name)
 
 
 def test_standard_output_is_binary(twingrid, folder):
