@@ -85,5 +85,5 @@ def test_peers_writes_a_table_and_a_plot(twingrid, suite, peers):
                     "--build", twingrid.build, "--out", out], check=True)
     rows = json.loads((out / "results.json").read_text())["rows"]
     assert {name for row in rows for name, peer in row["peers"].items() if peer["rate"] > 0} == peers
-    assert (out / "table.md").read_text().count("| gray-scott |") == len(rows)
+    assert (out / "table.md").read_text().count("² | ") == len(rows)
     assert (out / "plot.png").read_bytes().startswith(b"\x89PNG")
