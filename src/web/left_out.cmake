@@ -7,7 +7,7 @@ set(left_out_functions
   tg_integrate_adaptive tg_integrate_implicit tg_integrate_rkl2
   tg_flow_add tg_place_instructions tg_kernel_unroll tg_kernel_guard tg_kernel_flatten tg_sim_run_guarded # loops
   tg_cpu_add_masks tg_cpu_classify_statement tg_cpu_emit_statement tg_cpu_plan_statements tg_cpu_resolve_jumps
-  tg_layers_draw)
+  tg_glsl_table tg_layers_draw)
 
 # Every kind of view but those of the first release.
 file(READ "${PROJECT_SOURCE_DIR}/src/ir/view_kinds.h" kinds)
@@ -50,7 +50,8 @@ target_link_options(core PRIVATE ${left_out_functions} -sMALLOC=emmalloc)
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/shaders/*")
 add_custom_command(OUTPUT core_shaders.c DEPENDS ${shaders} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake" VERBATIM
   COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${PROJECT_SOURCE_DIR}/shaders" -DSYMBOL=tg_embedded_shaders -DBARE=ON
-    "-DLEAVE_OUT=^(compute/|window/|hosts/|user/|view/(surface|volume|liquid|space))" -DOUTPUT=core_shaders.c
+    "-DLEAVE_OUT=^(compute/|window/|hosts/|user/|exact/(choose|.*_fma)|.*[.]comp|view/(surface|volume|liquid|space))"
+    -DOUTPUT=core_shaders.c
     -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
 target_sources(core PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/core_shaders.c")
 
