@@ -170,8 +170,11 @@ def loop_runners(rule: str, first: State, place: Place) -> Iterator[Runner]:
             subprocess.run([os.environ.get("CC", "cc"), *flags, "-fopenmp", "-shared", "-fPIC",
                             HERE / "loop.c", "-o", path], check=True)
         function = getattr(ctypes.CDLL(str(path)), f"{rule.replace('-', '_')}_steps")
-        return Runner(f"{' '.join(flags)}, OpenMP", 2, start,
-                      lambda steps: function(ctypes.c_void_p(planes.ctypes.data), side, steps),
+
+        def advance(steps: int) -> None:
+            function(ctypes.c_void_p(planes.ctypes.data), side, steps)
+
+        return Runner(f"{' '.join(flags)}, OpenMP", 2, start, advance,
                       lambda: tuple(planes[:count, 1:-1, 1:-1]))
 
     yield make("")
