@@ -60,6 +60,7 @@ typedef enum tg_cull { TG_CULL_NONE, TG_CULL_BACK, TG_CULL_FRONT } tg_cull;
 // Zero means the default throughout.
 typedef struct tg_draw_desc {
   const tg_program *program;
+  const tg_program *stand_in; // if `program` writes integers: the same triangles in floats, for TG_BLEND_DIM
   const tg_target *target;
   tg_rect viewport;
   // Between them these must give every active uniform. Names that the program lacks are passed over, since

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LIGHT, WET, LAND, DROPLETS, PICTURE, PROGRAM_COUNT };
+enum { LIGHT, WET, LAND, LAYERS, DROPLETS, PICTURE, PROGRAM_COUNT };
 enum { MOST_QUADS = 1 << 21, MOST_QUADS_IN_SOFTWARE = 1 << 18, MOST_DROPLETS = 1 << 18 };
 static const float QUAD_PIXELS = 2.5f; // a side, at the focus; smaller triangles add only time
 
@@ -14,6 +14,7 @@ static const tg_program_desc sources[PICTURE] = {
     [LIGHT] = {.fragment = "view/terrain_light.frag"},
     [WET] = {.fragment = "view/terrain_wet.frag"},
     [LAND] = {.vertex = "view/terrain_land.vert", .fragment = "view/terrain_land.frag"},
+    [LAYERS] = {.vertex = "view/terrain_land.vert", .fragment = "view/terrain_layers.frag"},
     [DROPLETS] = {.vertex = "view/terrain_droplets.vert", .fragment = "view/terrain_droplets.frag"},
 };
 
@@ -189,7 +190,8 @@ static bool draw_land(const scene *s, tg_error *error) {
   }
   tg_uniform mesh[] = {TG_INTS("first_quad", first[0], first[1]), TG_INTS("stride", stride),
                        TG_INTS("walls", 0)};
-  tg_draw_desc draw = {.target = &s->own->seen.target,
+  tg_draw_desc draw = {.stand_in = &s->own->programs[LAYERS],
+                       .target = &s->own->seen.target,
                        .primitive = TG_TRIANGLE_STRIP,
                        .vertex_count = 2 * quads[0] + 2,
                        .instance_count = quads[1],

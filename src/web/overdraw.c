@@ -24,6 +24,7 @@ static bool draw_miniature(tg_guard *guard, tg_device *device, tg_draw_desc desc
   if (!tg_canvas_ensure(device, canvas, GL_RGBA16F, MINIATURE_SIDE, MINIATURE_SIDE, false, error))
     return false;
   tg_clear(device, &canvas->target, rect, (const float[4]){FULL});
+  if (desc.stand_in) desc.program = desc.stand_in;
   desc.target = &canvas->target;
   desc.viewport = rect;
   desc.blend = TG_BLEND_DIM;
