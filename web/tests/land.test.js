@@ -74,10 +74,11 @@ async function pan(page, share) {
 /** Runs `action`, and gives the run once the grid has moved. */
 async function moved(page, action) {
   await page.evaluate(() => {
-    window.moving = new Promise(resolve => window.twingrid.addEventListener("load", resolve, { once: true }));
+    window.hasMoved = false;
+    window.twingrid.addEventListener("load", () => (window.hasMoved = true), { once: true });
   });
   await action();
-  await page.evaluate(() => window.moving.then(() => undefined));
+  await page.waitForFunction(() => window.hasMoved);
   await page.locator(".loading").waitFor({ state: "detached" });
   return call(page, "status");
 }
